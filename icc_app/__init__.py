@@ -1,0 +1,1 @@
+"""Everything that a person sees. The statistics are in icc_core."""

@@ -1,0 +1,1 @@
+"""ICC forms, their intervals, measurement error, diagnostics and planning."""

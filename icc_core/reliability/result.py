@@ -1,0 +1,152 @@
+"""The result of a reliability analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from icc_core.messages import InputError, Note
+from icc_core.reliability.choice import Choice
+from icc_core.values import Floats, Interval, plain
+
+
+@dataclass(frozen=True)
+class Design:
+    """Who rated whom."""
+
+    subjects: int
+    raters: int  # 0 when the data do not say who rated
+    ratings: int
+    k: float  # harmonic mean of raters per subject
+    q: float  # the raters' non-overlap, 0 for a complete table
+    trials: float  # harmonic mean of trials per subject and rater
+    fewest_raters: int  # per subject
+    most_raters: int
+    panels: int  # groups of raters that share no subject
+    complete: bool  # every rater scored every subject equally often
+    nested: bool  # no rater scored two subjects
+
+
+@dataclass(frozen=True)
+class Variance:
+    """Variance components. One that the model lacks is None; an ANOVA estimate may be negative."""
+
+    subject: float
+    residual: float
+    rater: float | None = None
+    interaction: float | None = None
+
+
+@dataclass(frozen=True)
+class AnovaRow:
+    source: Literal["subject", "rater", "interaction", "residual", "within"]
+    df: float
+    sum_of_squares: float
+    mean_square: float
+    f: float | None = None
+    p: float | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """One ICC, with its test of ICC > null and its measurement error in the units of the scores."""
+
+    estimate: float
+    ci: Interval
+    ci_new_raters: Interval | None  # two-way agreement forms only
+    f: float
+    df1: float
+    df2: float
+    p: float
+    sem: float
+    sem_ci: Interval
+    mdc: float
+    mdc_ci: Interval
+    cv: float  # SEM over the mean; NaN unless every score is positive
+    cv_ci: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One fitted model. Residuals are scaled to unit variance, and NaN where the fit is forced."""
+
+    variance: Variance
+    anova: tuple[AnovaRow, ...]  # on incomplete data, each factor adjusted for the other
+    residuals: Floats  # one per rating
+    subject_means: Floats  # one per subject, adjusted for who rated them
+
+
+@dataclass(frozen=True, eq=False)
+class IccFit:
+    """Every form that the data allow. Choosing among them costs nothing."""
+
+    design: Design
+    method: Literal["anova", "reml"]
+    mean: float
+    one_way: Model | None
+    two_way: Model | None
+    forms: Mapping[str, Form]
+    unavailable: Mapping[str, str]  # form key -> why these data cannot give it
+    confidence: float
+    null: float
+    notes: tuple[Note, ...]
+
+    def key_for(self, choice: Choice) -> str:
+        """The form that answers a choice. Subjects seen by different raters inherit their leniency."""
+        return "ICC(Q,k)" if choice.key == "ICC(C,k)" and "ICC(Q,k)" in self.forms else choice.key
+
+    def choose(self, choice: Choice) -> "IccResult":
+        key = self.key_for(choice)
+        if key not in self.forms:
+            raise InputError(self.unavailable[key])
+        return IccResult(self, choice, key, self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class IccResult:
+    """The chosen ICC, with the fit that it came from."""
+
+    fit: IccFit
+    choice: Choice
+    chosen: str
+    notes: tuple[Note, ...]
+
+    @property
+    def form(self) -> Form:
+        return self.fit.forms[self.chosen]
+
+    @property
+    def estimate(self) -> float:
+        return self.form.estimate
+
+    @property
+    def ci(self) -> Interval:
+        return self.form.ci
+
+    @property
+    def model(self) -> Model:
+        model = self.fit.one_way if self.choice.model == "one-way" else self.fit.two_way
+        assert model is not None
+        return model
+
+    def with_notes(self, *notes: Note) -> "IccResult":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `intraclass icc FILE --json` prints."""
+        return plain(
+            {
+                "design": self.fit.design,
+                "method": self.fit.method,
+                "variance": _present(self.model.variance),
+                "chosen": self.chosen,
+                "choice": self.choice,
+                "confidence": self.fit.confidence,
+                "null": self.fit.null,
+                "forms": {key: _present(form) for key, form in self.fit.forms.items()},
+                "notes": [note.to_dict() for note in self.notes],
+            }
+        )
+
+
+def _present(record: Variance | Form) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if value is not None}

@@ -1,0 +1,1 @@
+"""The data step: bytes to a grid of cells, to a proposed layout, to validated data."""

@@ -1,0 +1,72 @@
+"""Everything that a person can say about how to read a file.
+
+The app, the command line and the reproduction lines of a report all go through this one type.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class Role:
+    """A part that a column can play in an analysis. `--NAME COLUMN` assigns it on the command line."""
+
+    name: str
+    label: str
+    help: str
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that overrule the proposed reading. Whatever is left unset is worked out from the file."""
+
+    sheet: str | None = None
+    range: str | None = None
+    header_rows: int | None = None
+    transpose: bool | None = None
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+    where: tuple[str, ...] = ()  # COLUMN=VALUE
+    missing: tuple[str, ...] = ()
+    accept: tuple[str, ...] = ()  # codes of questions whose proposed reading was confirmed
+    corrections: Mapping[str, str] = field(default_factory=dict)  # cell address -> new content
+    levels: Mapping[str, float] = field(default_factory=dict)  # text category -> score
+    roles: Mapping[str, str] = field(default_factory=dict)  # column -> role name, or IGNORE
+
+    def merged(self, later: "ReadOptions") -> "ReadOptions":
+        """These options with later ones laid over them."""
+        values: dict[str, Any] = {}
+        for option in fields(self):
+            old, new = getattr(self, option.name), getattr(later, option.name)
+            if isinstance(old, tuple | list):
+                values[option.name] = tuple(dict.fromkeys([*old, *new]))
+            elif isinstance(old, Mapping):
+                values[option.name] = {**old, **new}
+            else:
+                values[option.name] = old if new is None else new
+        return ReadOptions(**values)
+
+    def arguments(self) -> list[str]:
+        """The command-line words that say the same.
+
+        >>> ReadOptions(missing=("999", "-9x"), roles={"age": IGNORE}).arguments()
+        ['--missing', '999', '--missing=-9x', '--ignore', 'age']
+        """
+        singles = ("sheet", "range", "header_rows", "decimal", "date_order")
+        pairs = [(name.replace("_", "-"), getattr(self, name)) for name in singles]
+        pairs += [(name, item) for name in ("where", "missing", "accept") for item in getattr(self, name)]
+        pairs += [("correct", f"{address}={content}") for address, content in self.corrections.items()]
+        pairs += [("level", f"{text}={score}") for text, score in self.levels.items()]
+        pairs += [(role, column) for column, role in self.roles.items()]
+        words = [word for name, value in pairs if value is not None for word in option_words(name, value)]
+        if self.transpose is not None:
+            words.append("--transpose" if self.transpose else "--no-transpose")
+        return words
+
+
+def option_words(name: str, value: object) -> list[str]:
+    """One option as command-line words. A value that starts with a dash is attached, to stay a value."""
+    return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]

@@ -1,0 +1,94 @@
+"""The outcome of the data step: a proposed reading, with its data or with what stands in their way."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from icc_core.messages import InputError, Note
+from icc_core.tables.options import ReadOptions
+
+Data = TypeVar("Data")
+
+MOST_PROBLEMS_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class Question:
+    """Two readings are plausible and differ. Merging an answer's options settles the question."""
+
+    code: str
+    text: str
+    answers: tuple[Answer, ...]
+    categories: tuple[str, ...] = ()  # text scores, to be given values through ReadOptions.levels
+
+
+@dataclass(frozen=True)
+class CellProblem:
+    """A cell that cannot be used. A correction at `address` mends it; an empty one marks it missing."""
+
+    address: str
+    content: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    name: str  # unique in the table, and its key in ReadOptions.roles
+    letter: str  # the spreadsheet column; in a transposed table, the row number
+    role: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class PreviewRow:
+    number: str  # the spreadsheet row; in a transposed table, the column letter
+    cells: tuple[str, ...]  # one for each of Reading.columns
+    is_header: bool = False
+    left_out: str = ""  # the reason, for a title, footnote, summary or filtered row
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Data]):
+    """`data` is None while there are questions, cell problems or an error."""
+
+    data: Data | None = None
+    summary: str = ""  # "30 subjects, 3 raters, 90 ratings"
+    sheets: tuple[str, ...] = ()
+    sheet: str = ""
+    range: str = ""
+    header_rows: int = 1
+    transposed: bool = False
+    columns: tuple[ColumnRole, ...] = ()
+    preview: tuple[PreviewRow, ...] = ()  # a bounded sample: the first rows, and left-out ones
+    row_count: int = 0
+    questions: tuple[Question, ...] = ()
+    problems: tuple[CellProblem, ...] = ()
+    error: str = ""  # why this choice of table and roles gives no data
+    notes: tuple[Note, ...] = ()
+
+    def require(self) -> Data:
+        """The data, or an InputError that names each bad cell and the option for each answer."""
+        if self.data is not None:
+            return self.data
+        lines = [self.error] if self.error else []
+        if self.problems:
+            shown = self.problems[:MOST_PROBLEMS_LISTED]
+            lines.append("These cells cannot be used:")
+            lines += [f'  {cell.address} "{cell.content}": {cell.reason}' for cell in shown]
+            if len(shown) < len(self.problems):
+                lines.append(f"  and {len(self.problems) - len(shown):,} more")
+            address = shown[0].address
+            lines.append(f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing).")
+        for question in self.questions:
+            lines.append(question.text)
+            lines += [f"  {one.label}: {shlex.join(one.options.arguments())}" for one in question.answers]
+            if question.categories:
+                blanks = [word for text in question.categories for word in ("--level", f"{text}=NUMBER")]
+                lines.append(f"  Give each its value: {shlex.join(blanks)}")
+        raise InputError("\n".join(lines))

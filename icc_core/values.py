@@ -1,0 +1,38 @@
+"""The small value types that every result is made of."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+
+class Interval(NamedTuple):
+    """Confidence limits. An undefined limit is NaN, and a note in the result says why."""
+
+    low: float
+    high: float
+
+
+def plain(value: Any) -> Any:
+    """The same value in strict JSON types, with None for anything undefined or infinite.
+
+    >>> plain({"ci": Interval(-math.inf, np.float64(0.5))})
+    {'ci': [None, 0.5]}
+    """
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return value

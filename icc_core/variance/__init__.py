@@ -1,0 +1,1 @@
+"""Variance components by ANOVA and by REML."""
