@@ -84,7 +84,9 @@ class Reading(Generic[Data]):
             if len(shown) < len(self.problems):
                 lines.append(f"  and {len(self.problems) - len(shown):,} more")
             address = shown[0].address
-            lines.append(f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing).")
+            lines.append(
+                f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing)."
+            )
         for question in self.questions:
             lines.append(question.text)
             lines += [f"  {one.label}: {shlex.join(one.options.arguments())}" for one in question.answers]

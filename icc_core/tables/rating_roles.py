@@ -1,0 +1,16 @@
+"""The parts that a column can play in a table of ratings."""
+
+from icc_core.tables.options import Role
+
+SUBJECT, RATINGS, RATER, TRIAL, SCORE, BY = "subject", "ratings", "rater", "trial", "score", "by"
+
+RATING_ROLES: tuple[Role, ...] = (
+    Role(SUBJECT, "Subject", "Names who or what was rated. Several columns may make one ID."),
+    Role(RATINGS, "One rater's scores", "Holds the scores of one rater or occasion, with a row per subject."),
+    Role(RATER, "Rater name", "Says who rated, or on which occasion, in a table with a row per rating."),
+    Role(TRIAL, "Trial", "Numbers the repeats when a rater scored a subject more than once."),
+    Role(
+        SCORE, "Score", "Holds the score, in a table with a row per rating. Each such column is an outcome."
+    ),
+    Role(BY, "Subgroup", "Splits the table into subgroups, such as sites, each with its own result."),
+)
