@@ -1,0 +1,49 @@
+"""Refuse an upload that is too large, or for which there is no room, before a byte of it is stored."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from icc_app.hosting.config import Settings
+from icc_app.hosting.logs import log
+from icc_app.hosting.notices import refuse
+from icc_app.hosting.scratch import stored_uploads
+
+LARGEST_UPLOADS_AT_ONCE = 5
+
+
+class UploadLimits:
+    def __init__(self, app: ASGIApp, settings: Settings, folder: Path) -> None:
+        self._app = app
+        self._settings = settings
+        self._folder = folder
+        self._arriving_bytes = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST":
+            await self._app(scope, receive, send)
+            return
+        headers = Headers(scope=scope)
+        # The HTTP server reads no more than the stated length, unless the body comes in chunks.
+        if "transfer-encoding" in headers or not headers.get("content-length", "").isdecimal():
+            await refuse(scope, receive, send, 411, "An upload must state its size.")
+        elif (size := int(headers["content-length"])) > self._settings.max_upload_bytes:
+            too_large = f"The file is larger than this server's limit of {self._settings.max_upload_mb} MB."
+            await refuse(scope, receive, send, 413, too_large)
+        elif size > self._room():
+            log.warning("An upload was refused: too many are arriving at once")
+            await refuse(scope, receive, send, 503, "The server is busy. Please try again in a minute.")
+        else:
+            self._arriving_bytes += size
+            try:
+                with suppress(ClientDisconnect):
+                    await self._app(scope, receive, send)
+            finally:
+                self._arriving_bytes -= size
+
+    def _room(self) -> int:
+        stored = sum(status.st_size for status in stored_uploads(self._folder).values())
+        return LARGEST_UPLOADS_AT_ONCE * self._settings.max_upload_bytes - stored - self._arriving_bytes

@@ -1,0 +1,81 @@
+"""What a worker process does: take a call from the server, run it, reply, and forget it."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from importlib import import_module
+from io import BufferedRWPair
+from typing import Any, Literal
+
+from icc_app.hosting.logs import describe
+from icc_core.messages import InputError
+
+Reply = tuple[Literal["ready", "progress", "result", "refused", "out-of-memory", "failed", "died"], Any]
+
+PROGRESS_INTERVAL = 0.1
+
+_server: BufferedRWPair | None = None
+_next_progress = 0.0
+
+
+def report_progress(share: float, message: str) -> None:
+    """Tell the page how far the running call has come. Does nothing outside a worker."""
+    global _next_progress
+    if _server is not None and time.monotonic() >= _next_progress:
+        _next_progress = time.monotonic() + PROGRESS_INTERVAL
+        send(_server, ("progress", (float(share), message)))
+
+
+def send(stream: BufferedRWPair, message: object) -> None:
+    # Pickling straight to the stream copies no large array, and lets other threads run between frames.
+    pickle.dump(message, stream, protocol=5)
+    stream.flush()
+
+
+def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> None:
+    global _server
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then stops its workers
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    _discard_output()
+    tempfile.tempdir = scratch
+    for module in preload:
+        with suppress(ImportError):  # only a head start: the call that needs the module reports the fault
+            import_module(module)
+    _server = connection.makefile("rwb")
+    send(_server, ("ready", None))
+    while _server.peek(1):
+        send(_server, _answer(_server))
+
+
+def _answer(stream: BufferedRWPair) -> Reply:
+    global _next_progress
+    _next_progress = 0.0
+    try:
+        return "result", pickle.load(stream)()
+    except InputError as error:
+        return "refused", error
+    except MemoryError:
+        return "out-of-memory", None
+    except BaseException as error:  # a panic in a compiled file reader is not an Exception
+        return "failed", describe(error)
+
+
+def _exit_with_server() -> None:
+    server = multiprocessing.parent_process()
+    assert server is not None
+    server.join()
+    os._exit(1)
+
+
+def _discard_output() -> None:
+    """Libraries print warnings that quote cells, some of them from compiled code."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    os.close(nowhere)

@@ -1,0 +1,87 @@
+"""The ASGI application: the Shiny pages inside everything that makes them safe to serve."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from shiny import App
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from icc_app.hosting import workers
+from icc_app.hosting.access import Access, listening_address
+from icc_app.hosting.config import Settings, current
+from icc_app.hosting.gate import Gate
+from icc_app.hosting.logs import private_logs
+from icc_app.hosting.scratch import private_folder
+from icc_app.hosting.sign_in import require_sign_in
+from icc_app.hosting.upload_limits import UploadLimits
+from icc_app.hosting.visitors import Visitors
+
+# What workers import before their first call.
+PRELOAD = ("icc_app.pages.shell",)
+
+
+def create_server(access: Access | None = None) -> "Server":
+    """Intraclass, ready to be served. Without `access`, it finds out where it has been made to listen."""
+    from icc_app.pages.shell import create_app
+
+    return Server(create_app(), current(), access, PRELOAD)
+
+
+class Server:
+    def __init__(
+        self, pages: App, settings: Settings, access: Access | None = None, preload: tuple[str, ...] = ()
+    ) -> None:
+        pages.sanitize_errors = True
+        self._pages = pages
+        self._settings = settings
+        self._access = access
+        self._preload = preload
+        self._guarded: ASGIApp | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await Router(lifespan=self._lifespan)(scope, receive, send)
+        else:
+            await self._guarded_pages(scope)(scope, receive, send)
+
+    @asynccontextmanager
+    async def _lifespan(self, _: object) -> AsyncIterator[None]:
+        shiny = self._pages.starlette_app
+        with private_logs():
+            async with (
+                private_folder() as self._folder,
+                workers.running(self._settings, self._preload),
+                shiny.router.lifespan_context(shiny),
+            ):
+                announcing = asyncio.create_task(self._announce_once_listening())
+                yield
+                announcing.cancel()
+
+    async def _announce_once_listening(self) -> None:
+        while self._access is None and listening_address() is None:
+            await asyncio.sleep(0.1)
+        self._guarded_pages({})
+
+    def _guarded_pages(self, scope: Scope) -> ASGIApp:
+        if self._guarded is None:
+            access = self._access or self._find_access(scope)
+            self._guarded = self._guard(access)
+            print(access.announcement(), flush=True)
+        return self._guarded
+
+    def _find_access(self, scope: Scope) -> Access:
+        # A server that cannot tell where it listens takes itself to be reachable by everyone.
+        _, port = scope.get("server") or ("", None)
+        return Access(self._settings, *(listening_address() or ("0.0.0.0", port or 80)))
+
+    def _guard(self, access: Access) -> ASGIApp:
+        """The layers, from the innermost out."""
+        app: ASGIApp = GZipMiddleware(self._pages, compresslevel=4, thread_minimum_size=32_000)
+        app = UploadLimits(app, self._settings, self._folder)
+        app = Visitors(app, self._settings)
+        if access.secret:
+            app = require_sign_in(app, access.secret, self._settings)
+        return Gate(app, access)
