@@ -1,12 +1,14 @@
 """The result of a reliability analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from icc_core.messages import InputError, Note
 from icc_core.reliability.choice import Choice
 from icc_core.values import Floats, Interval, plain
+
+Source = Literal["subject", "rater", "interaction", "residual", "within"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class Design:
     panels: int  # groups of raters that share no subject
     complete: bool  # every rater scored every subject equally often
     nested: bool  # no rater scored two subjects
+    balanced: bool = True  # every subject had equally many raters and trials, whoever the raters were
+    rated_once: int = 0  # subjects with a single rater
+    trials_as_raters: bool = False  # no subject met two raters, so `raters` counts the trials
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Variance:
 
 @dataclass(frozen=True)
 class AnovaRow:
-    source: Literal["subject", "rater", "interaction", "residual", "within"]
+    source: Source
     df: float
     sum_of_squares: float
     mean_square: float
@@ -89,6 +94,7 @@ class IccFit:
     confidence: float
     null: float
     notes: tuple[Note, ...]
+    form_notes: Mapping[str, tuple[Note, ...]] = field(default_factory=dict)  # said once a form is chosen
 
     def key_for(self, choice: Choice) -> str:
         """The form that answers a choice. Subjects seen by different raters inherit their leniency."""
@@ -98,7 +104,7 @@ class IccFit:
         key = self.key_for(choice)
         if key not in self.forms:
             raise InputError(self.unavailable[key])
-        return IccResult(self, choice, key, self.notes)
+        return IccResult(self, choice, key, (*self.form_notes.get(key, ()), *self.notes))
 
 
 @dataclass(frozen=True, eq=False)

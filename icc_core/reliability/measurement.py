@@ -1,0 +1,36 @@
+"""Measurement error in the units of the scores."""
+
+import math
+
+import numpy as np
+from scipy.special import stdtrit
+
+from icc_core.tables.ratings import Ratings
+from icc_core.values import Interval
+from icc_core.variance.strata import Components
+
+# Two measurements of an unchanged subject differ by less than this many SEMs, 95 times in 100.
+MDC95 = 1.96 * math.sqrt(2)
+
+
+def mean_margin(ratings: Ratings, one_way: Components, confidence: float) -> float:
+    """The margin of error of the mean score, as a fraction of it. NaN unless every score is positive."""
+    if ratings.score.min() <= 0:
+        return math.nan
+    shares = np.bincount(ratings.subject.codes) / len(ratings.score)
+    variance = (max(one_way.subject, 0) + max(one_way.interaction, 0)) * float(shares @ shares)
+    variance += one_way.residual / len(ratings.score)
+    return float(stdtrit(len(shares) - 1, (1 + confidence) / 2) * math.sqrt(variance) / ratings.score.mean())
+
+
+def coefficient_of_variation(
+    sem: float, sem_ci: Interval, mean: float, margin: float
+) -> tuple[float, Interval]:
+    """SEM / mean. The limits join the uncertainty of both on the log scale (Zou and Donner 2008)."""
+    if math.isnan(margin):
+        return math.nan, Interval(math.nan, math.nan)
+    if sem == 0:
+        return 0.0, Interval(0.0, sem_ci.high / mean)
+    below = math.hypot(math.log(sem / sem_ci.low), margin) if sem_ci.low > 0 else math.inf
+    above = math.hypot(math.log(sem_ci.high / sem), margin)
+    return sem / mean, Interval(sem / mean * math.exp(-below), sem / mean * math.exp(above))

@@ -1,0 +1,141 @@
+"""What a statistician would tell the reader of a result."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from icc_core.messages import Note, counted, listed
+from icc_core.reliability.forms import INTRA
+from icc_core.reliability.result import Design, Form, Variance
+from icc_core.tables.ratings import Ratings
+from icc_core.variance.cells import distinct_pairs
+
+ENOUGH_SUBJECTS = 30  # Koo and Li's rule of thumb
+
+
+def design_notes(original: Ratings, design: Design) -> Iterator[Note]:
+    if design.subjects < ENOUGH_SUBJECTS:
+        yield Note(
+            "few-subjects",
+            f"With {counted(design.subjects, 'subject')} the ICC is imprecise, so judge it by its interval. "
+            f"About {ENOUGH_SUBJECTS} subjects is a common minimum.",
+        )
+    if design.trials_as_raters:
+        several = original.rater is not None and len(original.rater.names) > 1
+        yield Note(
+            "trials-as-raters",
+            "No subject was scored by two different raters, so the trials are compared with each other. "
+            "The ICC describes repeatability, and says nothing about agreement between raters."
+            + (" Any difference between raters counts as a difference between their subjects." * several),
+            "warning" if several else "info",
+        )
+    if design.rated_once:
+        yield Note(
+            "rated-once",
+            f"{design.rated_once:,} of the {design.subjects:,} subjects had only one rater. They are kept, "
+            f"and help to show how much subjects differ, but agreement rests on the other "
+            f"{design.subjects - design.rated_once:,}.",
+            "warning" if design.subjects - design.rated_once < min(10, design.subjects / 2) else "info",
+        )
+    if design.panels > 1 and not design.nested:
+        yield Note(
+            "separate-panels",
+            f"The raters form {design.panels:,} groups that share no subject. The result assumes that "
+            "subjects were not allotted to groups by how high or low they would score.",
+        )
+
+
+def variance_notes(variance: Variance, *, reml: bool) -> Iterator[Note]:
+    if reml and variance.rater == 0:
+        yield Note(
+            "zero-variance",
+            "The raters' averages differ no more than chance would make them, so the rater variance is "
+            "estimated as zero, and the agreement and consistency estimates are equal.",
+        )
+    if reml and variance.interaction == 0 and variance.residual > 0:
+        yield Note(
+            "zero-interaction",
+            "Apart from any steady leniency, raters differ on a subject no more than one rater's trials do, "
+            "so the subject-by-rater variance is estimated as zero.",
+        )
+    if variance.interaction is not None and variance.interaction + (variance.rater or 0) < 0:
+        yield Note(
+            "negative-component",
+            "By chance, different raters agreed slightly better than each did with their own trials. The "
+            "subject-by-rater or rater variance is therefore negative, and is kept as computed. Read this "
+            "as raters adding no error of their own.",
+        )
+
+
+def undefined_notes(forms: Mapping[str, Form]) -> Iterator[Note]:
+    undefined = {
+        key: form
+        for key, form in forms.items()
+        if any(map(math.isnan, (form.estimate, *form.ci, *(form.ci_new_raters or ()))))
+    }
+    if no_signal := [key for key, form in undefined.items() if form.sem == 0]:
+        yield Note(
+            "no-variation",
+            f"Each rater gave all their subjects one and the same score, which leaves {listed(no_signal)} "
+            "undefined.",
+            "warning",
+        )
+    if past := [key for key, form in undefined.items() if form.sem > 0]:
+        yield Note(
+            "past-the-pole",
+            f"For {listed(past)}, an estimate or a limit lies so far below zero that its formula breaks "
+            "down, and it is left undefined. Read it as zero. Other programs may print a value above 1 here.",
+        )
+
+
+def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
+    if form.estimate < 0 or (math.isnan(form.estimate) and form.sem > 0):
+        yield Note(
+            "negative-estimate",
+            f"{key} is below zero: ratings of the same subject differ more than ratings of different "
+            "subjects do. Report it as computed, and read it as no reliability. Check too that no "
+            "rater's scale is reversed, and that each row holds one subject.",
+            "warning",
+        )
+    if form.estimate == 0 and key != INTRA:
+        yield Note(
+            "zero-estimate",
+            "The subjects differ no more than rating error alone would make them, so their variance and "
+            "the ICC are estimated as zero.",
+            "warning",
+        )
+    if key.endswith("k)") and design.fewest_raters < design.most_raters:
+        yield Note(
+            "unequal-raters",
+            f"Subjects had {design.fewest_raters:,} to {design.most_raters:,} raters each. This ICC is for the "
+            f"subjects' means as they stand, which are as reliable as a mean of {design.k:.2f} raters.",
+        )
+
+
+def spread_notes(ratings: Ratings, single: Form) -> Iterator[Note]:
+    """Warn when a low ICC comes from subjects who are alike, although the ratings are close."""
+    if single.estimate >= 0.75:
+        return
+    values, codes, counts = np.unique(ratings.score, return_inverse=True, return_counts=True)
+    commonest = counts.max() / len(ratings.score)
+    narrow = values[0] > 0 and ratings.score.std() < 0.02 * ratings.score.mean() and single.ci.high < 0.5
+    if commonest < 0.7 and not narrow:
+        return
+    cause = (
+        f"{commonest:.0%} of all scores are {values[counts.argmax()]:g}"
+        if commonest >= 0.7
+        else f"all scores lie between {values[0]:.10g} and {values[-1]:.10g}"
+    )
+    alike, rated = (
+        np.bincount(distinct_pairs(ratings.subject.codes, codes)[2]),
+        np.bincount(ratings.subject.codes),
+    )
+    agreement = (alike @ (alike - 1)) / (rated @ (rated - 1))
+    yield Note(
+        "little-spread",
+        f"The subjects barely differ: {cause}. Two ratings of the same subject agreed exactly {agreement:.0%} "
+        "of the time. An ICC depends on the range measured, and can be low in so uniform a group even when "
+        "raters agree well. Report the exact agreement and the SEM beside it.",
+        "warning",
+    )
