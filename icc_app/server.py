@@ -14,6 +14,7 @@ from icc_app.hosting.access import Access, listening_address
 from icc_app.hosting.config import Settings, current
 from icc_app.hosting.gate import Gate
 from icc_app.hosting.logs import private_logs
+from icc_app.hosting.outbox import Outboxes
 from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
 from icc_app.hosting.upload_limits import UploadLimits
@@ -81,7 +82,7 @@ class Server:
         """The layers, from the innermost out."""
         app: ASGIApp = GZipMiddleware(self._pages, compresslevel=4, thread_minimum_size=32_000)
         app = UploadLimits(app, self._settings, self._folder)
-        app = Visitors(app, self._settings)
+        app = Outboxes(Visitors(app, self._settings))
         if access.secret:
             app = require_sign_in(app, access.secret, self._settings)
         return Gate(app, access)

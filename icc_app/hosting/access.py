@@ -2,7 +2,6 @@
 
 import ipaddress
 import secrets
-import socket
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -11,6 +10,7 @@ import psutil
 
 from icc_app.hosting.config import Settings
 
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -36,7 +36,7 @@ class Access:
     @property
     def link(self) -> str:
         """The address to open, with the token where there is one."""
-        host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
+        host = "localhost" if self.host in _EVERY_ADDRESS else self.host
         direct = f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
         address = (self.settings.public_url or direct).rstrip("/") + "/"
         return f"{address}?token={self.token}" if self.secret == self.token else address
@@ -50,8 +50,8 @@ class Access:
             who = "Sign-in is left to your proxy: let nothing else reach this port."
         else:
             who = "Only this computer can reach it."
-        if self.is_shared and not self.settings.public_url:
-            who += f" From another computer, use this one's name ({socket.gethostname()}) in the address."
+        if self.host in _EVERY_ADDRESS and not self.settings.public_url:
+            who += " From another computer, put this one's name in place of localhost."
         return f"Intraclass is running at {self.link}\n{who}"
 
     def allows_host(self, host_header: str) -> bool:

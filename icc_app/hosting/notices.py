@@ -6,19 +6,20 @@ from starlette.responses import HTMLResponse, PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
 _STYLE = """
-body { margin: 0; min-height: 100vh; display: grid; place-items: center; background: #f5f7f9;
-  color: #1c2733; font: 16px/1.5 system-ui, sans-serif; }
+body { margin: 0; min-height: 100vh; display: grid; place-items: center; background: #f4f7f9;
+  color: #1c2b36; font: 16px/1.5 system-ui, sans-serif; }
 main { box-sizing: border-box; width: min(26rem, 92vw); padding: 2rem; background: #fff;
-  border: 1px solid #dbe1e8; border-radius: 12px; }
+  border: 1px solid #dce3e8; border-radius: 12px; }
 h1 { margin: .25rem 0 .5rem; font-size: 1.4rem; }
-p { margin: 0 0 1rem; color: #4a5868; }
-.name { margin: 0; color: #17608a; font-weight: 700; }
-[role=alert] { padding: .6rem .8rem; border-radius: 8px; background: #fdeeea; color: #8f2a10; }
+p { margin: 0 0 1rem; color: #55646f; }
+.name { margin: 0; color: #0b6299; font-weight: 700; }
+[role=alert] { padding: .6rem .8rem; border-radius: 8px; background: #fdeee8; color: #8f2a10; }
 label { display: block; margin-bottom: .25rem; font-weight: 600; }
-input, button { box-sizing: border-box; width: 100%; padding: .6rem .8rem; border-radius: 8px; font: inherit; }
+input, button { box-sizing: border-box; width: 100%; padding: .6rem .8rem; border-radius: 8px;
+  font: inherit; }
 input { border: 1px solid #7b8794; }
-button { margin-top: 1rem; border: 0; background: #17608a; color: #fff; font-weight: 600; cursor: pointer; }
-:focus-visible { outline: 2px solid #17608a; outline-offset: 2px; }
+button { margin-top: 1rem; border: 0; background: #0b6299; color: #fff; font-weight: 600; cursor: pointer; }
+:focus-visible { outline: 2px solid #0b6299; outline-offset: 2px; }
 """
 
 

@@ -13,13 +13,14 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from icc_app.hosting import memory
 from icc_app.hosting.config import Settings
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import full_page, refuse
+from icc_app.hosting.outbox import TRY_AGAIN_LATER
 
 COOKIE = "intraclass_visitor"
 RETRY_SECONDS = 20
-TRY_AGAIN_LATER = 1013  # a websocket close code
 FULL = "Intraclass has as many visitors as this server allows. A place is free as soon as someone leaves."
 
 
@@ -66,6 +67,7 @@ class Visitors:
         finally:
             self._open_pages -= 1
             self._owners.pop(session_id, None)
+            memory.release(session_id)
 
     def _with_new_cookie(self, send: Send) -> Send:
         carrier = Response()

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from io import BufferedRWPair
+from pathlib import Path
 from typing import Any, Literal
 
 from icc_app.hosting.logs import describe
@@ -43,6 +44,8 @@ def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then stops its workers
     threading.Thread(target=_exit_with_server, daemon=True).start()
     _discard_output()
+    with suppress(OSError):  # when Linux runs out of memory, it should end a worker and spare the server
+        Path("/proc/self/oom_score_adj").write_text("1000")
     tempfile.tempdir = scratch
     for module in preload:
         with suppress(ImportError):  # only a head start: the call that needs the module reports the fault
