@@ -10,7 +10,7 @@ from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from icc_app.hosting import workers
-from icc_app.hosting.access import Access, listening_address
+from icc_app.hosting.access import Access, listening_hosts
 from icc_app.hosting.config import Settings, current
 from icc_app.hosting.gate import Gate
 from icc_app.hosting.logs import private_logs
@@ -40,13 +40,14 @@ class Server:
         self._settings = settings
         self._access = access
         self._preload = preload
-        self._guarded: ASGIApp | None = None
+        self._guarded: dict[int, ASGIApp] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await Router(lifespan=self._lifespan)(scope, receive, send)
         else:
-            await self._guarded_pages(scope)(scope, receive, send)
+            _, port = scope.get("server") or ("", None)
+            await self._guarded_pages(port or 0)(scope, receive, send)
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
@@ -62,21 +63,23 @@ class Server:
                 announcing.cancel()
 
     async def _announce_once_listening(self) -> None:
-        while self._access is None and listening_address() is None:
+        if self._access:
+            self._guarded_pages(self._access.port)
+            return
+        # A port must be seen twice, since Windows opens one for an instant to make a socket pair.
+        earlier: set[int] = set()
+        while not (lasting := earlier & (now := set(listening_hosts()))):
+            earlier = now
             await asyncio.sleep(0.1)
-        self._guarded_pages({})
+        self._guarded_pages(min(lasting))
 
-    def _guarded_pages(self, scope: Scope) -> ASGIApp:
-        if self._guarded is None:
-            access = self._access or self._find_access(scope)
-            self._guarded = self._guard(access)
+    def _guarded_pages(self, port: int) -> ASGIApp:
+        if port not in self._guarded:
+            # A server that cannot tell where it listens takes itself to be reachable by everyone.
+            access = self._access or Access(self._settings, listening_hosts().get(port, "0.0.0.0"), port)
+            self._guarded[port] = self._guard(access)
             print(access.announcement(), flush=True)
-        return self._guarded
-
-    def _find_access(self, scope: Scope) -> Access:
-        # A server that cannot tell where it listens takes itself to be reachable by everyone.
-        _, port = scope.get("server") or ("", None)
-        return Access(self._settings, *(listening_address() or ("0.0.0.0", port or 80)))
+        return self._guarded[port]
 
     def _guard(self, access: Access) -> ASGIApp:
         """The layers, from the innermost out."""

@@ -80,16 +80,18 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def listening_address() -> tuple[str, int] | None:
-    """The most widely reachable address that this process listens on, once it does.
+def listening_hosts() -> dict[int, str]:
+    """Each port that this process listens on, with its most widely reachable address.
 
     `shiny run` does not tell an app its --host.
     """
+    hosts: dict[int, str] = {}
     with suppress(psutil.Error, OSError):
-        sockets = psutil.Process().net_connections("tcp")
-        addresses = [(s.laddr.ip, s.laddr.port) for s in sockets if s.status == psutil.CONN_LISTEN]
-        return min(addresses, key=lambda address: is_loopback(address[0]), default=None)
-    return None
+        for listener in psutil.Process().net_connections("tcp"):
+            host, port = listener.laddr or ("", 0)
+            if listener.status == psutil.CONN_LISTEN and is_loopback(hosts.get(port, "localhost")):
+                hosts[port] = host
+    return hosts
 
 
 def _same_place(first: str, second: str) -> bool:
