@@ -1,0 +1,108 @@
+"""Checks of the model's assumptions that end in advice.
+
+Each needs both a clear test and an effect large enough to matter, so it stays quiet on healthy data.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from icc_core.messages import Note
+from icc_core.reliability.offsets import rater_test
+from icc_core.reliability.result import IccFit, Model
+from icc_core.tables.ratings import Ratings
+from icc_core.values import Floats
+
+LOG_SCALE_MAY_HELP = ("skew", "growing-error")
+
+_LEVEL = 0.01
+_FEWEST_SUBJECTS = 8
+_NOTABLE_SKEW = 1.0
+_NOTABLE_CORRELATION = 0.25
+_NOTABLE_GAP = 0.1
+
+
+def assumption_notes(ratings: Ratings, fit: IccFit) -> tuple[Note, ...]:
+    model = fit.two_way or fit.one_way
+    assert model is not None
+    positive = bool(ratings.score.min() > 0)
+    found = (_skew(model, positive), _growing_error(ratings, model, positive), _agreement_gap(fit))
+    return tuple(note for note in found if note)
+
+
+def _skew(model: Model, positive: bool) -> Note | None:
+    centred = model.subject_means - model.subject_means.mean()
+    n = len(centred)
+    if n < _FEWEST_SUBJECTS or not centred.std() > 0:
+        return None
+    skew = float(np.mean((centred / centred.std()) ** 3))
+    standard_error = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
+    if abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * standard_error):
+        return None
+    advice = (
+        "A log scale often suits such scores."
+        if positive and skew > 0
+        else "Check those scores, and whether the scale has a floor or a ceiling."
+    )
+    return Note(
+        "skew",
+        f"The scores are skewed: a few subjects score far {'above' if skew > 0 else 'below'} the rest "
+        f"(skewness {skew:.1f}). They weigh heavily on the ICC, and its interval may be too narrow. {advice}",
+        "warning",
+    )
+
+
+def _growing_error(ratings: Ratings, model: Model, positive: bool) -> Note | None:
+    free = np.isfinite(model.residuals)
+    codes, subjects = ratings.subject.codes[free], len(model.subject_means)
+    counts = np.bincount(codes, minlength=subjects)
+    usable = counts > 0
+    n = int(usable.sum())
+    if n < _FEWEST_SUBJECTS:
+        return None
+    spread = np.bincount(codes, np.abs(model.residuals[free]), subjects)[usable] / counts[usable]
+    correlation = _rank_correlation(model.subject_means[usable], spread)
+    t = special.stdtrit(n - 2, 1 - _LEVEL)
+    if not correlation > max(_NOTABLE_CORRELATION, t / math.sqrt(n - 2 + t**2)):
+        return None
+    advice = (
+        "On a log scale the error is a ratio, which may fit all."
+        if positive
+        else "Report it by range of score."
+    )
+    return Note(
+        "growing-error",
+        f"Disagreement grows with the score (rank correlation {correlation:.2f}), so a single measurement "
+        f"error is too large for low scores and too small for high ones. {advice}",
+        "warning",
+    )
+
+
+def _rank_correlation(x: Floats, y: Floats) -> float:
+    def centred_ranks(values: Floats) -> Floats:
+        # Rounded, so that ties on a coarse scale are not broken by floating-point dust.
+        rounded = np.round((values - values.mean()) / (np.ptp(values) or 1), 9)
+        _, codes, counts = np.unique(rounded, return_inverse=True, return_counts=True)
+        return (counts.cumsum() - counts / 2)[codes] - len(values) / 2
+
+    a, b = centred_ranks(x), centred_ranks(y)
+    scale = math.sqrt((a @ a) * (b @ b))
+    return float(a @ b) / scale if scale else 0.0
+
+
+def _agreement_gap(fit: IccFit) -> Note | None:
+    test = rater_test(fit)
+    if test is None or test.p is None or "ICC(C,1)" not in fit.forms:
+        return None
+    consistency, agreement = fit.forms["ICC(C,1)"].estimate, fit.forms["ICC(A,1)"].estimate
+    if not (consistency - agreement >= _NOTABLE_GAP and test.p < _LEVEL):
+        return None
+    return Note(
+        "agreement-gap",
+        f"Consistency ({consistency:.2f}) is well above agreement ({agreement:.2f}): some raters "
+        "or occasions "
+        "score steadily higher than others. Calibration or training could close the gap. Until then, keep "
+        "to one rater when comparing scores.",
+        "warning",
+    )

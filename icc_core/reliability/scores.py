@@ -1,0 +1,74 @@
+"""Views of the ratings that the diagnostics share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_core.messages import InputError, counted, listed
+from icc_core.tables.ratings import Cells, Factor, Ratings
+from icc_core.values import Codes, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PairMeans:
+    """Each subject-and-rater pair's mean over its trials."""
+
+    subject: Codes
+    rater: Codes
+    mean: Floats
+    trials: Codes
+    sum_of_squares: Floats  # of the trials around their mean
+
+
+def pair_means(ratings: Ratings) -> PairMeans:
+    assert ratings.rater is not None
+    raters = len(ratings.rater.names)
+    keys = ratings.subject.codes * raters + ratings.rater.codes
+    pairs, codes, trials = np.unique(keys, return_inverse=True, return_counts=True)
+    mean = np.bincount(codes, ratings.score) / trials
+    squares = np.bincount(codes, (ratings.score - mean[codes]) ** 2)
+    return PairMeans(pairs // raters, pairs % raters, mean, trials, squares.astype(float))
+
+
+def subject_means(ratings: Ratings) -> Floats:
+    return np.bincount(ratings.subject.codes, ratings.score) / np.bincount(ratings.subject.codes)
+
+
+def subset(ratings: Ratings, keep: NDArray[np.bool_]) -> Ratings:
+    def kept(factor: Factor) -> Factor:
+        used, codes = np.unique(factor.codes[keep], return_inverse=True)
+        return Factor(codes, tuple(factor.names[code] for code in used))
+
+    return replace(
+        ratings,
+        score=ratings.score[keep],
+        subject=kept(ratings.subject),
+        rater=ratings.rater and kept(ratings.rater),
+        trial=ratings.trial and kept(ratings.trial),
+        cells=ratings.cells and Cells(ratings.cells.rows[keep], ratings.cells.columns[keep]),
+    )
+
+
+def on_log_scale(ratings: Ratings) -> Ratings:
+    """The natural logarithms of the scores, for error that is a share of the score."""
+    impossible = np.flatnonzero(ratings.score <= 0)
+    if len(impossible):
+        cells = ratings.cells
+        where = f" ({listed([cells.address(index) for index in impossible[:5]])})" if cells else ""
+        raise InputError(
+            "A log scale needs every score to be above zero, but it finds "
+            f"{counted(len(impossible), 'score')} "
+            f"of zero or less{where}. Use the original scale."
+        )
+    return replace(ratings, score=np.log(ratings.score))
+
+
+def lognormal_cv(sd_of_logs: float) -> float:
+    """The coefficient of variation of scores whose logarithms have this SD.
+
+    >>> round(lognormal_cv(0.1), 4)
+    0.1003
+    """
+    with np.errstate(over="ignore"):
+        return float(np.sqrt(np.expm1(sd_of_logs**2)))

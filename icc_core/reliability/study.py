@@ -1,0 +1,82 @@
+"""A whole reliability study: every outcome fitted, and one of them examined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from icc_core.messages import InputError, listed
+from icc_core.reliability.analysis import fit_ratings
+from icc_core.reliability.choice import Choice
+from icc_core.reliability.design import as_analysed
+from icc_core.reliability.influence import Disagreement, Refit, each_pair, most_disputed, without_each_rater
+from icc_core.reliability.offsets import Offset, rater_offsets
+from icc_core.reliability.result import IccFit, IccResult
+from icc_core.reliability.scores import on_log_scale
+from icc_core.tables.ratings import Ratings
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One outcome or subgroup. Among several, one that cannot be fitted has a reason in place of a fit."""
+
+    ratings: Ratings  # on the scale of the file
+    fit: IccFit | None
+    reason: str = ""
+
+    def choose(self, choice: Choice) -> IccResult:
+        if self.fit is None:
+            raise InputError(self.reason)
+        return self.fit.choose(choice)
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """The diagnostics of one outcome, for every form, so that another choice needs no new fit."""
+
+    ratings: Ratings  # on the scale of the file
+    analysed: Ratings  # on the scale of the fit, with each factor in the part that it plays
+    fit: IccFit
+    offsets: tuple[Offset, ...]
+    without_each: tuple[Refit, ...]
+    pairs: tuple[Refit, ...]
+    disputed: tuple[Disagreement, ...]
+
+
+def fit_outcomes(
+    outcomes: Sequence[Ratings], confidence: float, null: float, log: bool
+) -> tuple[Outcome, ...]:
+    fitted = []
+    for ratings in outcomes:
+        try:
+            fitted.append(
+                Outcome(ratings, fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null))
+            )
+        except InputError as error:
+            fitted.append(Outcome(ratings, None, str(error)))
+    if not any(outcome.fit for outcome in fitted):
+        raise InputError(fitted[0].reason)
+    return tuple(fitted)
+
+
+def find_outcome(outcomes: Sequence[Outcome], name: str) -> tuple[Ratings, IccFit]:
+    """The named outcome, or with no name the first that has a fit."""
+    for outcome in outcomes:
+        if outcome.ratings.name == name or (not name and outcome.fit):
+            if outcome.fit is None:
+                raise InputError(outcome.reason)
+            return outcome.ratings, outcome.fit
+    names = [outcome.ratings.name for outcome in outcomes if outcome.ratings.name]
+    raise InputError(f'There is no outcome named "{name}". The file has {listed(names, 30) or "only one"}.')
+
+
+def examine(ratings: Ratings, fit: IccFit, log: bool) -> Examination:
+    analysed = as_analysed(on_log_scale(ratings) if log else ratings)
+    crossed = fit.two_way is not None
+    return Examination(
+        ratings,
+        analysed,
+        fit,
+        offsets=rater_offsets(analysed, fit.confidence) if crossed else (),
+        without_each=without_each_rater(analysed) if crossed else (),
+        pairs=each_pair(analysed) if crossed else (),
+        disputed=most_disputed(analysed),
+    )
