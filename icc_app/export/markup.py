@@ -1,0 +1,113 @@
+"""A report's blocks as HTML, for the page and for the downloaded document alike."""
+
+import json
+import logging
+from collections.abc import Iterable
+from typing import assert_never
+
+from htmltools import Tag, TagAttrs, TagChild, tags
+
+from icc_app.export.controls import action_button, button, calls, controls
+from icc_app.reports import model
+from icc_app.reports.model import Block
+
+FIGURE_FAILED = "This figure could not be drawn. The numbers are not affected."
+
+
+def blocks_markup(blocks: Iterable[Block], live: bool) -> Tag:
+    """`live` adds what works only with a server: controls, actions and rows that open."""
+    return tags.div([_block(block, live) for block in blocks], class_="blocks")
+
+
+def _block(block: Block, live: bool) -> TagChild:
+    match block:
+        case model.Prose():
+            return tags.p(block.text, class_="quiet" if block.quiet else None)
+        case model.Heading():
+            return tags.h3(block.text)
+        case model.Bullets():
+            return tags.ul([tags.li(item) for item in block.items])
+        case model.Headline():
+            return _headline(block)
+        case model.Facts():
+            return tags.dl([_fact(fact) for fact in block.items], class_="facts")
+        case model.Callout():
+            action = action_button(block.action) if live and block.action else None
+            return tags.div(tags.p(block.note.message), action, class_=f"callout {block.note.level}")
+        case model.Action():
+            return tags.div(action_button(block)) if live else None
+        case model.Controls():
+            return controls(block) if live else None
+        case model.Table():
+            return _table(block, live)
+        case model.Figure():
+            return _figure(block)
+        case model.Copyable():
+            return _copyable(block, live)
+        case _:
+            assert_never(block)
+
+
+def _headline(block: model.Headline) -> Tag:
+    return tags.div(
+        tags.p(block.label, class_="headline-label"),
+        tags.p(
+            tags.strong(block.value),
+            " ",
+            tags.span(f"({block.interval})", class_="interval") if block.interval else None,
+            " ",
+            tags.span(block.verdict, class_="verdict") if block.verdict else None,
+            class_="headline-value",
+        ),
+        tags.p(block.sentence, class_="headline-sentence"),
+        class_="headline",
+    )
+
+
+def _fact(fact: model.Fact) -> Tag:
+    return tags.div(tags.dt(fact.label), tags.dd(tags.strong(fact.value), tags.small(fact.detail)))
+
+
+def _table(block: model.Table, live: bool) -> Tag:
+    def alignment(column: int) -> str | None:
+        return "number" if column >= block.text_columns else None
+
+    rows = []
+    for index, (first, *rest) in enumerate(block.rows):
+        opens = live and block.opens
+        name = button(first, calls("change", block.opens[index]), kind="link") if opens else first
+        cells = [tags.td(cell, class_=alignment(column)) for column, cell in enumerate(rest, 1)]
+        rows.append(tags.tr(tags.th(name, scope="row"), cells, class_="chosen" * (index == block.highlight)))
+    header = [
+        tags.th(name, scope="col", class_=alignment(column)) for column, name in enumerate(block.header)
+    ]
+    table = tags.table(tags.caption(block.title), tags.thead(tags.tr(header)), tags.tbody(rows))
+    return tags.div(
+        tags.div(table, {"aria-label": block.title}, class_="scrolls", tabindex="0", role="group"),
+        tags.p(block.note, class_="quiet") if block.note else None,
+        class_="table-block",
+    )
+
+
+def _figure(block: model.Figure) -> Tag:
+    try:
+        spec = json.dumps(block.draw(), separators=(",", ":"), allow_nan=False)
+        attributes: TagAttrs = {
+            "data-spec": spec,
+            "data-title": block.title,
+            "data-height": str(block.height),
+        }
+        picture = Tag("icc-figure", attributes, style=f"height:{block.height}px")
+    except Exception as error:
+        # The exception's text may quote the user's data.
+        logging.getLogger(__name__).error("A figure failed with %s", type(error).__name__)
+        picture = tags.p(FIGURE_FAILED, class_="callout warning")
+    caption = tags.figcaption(tags.strong(block.title), tags.span(block.how_to_read))
+    return tags.figure(caption, picture, class_="half" if block.half_width else None)
+
+
+def _copyable(block: model.Copyable, live: bool) -> Tag:
+    paragraphs = [tags.p(part) for part in block.text.split("\n\n")]
+    text = tags.pre(block.text) if block.code else tags.blockquote(paragraphs)
+    copy = button("Copy", {"data-copy": block.text, "aria-label": f"Copy: {block.title}"}) if live else None
+    return tags.div(tags.div(tags.strong(block.title), copy, class_="bar"), text, class_="copyable")

@@ -1,0 +1,163 @@
+"""The study in the user's own words, and the chosen form in plain ones."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from icc_app.reports import numbers
+from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySettings, Study
+from icc_core.messages import counted
+from icc_core.reliability.choice import Choice
+from icc_core.reliability.result import Design
+
+_IRREGULAR = {
+    "child": "children",
+    "foot": "feet",
+    "tooth": "teeth",
+    "person": "people",
+    "man": "men",
+    "woman": "women",
+}
+_KINDS = {"raters": "inter-rater", "trials": "intra-rater", "occasions": "test-retest"}
+
+
+@dataclass(frozen=True)
+class Noun:
+    one: str
+    many: str
+
+    @classmethod
+    def of(cls, text: str) -> "Noun":
+        """
+        >>> [Noun.of(text).many for text in ("patient", "child", "biopsy", "fetus", "mouse/mice")]
+        ['patients', 'children', 'biopsies', 'fetuses', 'mice']
+        """
+        one, _, many = (part.strip() for part in text.partition("/"))
+        regular = re.sub(r"(s|x|ch|sh)$", r"\1e", re.sub(r"([^aeiou])y$", r"\1ie", one)) + "s"
+        return cls(one, many or _IRREGULAR.get(one, regular))
+
+    def count(self, number: int) -> str:
+        return counted(number, self.one, self.many)
+
+
+@dataclass(frozen=True)
+class Words:
+    study: Study
+    subject: Noun
+    rater: Noun
+    unit: str
+    log: bool
+
+    @classmethod
+    def of(cls, settings: ReliabilitySettings, design: Design | None, unit: str = "") -> "Words":
+        study = settings.study or ("trials" if design and design.trials_as_raters else "raters")
+        if design and design.trials > 1:
+            study = "raters"  # the trials are a factor of their own
+        rater = settings.rater_noun.strip() if study == "raters" else ""
+        subject = settings.subject_noun.strip() or "subject"
+        return cls(
+            study, Noun.of(subject), Noun.of(rater or study[:-1]), settings.score_unit or unit, settings.log
+        )
+
+    @property
+    def kind(self) -> str:
+        return _KINDS[self.study]
+
+    def with_unit(self, text: str) -> str:
+        return f"{text} ({self.unit})" if self.unit else text
+
+    def scale(self, text: str) -> str:
+        """The title of an axis or column on the scale of the fit."""
+        return f"{text} (natural log)" if self.log else self.with_unit(text)
+
+    def difference(self, value: float) -> str:
+        """A difference of logs is shown as the ratio that it stands for."""
+        with np.errstate(over="ignore"):
+            return numbers.precise(float(np.exp(value)) if self.log else value)
+
+    def amount(self, value: float) -> str:
+        return (
+            f"a ratio of {self.difference(value)}"
+            if self.log
+            else f"{numbers.precise(value)} {self.unit}".strip()
+        )
+
+    def source(self, name: str, repeated: bool) -> str:
+        """What a variance component or ANOVA row is called."""
+        return capital(
+            {
+                "subject": self.subject.many,
+                "rater": self.rater.many,
+                "interaction": f"{self.subject.one} × {self.rater.one}",
+                "residual": "residual (between trials)" if repeated else "residual",
+                "within": f"within {self.subject.many}",
+            }[name]
+        )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def form_in_words(choice: Choice) -> str:
+    """
+    >>> form_in_words(Choice())
+    'two-way random, absolute agreement, single rating'
+    """
+    unit = "single rating" if choice.unit == "single" else "mean rating"
+    return f"{MODELS[choice.model]}, {TYPES[choice.type]}, {unit}".lower()
+
+
+def shrout_fleiss_name(choice: Choice) -> str:
+    """Shrout and Fleiss named six of the ten forms."""
+    cases = {
+        ("one-way", "agreement"): 1,
+        ("two-way-random", "agreement"): 2,
+        ("two-way-mixed", "consistency"): 3,
+    }
+    case = cases.get((choice.model, choice.type))
+    return f"ICC({case},{'1' if choice.unit == 'single' else 'k'})" if case else ""
+
+
+def reasons(choice: Choice, words: Words) -> list[str]:
+    """Why each part of the form fits the study."""
+    subject, rater = words.subject, words.rater
+    model = {
+        "one-way": f"One-way, because each {subject.one} has their own {rater.many}.",
+        "two-way-random": f"Two-way random, because the {subject.many} share {rater.many}, "
+        "which are taken to stand for others like them.",
+        "two-way-mixed": f"Two-way mixed, because the {subject.many} share {rater.many}, "
+        "and no others are of interest.",
+    }
+    kind = {
+        "agreement": "Absolute agreement, because the scores themselves must match.",
+        "consistency": f"Consistency, because a steady difference between {rater.many} does not matter.",
+    }
+    unit = {
+        "single": "Single rating, because one rating will be used in practice.",
+        "average": "Mean rating, because the mean of the ratings will be used in practice.",
+    }
+    return [
+        model[choice.model],
+        *([] if choice.model == "one-way" else [kind[choice.type]]),
+        unit[choice.unit],
+    ]
+
+
+def design_sentence(design: Design, words: Words) -> str:
+    """Who rated whom: "Each subject had 2 of 8 raters." """
+    subject, rater = words.subject, words.rater
+    fewest, most = design.fewest_raters, design.most_raters
+    each = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    if design.raters == 0:
+        had = f"{each} ratings, and the data do not say who gave them"
+    elif design.nested:
+        had = f"{each} {rater.many} of their own"
+    elif fewest == design.raters:
+        had = f"the same {rater.count(design.raters)}"
+    else:
+        had = f"{each} of {rater.count(design.raters)}"
+    trials = f"{design.trials:.0f}" if design.balanced else f"about {design.trials:.1f}"
+    repeats = f", with {trials} trials for each {rater.one}" if design.trials > 1 else ""
+    return f"Each {subject.one} had {had}{repeats}."
