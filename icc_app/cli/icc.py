@@ -1,0 +1,50 @@
+"""`intraclass icc`: the ICC of a rating spreadsheet."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
+from icc_app.cli.output import add_output_options, emit
+from icc_app.reports.model import Report
+from icc_app.reports.record import FileRecord
+from icc_app.reports.reliability.report import analyse, reliability_report
+from icc_app.reports.reliability.settings import ReliabilitySettings
+from icc_core.messages import InputError
+from icc_core.reliability.study import find_outcome, fit_outcomes
+from icc_core.tables.rating_reader import read_ratings
+from icc_core.tables.rating_roles import RATING_ROLES
+from icc_core.tables.ratings import Ratings
+from icc_core.tables.source import Source
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser, ReliabilitySettings)
+    add_file_options(parser, RATING_ROLES)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    settings, options = read_settings(args, ReliabilitySettings), read_options(args)
+    source = Source.from_path(args.file)
+    data = read_ratings(source, options).require()
+
+    def as_report() -> Report:
+        return reliability_report(analyse(FileRecord.of(source, options), data, settings), settings)
+
+    return emit(args, lambda: _as_dict(data, settings), as_report)
+
+
+def _as_dict(data: Sequence[Ratings], settings: ReliabilitySettings) -> dict[str, Any]:
+    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
+    _, fit = find_outcome(outcomes, settings.outcome)
+    choice = settings.choice(fit)
+    if settings.outcome or len(outcomes) == 1:
+        return fit.choose(choice).to_dict()
+    results = {}
+    for outcome in outcomes:
+        try:
+            results[outcome.ratings.name] = outcome.choose(choice).to_dict()
+        except InputError as error:
+            results[outcome.ratings.name] = {"error": str(error)}
+    return {"outcomes": results}

@@ -1,0 +1,110 @@
+"""The options that the analysis commands share."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from icc_app.reports.settings import declared
+from icc_core.messages import InputError
+from icc_core.tables.options import IGNORE, ReadOptions, Role
+
+Settings = TypeVar("Settings")
+
+
+def add_file_options(parser: argparse.ArgumentParser, roles: Sequence[Role]) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, text, Excel, ODS, SPSS, Stata or SAS")
+    columns = parser.add_argument_group("columns (worked out from the file unless given)")
+    for role in [*roles, Role(IGNORE, "Left out", "a column to leave out")]:
+        columns.add_argument(
+            f"--{role.name}",
+            dest="roles",
+            action="append",
+            type=partial(_with_role, role.name),
+            metavar="COL",
+            help=_help(role.help),
+        )
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--range", metavar="A2:D40", help="the cells that hold the table")
+    add("--header-rows", type=int, metavar="N", help="how many rows hold column names")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="swap rows and columns")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark")
+    add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    add("--where", **repeated, metavar="COL=VALUE", help="keep only these rows")
+    add("--missing", **repeated, metavar="TEXT", help="a further way of writing a missing value")
+    add("--correct", **repeated, metavar="CELL=VALUE", help="replace a cell; CELL= marks it missing")
+    add("--level", **repeated, metavar="TEXT=NUMBER", help="the score of a text category")
+    add("--accept", **repeated, metavar="CODE", help="confirm a reading that was questioned")
+
+
+def _with_role(role: str, column: str) -> tuple[str, str]:
+    return column, role
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    roles: dict[str, str] = {}
+    for column, role in args.roles or []:
+        if roles.setdefault(column, role) != role:
+            raise InputError(f'"{column}" is given as both --{roles[column]} and --{role}. Choose one.')
+    return ReadOptions(
+        sheet=args.sheet,
+        range=args.range,
+        header_rows=args.header_rows,
+        transpose=args.transpose,
+        decimal=args.decimal,
+        date_order=args.date_order,
+        where=tuple(args.where),
+        missing=tuple(args.missing),
+        accept=tuple(args.accept),
+        corrections=dict(map(_correction, args.correct)),
+        levels=dict(map(_level, args.level)),
+        roles=roles,
+    )
+
+
+def _correction(text: str) -> tuple[str, str]:
+    address, equals, content = text.partition("=")
+    if not equals:
+        raise InputError(f'--correct takes a cell and its value, such as C5=40.5, not "{text}".')
+    return address, content
+
+
+def _level(text: str) -> tuple[str, float]:
+    category, _, score = text.rpartition("=")
+    try:
+        return category, float(score)
+    except ValueError:
+        raise InputError(f'--level takes a category and a number, such as mild=1, not "{text}".') from None
+
+
+def add_settings(parser: argparse.ArgumentParser, settings: type) -> None:
+    group = parser.add_argument_group("the analysis")
+    for field in declared(settings).values():
+        if field.page_only:
+            continue
+        how: dict[str, Any]
+        if field.kind is bool:
+            how = {"action": argparse.BooleanOptionalAction}
+        elif field.kind is tuple:
+            how = {"action": "append"}
+        else:
+            how = {"type": field.kind}
+        if field.choices:
+            how["choices"] = list(field.choices)
+        elif field.kind is not bool:
+            how["metavar"] = "NUMBER" if field.kind in (int, float) else "TEXT"
+        default = field.placeholder if field.default in (None, "", ()) else field.default
+        text = " ".join(filter(None, [f"{field.label}.", field.help, default and f"Default: {default}."]))
+        group.add_argument(f"--{field.option}", dest=f"setting_{field.name}", help=_help(text), **how)
+
+
+def read_settings(args: argparse.Namespace, settings: type[Settings]) -> Settings:
+    given = {name: getattr(args, f"setting_{name}", None) for name in declared(settings)}
+    values = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    return settings(**{name: value for name, value in values.items() if value is not None})
+
+
+def _help(text: str) -> str:
+    return text.replace("%", "%%")

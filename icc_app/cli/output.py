@@ -1,0 +1,67 @@
+"""How every analysis command hands over its result."""
+
+import argparse
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from icc_app.reports.model import Report
+from icc_core.messages import InputError
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--full", action="store_true", help="print every section of the report")
+    add("--report", type=_report_path, metavar="OUT.html|OUT.xlsx", help="also write the report to a file")
+
+
+def _report_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".html", ".xlsx"):
+        raise argparse.ArgumentTypeError("the name must end in .html or .xlsx (Word comes from the app)")
+    return Path(text)
+
+
+def emit(args: argparse.Namespace, as_dict: Callable[[], Any], as_report: Callable[[], Report]) -> int:
+    """Print the result, and write the report if one was asked for. Only what is needed is built."""
+    report = as_report() if args.report or not args.json else None
+    if report and args.report:
+        write_new(args, args.report, _report_bytes(report, args.report))
+    if report and not args.json:
+        from icc_app.export.text import terminal_text
+
+        print(terminal_text(report, args.full))
+    else:
+        print(json.dumps(as_dict(), indent=2, allow_nan=False))
+    return 0
+
+
+def _report_bytes(report: Report, path: Path) -> bytes:
+    if path.suffix.lower() == ".html":
+        from icc_app.export.html import html_document
+
+        return html_document(report)
+    from icc_app.export.workbook import excel_workbook
+
+    return excel_workbook(report)
+
+
+def write_new(args: argparse.Namespace, path: Path, content: bytes) -> None:
+    """Write an output file, but never over a file that the command was given to read."""
+    values = [
+        item for value in vars(args).values() for item in (value if isinstance(value, list) else [value])
+    ]
+    try:
+        if any(isinstance(value, str) and _same_file(path, value) for value in values):
+            raise InputError(f"{path} is an input of this analysis. Give the output another name.")
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _same_file(path: Path, other: str) -> bool:
+    try:
+        return path.samefile(other)
+    except (OSError, ValueError):
+        return False
