@@ -1,0 +1,1 @@
+"""The Shiny pages: one for each analysis, and the parts that they share."""

@@ -1,0 +1,152 @@
+"""A page's background work. Shiny has one lock for all users, so nothing slow may run under it."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Generic, Literal, TypeVar
+
+from htmltools import TagChild, tags
+from shiny import reactive
+from shiny.session import require_active_session
+from shiny.types import SilentException
+
+from icc_app.export.controls import button, calls
+from icc_app.hosting import workers
+from icc_app.pages.layout import markup
+from icc_app.pages.state import handles
+from icc_core.messages import InputError
+
+Result = TypeVar("Result")
+Status = Literal["idle", "running", "failed", "cancelled"]
+
+
+class Job(Generic[Result]):
+    """Runs the picklable call that `describe` returns in a worker, anew whenever it changes.
+
+    `describe` is reactive, and may return None or fail a `req` when there is nothing to do.
+    `result` keeps the last success, so that a bad upload leaves the last good analysis in place.
+    """
+
+    def __init__(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> None:
+        self.label = label
+        self.status = reactive.value[Status]("idle")
+        self.error = reactive.value("")
+        self.progress = reactive.value[tuple[float, str] | None](None)
+        self.result = reactive.value[Result | None](None)
+        self.finished_call: Any = None
+        self._attempts = reactive.value(0)
+        self._task: asyncio.Task[None] | None = None
+        self._ticker: asyncio.Task[None] | None = None
+        require_active_session(None).on_ended(self._stop)
+
+        @reactive.effect
+        def start() -> None:
+            self._attempts()
+            self._stop()
+            self.progress.set(None)
+            try:
+                call = describe()
+            except SilentException:
+                call = None
+            except InputError as error:
+                self._fail(error)
+                return
+            self.status.set("running" if call else "idle")
+            if call:
+                self._task = asyncio.create_task(self._run(call))
+
+    def cancel(self) -> None:
+        if self.status() == "running":
+            self._stop()
+            self.status.set("cancelled")
+
+    def retry(self) -> None:
+        self._attempts.set(self._attempts() + 1)
+
+    def _stop(self) -> None:
+        # A task that is handing over its result holds the lock, and must finish its flush.
+        if self._task and self._task is not asyncio.current_task():
+            self._task.cancel()
+        self._task = None
+
+    def _fail(self, error: InputError) -> None:
+        self.error.set(str(error))
+        self.status.set("failed")
+
+    async def _run(self, call: Callable[[], Result]) -> None:
+        outcome: Result | InputError
+        try:
+            outcome = await workers.run(call, self._on_progress)
+        except InputError as error:
+            outcome = error
+        async with reactive.lock():
+            self._task = None
+            with reactive.isolate():
+                if isinstance(outcome, InputError):
+                    self._fail(outcome)
+                else:
+                    self.finished_call = call
+                    self.result.set(outcome)
+                    self.status.set("idle")
+            await reactive.flush()
+
+    def _on_progress(self, share: float, message: str) -> None:
+        async def show() -> None:
+            async with reactive.lock():
+                self.progress.set((share, message))
+                await reactive.flush()
+
+        if self._ticker is None or self._ticker.done():
+            self._ticker = asyncio.create_task(show())
+
+
+class Jobs:
+    """All of a page's work, with its progress, Cancel and errors in the page's `status` slot."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Job[Any]] = []
+
+        @handles("cancel")
+        def cancel(index: int) -> None:
+            self._jobs[index].cancel()
+
+        @handles("retry")
+        def retry(index: int) -> None:
+            self._jobs[index].retry()
+
+        @markup
+        def status() -> TagChild:
+            lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
+            return tags.div(lines, {"data-busy": str(self.busy()).lower()})
+
+    def add(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> Job[Result]:
+        """`label` is shown while it runs: "Fitting the model"."""
+        job = Job(label, describe)
+        self._jobs.append(job)
+        return job
+
+    def busy(self) -> bool:
+        return any(job.status() == "running" for job in self._jobs)
+
+    def stuck_before(self, later: Job[Any]) -> bool:
+        """Whether earlier work failed or was cancelled, so that the later job shows an older analysis."""
+        return any(job.status() in ("failed", "cancelled") for job in self._jobs[: self._jobs.index(later)])
+
+
+def _status_line(index: int, job: Job[Any]) -> TagChild:
+    again = button("Try again", calls("retry", index))
+    match job.status():
+        case "running":
+            share, detail = job.progress() or (None, "")
+            bar = tags.progress({"aria-label": job.label}, value=share, max=1)
+            text = tags.span(f"{job.label}… {detail}")
+            return tags.div(
+                text, bar, button("Cancel", calls("cancel", index)), class_="working", role="status"
+            )
+        case "failed":
+            return tags.div(tags.p(job.error()), again, class_="callout error", role="alert")
+        case "cancelled":
+            return tags.div(
+                tags.p(f"{job.label} was cancelled."), again, class_="callout info", role="status"
+            )
+        case _:
+            return None

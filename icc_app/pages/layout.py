@@ -1,0 +1,83 @@
+"""The frame of a page: its steps, its tabs, and the places that the server fills."""
+
+from collections.abc import Mapping
+
+from htmltools import Tag, TagAttrs, TagChild, TagList, tags
+from shiny.module import current_namespace, resolve_id
+from shiny.render.renderer import Renderer
+from shiny.session import require_active_session
+
+from icc_app.export.controls import button
+
+STEPS = {"data": "Your data", "study": "Your study", "results": "Results"}
+
+
+class markup(Renderer[TagChild]):
+    """Fills the `slot` of the same name. The browser patches it in place, so focus and scroll survive."""
+
+    def _auto_register(self) -> None:
+        # Steps out of view are kept ready, since the browser switches them without asking.
+        require_active_session(None).output(suspend_when_hidden=False)(self)
+
+    async def transform(self, value: TagChild) -> str:
+        return str(TagList(value))
+
+
+def slot(name: str, class_: str = "") -> Tag:
+    return tags.div(id=resolve_id(name), class_=f"slot {class_}")
+
+
+def module_root(*children: TagChild, namespace: str = "") -> Tag:
+    """Sends the calls of the elements inside to a module's handlers: by default the current one's."""
+    return tags.div({"data-module": namespace or current_namespace()}, *children)
+
+
+def shows(group: str, key: str) -> TagAttrs:
+    """Attributes for a button that brings a `panel` into view."""
+    return {"data-show": key, "data-group": group}
+
+
+def panel(group: str, key: str, *children: TagChild) -> Tag:
+    return tags.div({"data-panel": key, "data-group": group}, *children, tabindex="-1", hidden=True)
+
+
+def tabs(group: str, label: str, contents: Mapping[str, TagChild]) -> Tag:
+    bar = [button(title, shows(group, title), kind="tab") for title in contents]
+    return tags.div(
+        tags.div(bar, {"aria-label": label}, role="group", class_="tabs"),
+        [panel(group, title, content) for title, content in contents.items()],
+    )
+
+
+def page_heading(title: str, purpose: str) -> Tag:
+    return tags.div(tags.h1(title), tags.p(purpose), class_="page-heading")
+
+
+def card(*children: TagChild, title: str = "", class_: str = "") -> Tag:
+    return tags.div(tags.h2(title) if title else None, *children, class_=f"card-box {class_}")
+
+
+def go_to(step: str, label: str = "", kind: str = "primary") -> Tag:
+    return button(label or f"Next: {STEPS[step].lower()}", shows("step", step), kind=kind)
+
+
+def three_steps(data: TagChild, study: TagChild, results: TagChild) -> Tag:
+    """Your data, Your study, Results: always in view and always reversible."""
+    bar = [
+        tags.li(button([tags.span(number, class_="step-number"), label], shows("step", key), kind="step"))
+        for number, (key, label) in enumerate(STEPS.items(), 1)
+    ]
+    back = go_to("data", "Back to your data", "plain")
+    return module_root(
+        tags.div(
+            tags.nav(tags.ol(bar), {"aria-label": "Steps"}, class_="steps"), slot("status"), class_="step-bar"
+        ),
+        panel("step", "data", data, tags.div(go_to("study"), class_="onward")),
+        panel("step", "study", study, tags.div(back, go_to("results"), class_="onward")),
+        panel("step", "results", results),
+    )
+
+
+def one_step(*children: TagChild) -> Tag:
+    """The frame of a page that reads no file."""
+    return module_root(tags.div(slot("status"), class_="step-bar"), *children)

@@ -1,0 +1,118 @@
+"""The front door: rater reliability, from a spreadsheet to a manuscript paragraph."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive
+
+from icc_app.export.controls import controls
+from icc_app.export.markup import blocks_markup
+from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
+from icc_app.pages.jobs import Jobs
+from icc_app.pages.layout import card, markup, page_heading, slot, three_steps
+from icc_app.pages.results import glance_ui, results_server, results_ui
+from icc_app.pages.state import PageSettings
+from icc_app.pages.wizard import wizard
+from icc_app.reports.model import Controls
+from icc_app.reports.reliability.report import FITTED_WITH, analyse, reliability_report
+from icc_app.reports.reliability.settings import ReliabilitySettings
+from icc_app.reports.reliability.variance import design_figure
+from icc_app.reports.reliability.words import Words
+from icc_core.tables.rating_reader import read_ratings
+from icc_core.tables.rating_roles import RATER, RATING_ROLES, TRIAL
+
+_KNEES = {"instrument": "knee flexion", "score_unit": "degrees", "subject_noun": "patient"}
+RATINGS_FILE = FileKind(
+    name="data",
+    prompt="Your rating spreadsheet, as it is",
+    read=read_ratings,
+    roles=RATING_ROLES,
+    examples=(
+        Example("Three raters", "synthetic-knee-flexion.csv", _KNEES),
+        Example("Test and retest", "synthetic-grip-retest.csv", {"study": "occasions", "score_unit": "kg"}),
+        Example(
+            "Two of eight readers",
+            "synthetic-tumour-readers.csv",
+            {"subject_noun": "scan", "rater_noun": "reader"},
+        ),
+        Example("Repeated trials", "synthetic-repeated-trials.csv"),
+        Example("Several outcomes", "synthetic-shoulder-outcomes.csv", {"score_unit": "degrees"}),
+        Example("Shrout and Fleiss", "shrout-fleiss.csv"),
+    ),
+    templates={"A column per rater": "template-wide.csv", "A row per rating": "template-long.csv"},
+    single_roles=(RATER, TRIAL),
+    tied_settings=("log", "outcome", "first", "second"),
+)
+_EXPERT = ("model", "type", "unit", "study", "confidence", "null", "guideline", "log")
+_WORDING = ("instrument", "score_unit", "subject_noun", "rater_noun")
+
+
+@module.ui
+def page_ui() -> Tag:
+    study = [
+        card(
+            slot("questions"),
+            tags.details(tags.summary("Set the form directly, with the confidence level"), slot("expert")),
+        ),
+        card(slot("wording"), title="Your own words, for the manuscript (optional)"),
+        slot("design"),
+    ]
+    return tags.div(
+        page_heading(
+            "How reliable are your ratings?",
+            "Give it a spreadsheet, answer a few plain questions, and leave with the right ICC and "
+            "a paragraph.",
+        ),
+        three_steps(data_step_ui(RATINGS_FILE, glance_ui()), study, results_ui()),
+    )
+
+
+@module.server
+def page_server(input: Inputs, output: Outputs, session: Session) -> None:
+    settings, jobs = PageSettings(ReliabilitySettings), Jobs()
+    data = DataStep(RATINGS_FILE, jobs, settings)
+    analysis = jobs.add(
+        "Fitting the model",
+        lambda: partial(analyse, data.require().file, data.require().data, settings.only(*FITTED_WITH)),
+    )
+
+    @reactive.calc
+    def answers() -> ReliabilitySettings:
+        """One-way has no consistency form, so an earlier answer to that question no longer counts."""
+        now, fitted = settings(), analysis.result()
+        forced = now.model is None and fitted is not None and fitted.examined.fit.two_way is None
+        return replace(now, type=None) if now.model == "one-way" or forced else now
+
+    def describe_report() -> Any:
+        # The report states the settings that its fit used, even while a newer fit runs or has failed.
+        if fitted := analysis.result():
+            used = {name: getattr(fitted.fitted_with, name) for name in FITTED_WITH}
+            return partial(reliability_report, fitted, replace(answers(), **used))
+        return None
+
+    results_server(jobs, describe_report, [data])
+
+    @markup
+    def questions() -> TagChild:
+        fitted = analysis.result()
+        return wizard(answers(), fitted.examined.fit if fitted else None)
+
+    @markup
+    def expert() -> TagChild:
+        one_way = {"type": {"agreement": "Absolute agreement"}} if answers().model == "one-way" else {}
+        return controls(Controls(answers(), _EXPERT, one_way))
+
+    @markup
+    def wording() -> TagChild:
+        return controls(Controls(settings.only(*_WORDING), _WORDING))
+
+    @markup
+    def design() -> TagChild:
+        fitted = analysis.result()
+        if fitted is None or not fitted.examined.fit.design.raters:
+            return None
+        examined = fitted.examined
+        words = Words.of(settings.only("study", *_WORDING), examined.fit.design)
+        return card(blocks_markup([design_figure(examined, words)], live=True))

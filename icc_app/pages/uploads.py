@@ -1,0 +1,60 @@
+"""Files in and out of a page. An upload leaves the disk as soon as it is read; a download never meets it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+from htmltools import Tag, tags
+from shiny import reactive
+from shiny.module import ResolvedId
+from shiny.session import Session, require_active_session
+from starlette.responses import Response
+
+from icc_app.hosting.config import current
+from icc_core.tables.source import Source
+
+
+def drop_zone(prompt: str, namespace: ResolvedId) -> Tag:
+    """Shiny binds any file input, and takes its progress bar from the id."""
+    limit = current().max_upload_bytes
+    return tags.div(
+        tags.label(
+            tags.input({"data-limit": limit}, id=namespace("file"), type="file"),
+            tags.strong(prompt),
+            tags.span("Drop it here, or ", tags.u("choose a file")),
+            tags.small(f"Excel, CSV, text, ODS, SPSS, Stata or SAS, up to {limit // 10**6:,} MB"),
+            class_="drop-zone",
+        ),
+        tags.div(
+            tags.div(class_="progress-bar"),
+            id=namespace("file_progress"),
+            class_="progress shiny-file-input-progress",
+        ),
+    )
+
+
+def on_upload(take: Callable[[Source], None]) -> None:
+    session = require_active_session(None)
+
+    @reactive.effect
+    @reactive.event(session.input.file)
+    def read() -> None:
+        for upload in session.input.file():
+            path = Path(upload["datapath"])
+            content = path.read_bytes()
+            path.unlink()
+            take(Source(upload["name"], content))
+
+
+async def send_download(session: Session, name: str, content: bytes) -> None:
+    """Have the browser fetch a file, once."""
+    waiting = [content]
+
+    def respond(_request: object) -> Response:
+        if not waiting:
+            return Response("This download has been collected. Ask for it again on the page.", 410)
+        disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+        headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+        return Response(waiting.pop(), headers=headers, media_type="application/octet-stream")
+
+    await session.send_custom_message("download", {"url": session.dynamic_route("download", respond)})

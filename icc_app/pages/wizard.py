@@ -1,0 +1,259 @@
+"""Five plain questions about the study, one at a time, that lead to the right form of the ICC."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from htmltools import Tag, TagChild, tags
+
+from icc_app.export.controls import button, calls
+from icc_app.pages.layout import go_to, panel, shows
+from icc_app.reports.reliability.settings import ReliabilitySettings
+from icc_app.reports.reliability.words import (
+    Words,
+    design_sentence,
+    form_in_words,
+    reasons,
+    shrout_fleiss_name,
+)
+from icc_core.reliability.result import IccFit
+
+_END = "Your ICC"
+
+
+@dataclass(frozen=True)
+class _Option:
+    label: str
+    example: str
+    setting: str
+    value: Any
+    support: str = ""  # what in the data points to it
+    objection: str = ""  # why the data cannot give it
+
+
+@dataclass(frozen=True)
+class _Question:
+    topic: str
+    text: str
+    options: Sequence[_Option]
+
+
+def wizard(settings: ReliabilitySettings, fit: IccFit | None) -> Tag:
+    words = Words.of(settings, fit.design if fit else None)
+    questions = _questions(settings, words, fit)
+
+    def following(question: _Question, option: _Option) -> str:
+        topics = [
+            one.topic for one in _questions(replace(settings, **{option.setting: option.value}), words, fit)
+        ]
+        return [*topics, _END][topics.index(question.topic) + 1]
+
+    def is_chosen(option: _Option) -> bool:
+        return getattr(settings, option.setting) == option.value
+
+    crumbs = [
+        button(
+            one.topic,
+            shows("question", one.topic),
+            kind="crumb" + " answered" * any(map(is_chosen, one.options)),
+        )
+        for one in questions
+    ]
+    panels = [
+        panel(
+            "question",
+            question.topic,
+            tags.p(f"Question {number} of {len(questions)}", class_="quiet"),
+            tags.h3(question.text),
+            tags.div(
+                [
+                    _option(option, is_chosen(option), following(question, option))
+                    for option in question.options
+                ],
+                class_="options",
+            ),
+        )
+        for number, question in enumerate(questions, 1)
+    ]
+    return tags.div(
+        tags.div(crumbs, button(_END, shows("question", _END), kind="crumb"), class_="crumbs"),
+        panels,
+        panel("question", _END, _conclusion(settings, words, fit)),
+        class_="wizard",
+    )
+
+
+def _option(option: _Option, chosen: bool, following: str) -> Tag:
+    content = [
+        tags.span(option.label),
+        tags.small(option.example),
+        tags.em(f"Your data suggest this. {option.support}") if option.support else None,
+        tags.em(option.objection, class_="against") if option.objection else None,
+    ]
+    does = (calls("set", option.setting, option.value), shows("question", following))
+    return button(content, *does, {"aria-pressed": str(chosen).lower()}, kind="option")
+
+
+def _questions(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> list[_Question]:
+    one_way = settings.model == "one-way" or (
+        settings.model is None and fit is not None and fit.two_way is None
+    )
+    if one_way:
+        return [_kind(fit), _shared(settings, words, fit), _unit(words)]
+    return [_kind(fit), _shared(settings, words, fit), _scope(words), _unit(words), _type(words)]
+
+
+def _kind(fit: IccFit | None) -> _Question:
+    repeats = "No subject had two different raters." if fit and fit.design.trials_as_raters else ""
+    both = "They hold raters and trials, so you get both ICCs." if fit and fit.design.trials > 1 else ""
+    return _Question(
+        "Study",
+        "What kind of study is this?",
+        [
+            _Option(
+                "Several raters",
+                "Three physiotherapists each measure the same knees.",
+                "study",
+                "raters",
+                both,
+            ),
+            _Option(
+                "One rater repeating",
+                "One radiologist measures each scan three times.",
+                "study",
+                "trials",
+                repeats,
+            ),
+            _Option(
+                "Test and retest",
+                "Patients fill in a questionnaire today and in a week.",
+                "study",
+                "occasions",
+            ),
+        ],
+    )
+
+
+def _shared(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
+    subject, rater = words.subject, words.rater
+    text, same, own = {
+        "raters": (
+            f"Did the same {rater.many} score the {subject.many}, or did each {subject.one} have their own?",
+            "Two pathologists grade every slide, or each scan is read by two of the same eight readers.",
+            "Each child is transcribed by two listeners who hear no other child.",
+        ),
+        "trials": (
+            f"Did the {subject.many} go through the same trials, or did each have their own?",
+            "Everyone has a first, a second and a third attempt, in that order.",
+            "The repeats have no order: one person's first has nothing in common with another's.",
+        ),
+        "occasions": (
+            f"Were the {subject.many} measured on the same occasions, or did each have their own?",
+            "Everyone is measured at a first visit and again at a second.",
+            "Measurements come from any visits that happened to be on record, in no set order.",
+        ),
+    }[words.study]
+    seen = design_sentence(fit.design, words) if fit else ""
+    objection = next(iter(fit.unavailable.values())) if fit and fit.two_way is None else ""
+    # A full table proves nothing: columns look shared even when each row had its own raters.
+    support = seen if fit and not objection and fit.design.q > 0 else ""
+    two_way = "two-way-mixed" if settings.model == "two-way-mixed" else "two-way-random"
+    return _Question(
+        "Design",
+        text,
+        [
+            _Option(f"The same {rater.many}", same, "model", two_way, support, objection),
+            _Option(f"Each had their own {rater.many}", own, "model", "one-way", seen if objection else ""),
+        ],
+    )
+
+
+def _scope(words: Words) -> _Question:
+    raters = words.rater.many
+    others, only = (
+        (
+            "Any trained examiner might use the scale, and yours are a sample.",
+            "These same people will do all the rating.",
+        )
+        if words.study == "raters"
+        else (
+            "Any other days or attempts would have done as well.",
+            "The usual choice for repeats by one rater or a retest.",
+        )
+    )
+    return _Question(
+        "Scope",
+        f"Do these {raters} stand for other {raters}, or are they the only ones of interest?",
+        [
+            _Option(f"They stand for other {raters}", others, "model", "two-way-random"),
+            _Option("They are the only ones of interest", only, "model", "two-way-mixed"),
+        ],
+    )
+
+
+def _unit(words: Words) -> _Question:
+    rater = words.rater
+    single = (
+        "Two coders check a subset, but the main study uses one coder per child."
+        if words.study == "raters"
+        else "You repeated it as a check, but in the clinic it is measured once."
+    )
+    return _Question(
+        "Use",
+        "In practice, will one rating be used, or the mean of several?",
+        [
+            _Option("One rating", single, "unit", "single"),
+            _Option(
+                f"The mean of the {rater.many}",
+                f"The scores of all of a {words.subject.one}'s {rater.many} are combined, and that "
+                "mean is used.",
+                "unit",
+                "average",
+            ),
+        ],
+    )
+
+
+def _type(words: Words) -> _Question:
+    higher = f"If one {words.rater.one} is always 10 points higher,"
+    return _Question(
+        "Match",
+        "Must the scores match, or only keep the same spacing and order?",
+        [
+            _Option(
+                "The scores must match",
+                f"{higher} that is an error. Usual in clinical work.",
+                "type",
+                "agreement",
+            ),
+            _Option(
+                "Same spacing and order is enough", f"{higher} that does not matter.", "type", "consistency"
+            ),
+        ],
+    )
+
+
+def _conclusion(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> TagChild:
+    if fit is None:
+        return tags.p("The form will be named once your data are in.")
+    choice = settings.choice(fit)
+    key = fit.key_for(choice)
+    if key not in fit.forms:
+        back = button("Change that answer", shows("question", "Design"))
+        return [tags.h3(f"Your data cannot give {key}"), tags.p(fit.unavailable[key]), back]
+    alias = shrout_fleiss_name(choice) if key == choice.key else ""
+    gaps = (
+        f"ICC(Q,k) replaces ICC(C,k), because {words.subject.many} seen by different {words.rater.many} "
+        "inherit their leniency."
+    )
+    return [
+        tags.h3(f"Your study calls for {key}"),
+        tags.p(
+            f"That is {form_in_words(choice)}." + (f" Shrout and Fleiss call it {alias}." if alias else "")
+        ),
+        tags.ul(
+            [tags.li(reason) for reason in reasons(choice, words)],
+            tags.li(gaps) if key != choice.key else None,
+        ),
+        go_to("results", "Show the result"),
+    ]

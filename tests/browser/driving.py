@@ -1,0 +1,127 @@
+"""Start the app and use it as a person would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+SETTLED = """() =>
+    !document.querySelector('[data-calling], [data-busy=true], .shiny-file-input-progress.active')
+    && [...document.querySelectorAll('icc-figure')]
+        .every(figure => !figure.clientWidth || figure.querySelector('.main-svg'))"""
+
+
+def launch_chromium(playwright):
+    """The machine's own Chromium or Chrome, or else the one that Playwright installed."""
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, names)), None))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(port=None):
+    """`intraclass serve` on loopback, yielding its address once it answers."""
+    port = port or free_port()
+    url = f"http://127.0.0.1:{port}/"
+    server = subprocess.Popen([sys.executable, "-m", "icc_app.cli", "serve", "--port", str(port)])
+    try:
+        for _ in range(3000):
+            assert server.poll() is None, "the server stopped as it started"
+            try:
+                urllib.request.urlopen(url + "healthz", timeout=30).close()
+                break
+            except OSError:
+                time.sleep(0.02)
+        yield url
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+class AppPage:
+    """Every method acts on what is in view, and returns once the app has settled."""
+
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+        page.set_default_timeout(60_000)
+
+    def open(self, name="reliability"):
+        self.page.goto(f"{self.address}#{name}")
+        self.page.wait_for_function("() => window.Shiny?.shinyapp?.isConnected()")
+        self.page.wait_for_selector(f"[data-page-body={name}] .slot > *", state="attached")
+        return self.settle()
+
+    def settle(self):
+        # Twice, since one job may start as another ends.
+        for _ in range(2):
+            self.page.wait_for_timeout(60)
+            self.page.wait_for_function(SETTLED)
+        return self
+
+    def find(self, selector):
+        return self.page.locator(selector).filter(visible=True)
+
+    def text(self, selector="main"):
+        return "\n".join(self.find(selector).all_inner_texts())
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def step(self, name):
+        self.find(".step").filter(has_text=name).click()
+        return self.settle()
+
+    def tab(self, name):
+        self.find(".tab").get_by_text(name, exact=True).click()
+        return self.settle()
+
+    def set(self, name, value):
+        """Change the control of a setting or reading option."""
+        control = self.find(f"[name={name}]").first
+        if isinstance(value, bool):
+            control.set_checked(value)
+        elif control.evaluate("control => control.localName") == "select":
+            control.select_option(value)
+        else:
+            control.fill(str(value))
+            control.blur()
+        return self.settle()
+
+    def upload(self, path, zone=0):
+        with self.page.expect_response(lambda response: "/upload/" in response.url):
+            self.find(".drop-zone").nth(zone).locator("input").set_input_files(path)
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as arriving:
+            self.page.get_by_role("button", name=name).first.click()
+        content = Path(arriving.value.path()).read_bytes()
+        self.settle()
+        return content
+
+    def headline(self):
+        return " ".join(self.text(".results .headline-value").split())
+
+    def serious_violations(self):
+        found = Axe().run(self.page).response["violations"]
+        return [
+            (violation["id"], [node["html"][:160] for node in violation["nodes"][:3]])
+            for violation in found
+            if violation["impact"] in ("serious", "critical")
+        ]

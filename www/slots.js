@@ -1,0 +1,46 @@
+// Slots hold HTML from the server. New HTML is patched over the old, so that focus, typing,
+// scroll position, open panels and unchanged figures all survive an update.
+(() => {
+  const identity = (node) => `${node.nodeName} ${node.getAttribute?.("name")} ${node.dataset?.panel}`;
+  const browserOwns = (node, name) => name === "open" || (name === "hidden" && "panel" in node.dataset);
+
+  function patchChildren(parent, fresh) {
+    const wanted = [...fresh.childNodes];
+    wanted.forEach((node, index) => {
+      const old = parent.childNodes[index];
+      if (!old) parent.append(node);
+      else if (identity(old) !== identity(node)) old.replaceWith(node);
+      else if (old.nodeType === Node.ELEMENT_NODE) patch(old, node);
+      else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+    });
+    while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+  }
+
+  function patch(old, fresh) {
+    const { value, checked } = fresh;
+    for (const name of old.getAttributeNames())
+      if (!fresh.hasAttribute(name) && !browserOwns(old, name)) old.removeAttribute(name);
+    for (const { name, value } of fresh.attributes)
+      if (old.getAttribute(name) !== value && !browserOwns(old, name)) old.setAttribute(name, value);
+    if (old.localName !== "icc-figure") patchChildren(old, fresh);
+    if (old.type === "checkbox") old.checked = checked;
+    else if (old.matches("select, input:not(:focus), textarea:not(:focus)")) old.value = value;
+  }
+
+  class SlotBinding extends Shiny.OutputBinding {
+    find(scope) {
+      return $(scope).find(".slot");
+    }
+
+    renderValue(slot, html) {
+      const template = document.createElement("template");
+      template.innerHTML = html ?? "";
+      patchChildren(slot, template.content);
+      slot.dispatchEvent(new Event("slot-filled", { bubbles: true }));
+    }
+
+    showProgress() {}
+  }
+
+  Shiny.outputBindings.register(new SlotBinding(), "intraclass.slot");
+})();
