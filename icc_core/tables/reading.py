@@ -69,6 +69,7 @@ class Reading(Generic[Data]):
     row_count: int = 0
     questions: tuple[Question, ...] = ()
     problems: tuple[CellProblem, ...] = ()
+    more_problems: int = 0  # bad cells beyond the many that `problems` holds
     error: str = ""  # why this choice of table and roles gives no data
     notes: tuple[Note, ...] = ()
 
@@ -81,8 +82,8 @@ class Reading(Generic[Data]):
             shown = self.problems[:MOST_PROBLEMS_LISTED]
             lines.append("These cells cannot be used:")
             lines += [f'  {cell.address} "{cell.content}": {cell.reason}' for cell in shown]
-            if len(shown) < len(self.problems):
-                lines.append(f"  and {len(self.problems) - len(shown):,} more")
+            if unlisted := len(self.problems) - len(shown) + self.more_problems:
+                lines.append(f"  and {unlisted:,} more")
             address = shown[0].address
             lines.append(
                 f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing)."

@@ -1,0 +1,174 @@
+"""What one cell holds: nothing, a spelling of missing, text, a date or a number."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_core.values import Floats
+
+Kinds = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+# Ordered, so that one comparison tells a filled cell (> BLANK), one with content (>= TEXT),
+# a measurement (>= BELOW_LIMIT) or a number (>= NUMBER).
+(
+    BLANK,
+    ERASED,  # emptied by a correction
+    MISSING,
+    TEXT,
+    DATE,
+    BELOW_LIMIT,  # <0.5, ND
+    NUMBER,  # says nothing of the decimal mark: 12, or a number that a workbook stores as such
+    POINT,  # 12.5 or 1,234.5
+    COMMA,  # 12,5 or 1.234,5
+    POINT_OR_THOUSANDS,  # 1.234
+    COMMA_OR_THOUSANDS,  # 1,234
+) = range(11)
+
+_MISSING = re.compile(
+    r"[-.?_/*–—−…]+|n[./ ]?a\.?|nan|nat|<na>|null|miss(?:ing)?|unknown|k\. ?a\.?|fehlt|fehlend|manquant"
+    r"|not (?:done|rated|scored|assessed|measured|available|applicable|recorded|tested)|no data"
+    r"|#(?:n/a|nv|n/d|null!|div/0!)"
+)
+_UNDETECTED = re.compile(r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dq]|m?dl)")
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
+    rf"|\d\d?[-. ]+{_MONTH}(?:[-, ]+\d{{2,4}})?"
+    rf"|{_MONTH}[- ]\d\d?(?:,? \d{{4}})?)(?:[t, ]+\d\d?:\d\d.*)?|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+)
+_UNIT = re.compile(
+    r"(?:[kcdmμnp]?(?:m|g|l|s|mol|v|hz|pa|n)|°[cf]?|%|‰|deg(?:rees?)?|grad|mmhg|cmh2o|nm|bpm|sec|min|h|hrs?"
+    r"|lbs?|in|ft|db|i?u|hu|w|kcal|ml|cc|px|pts?|points?|years?|yrs?|[$€£])[23]?(?:[/·*][a-zμ0-9/.]+)?"
+)
+_QUANTITY = re.compile(
+    r"([$€£]?) ?([-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:e[-+]?\d+)?)( ?)"
+    r"([^\W\d_][\w/·*.°]*|[°%‰$€£][cf]?)?"
+)
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+_LOOKALIKES = str.maketrans({"−": "-", "–": "-", "º": "°", "˚": "°"})
+_LONGEST_NUMBER = 60
+
+
+def read_text(text: str) -> tuple[int, float, str]:
+    """The kind, value and unit of a typed cell. The value of 1,234 or 1.234 is the smaller reading.
+
+    >>> read_text("1.234,5 mm") == (COMMA, 1234.5, "mm"), read_text("4o.5")[0] == TEXT
+    (True, True)
+    """
+    if not text:
+        return BLANK, math.nan, ""
+    if text[-1].isdigit() and (text[0].isdigit() or text[0] == "-") and (plain := _plain_number(text)):
+        return plain
+    if len(text) > _LONGEST_NUMBER:
+        return TEXT, math.nan, ""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
+    lower = text.lower().removeprefix("'")
+    if _MISSING.fullmatch(lower):
+        return MISSING, math.nan, ""
+    if _DATE.fullmatch(lower):
+        return DATE, math.nan, ""
+    if _UNDETECTED.fullmatch(lower):
+        return BELOW_LIMIT, math.nan, ""
+    kind, value, unit = _quantity(lower.lstrip("<≤= ") if lower[:1] in "<≤" else lower)
+    as_typed = text[-len(unit) :] if unit and lower.endswith(unit) else unit
+    return BELOW_LIMIT if kind >= NUMBER and lower[0] in "<≤" else kind, value, as_typed
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).lower()))
+
+
+def _plain_number(text: str) -> tuple[int, float, str] | None:
+    """Digits with at most one mark, which is nearly every cell of a large file."""
+    has_comma = "," in text
+    try:
+        value = float(text.replace(",", ".") if has_comma else text)
+    except ValueError:
+        return None
+    if "_" in text or not math.isfinite(value):
+        return None
+    if not has_comma and "." not in text:
+        return NUMBER, value, ""
+    if text[-4:-3] in ".," and 1 <= abs(value) < 1000 and text[-3:].isdigit():
+        return COMMA_OR_THOUSANDS if has_comma else POINT_OR_THOUSANDS, value, ""
+    return COMMA if has_comma else POINT, value, ""
+
+
+def _quantity(text: str) -> tuple[int, float, str]:
+    match = _QUANTITY.fullmatch(text)
+    if match:
+        currency, digits, space, unit = match.groups("")
+        number = _plain_number(re.sub("[ '’]", "", digits)) or _grouped_number(digits)
+        # An unknown word counts as a unit only after a space, so that 12b stays an ID and 4o a typo.
+        if number and (not unit or space or is_unit(unit)):
+            return number[0], number[1], unit or currency
+    return TEXT, math.nan, ""
+
+
+def _grouped_number(digits: str) -> tuple[int, float, str] | None:
+    for kind, thousands, decimal in ((POINT, ",", "."), (COMMA, ".", ",")):
+        whole, _, fraction = digits.partition(decimal)
+        if _GROUPED[thousands].fullmatch(whole) and (not fraction or fraction.isdecimal()):
+            return kind, float(f"{whole.replace(thousands, '')}.{fraction}"), ""
+    return None
+
+
+def _read_stored(cell: Any) -> tuple[str, int, float]:
+    """The text, kind and value of a cell that a workbook or statistics file stores with its type."""
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).upper(), TEXT, math.nan
+    if isinstance(cell, int | float | np.number):
+        if not math.isfinite(cell):
+            return str(cell), TEXT, math.nan
+        return str(cell).removesuffix(".0"), NUMBER, float(cell)
+    if isinstance(cell, datetime.date):
+        return str(cell).removesuffix(" 00:00:00"), DATE, math.nan
+    return str(cell), DATE if isinstance(cell, datetime.time | datetime.timedelta) else TEXT, math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Cell contents, each read once however often it occurs. A grid holds positions in these arrays."""
+
+    text: NDArray[Any]
+    kind: Kinds
+    value: Floats
+    has_unit: Mask
+
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Lexicon":
+        texts, kinds, values, units = [], [], [], []
+        for cell in cells:
+            if isinstance(cell, str):
+                text = cell.strip().strip("\ufeff\u200b\x1a")
+                kind, value, unit = read_text(text)
+            else:
+                (text, kind, value), unit = _read_stored(cell), ""
+            texts.append(text)
+            kinds.append(kind)
+            values.append(value)
+            units.append(unit != "")
+        return cls(np.array(texts, "T"), np.array(kinds, np.uint8), np.array(values), np.array(units, bool))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Lexicon"]) -> "Lexicon":
+        return cls(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
+
+    def with_missing(self, spellings: Iterable[str]) -> "Lexicon":
+        """With further words for missing. Numeric codes are not among them, as 999 may also be an ID."""
+        wanted = [spelling.strip().lower() for spelling in spellings]
+        if not wanted:
+            return self
+        words = np.flatnonzero((self.kind >= TEXT) & (self.kind < NUMBER))
+        kind = self.kind.copy()
+        kind[words[[text.lower() in wanted for text in self.text[words].tolist()]]] = MISSING
+        return replace(self, kind=kind)
