@@ -11,19 +11,16 @@ from icc_core.reliability.design import (
     as_analysed,
     check_estimable,
     describe_design,
-    implied_model,
     why_one_way,
 )
-from icc_core.reliability.forms import TWO_WAY_KEYS, Recipe, recipes
-from icc_core.reliability.intervals import Inference, infer_from_strata
+from icc_core.reliability.forms import TWO_WAY_KEYS, Recipe
+from icc_core.reliability.intervals import Inference
 from icc_core.reliability.measurement import MDC95, coefficient_of_variation, mean_margin
-from icc_core.reliability.models import describe_model, fit_model, rating_cells, uses_anova
-from icc_core.reliability.new_raters import new_rater_limits
-from icc_core.reliability.result import Design, Form, IccFit, IccResult
+from icc_core.reliability.models import fit_models, uses_anova
+from icc_core.reliability.result import Form, IccFit, IccResult
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Interval
-from icc_core.variance.anova import VarianceFit
-from icc_core.variance.cells import CellMeans
+from icc_core.variance.strata import Components
 
 
 def icc(
@@ -72,18 +69,17 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
     _check_settings(confidence, null)
     design, used = describe_design(ratings), as_analysed(ratings)
     check_estimable(design)
-    cells = rating_cells(used)
-    models = _fit_models(cells, design)
-    reml = not uses_anova(design)
-    margin = mean_margin(used, models[0][0].components, confidence)
+    models, reml, mean = fit_models(used, design), not uses_anova(design), float(used.score.mean())
+    margin = mean_margin(used, models[0].components, confidence)
     forms = {}
-    for fit, wanted in models:
-        inferences = _infer(fit, wanted, confidence, null)
-        for recipe in wanted:
-            forms[recipe.key] = _form(fit, recipe, inferences[recipe.key], cells.centre, margin, reml)
+    for model in models:
+        inferences = model.infer(confidence, null)
+        for recipe in model.recipes:
+            forms[recipe.key] = _form(model.components, recipe, inferences[recipe.key], mean, margin, reml)
 
-    one_way, *others = (describe_model(fit, cells) for fit, _ in models)
-    two_way = others[0] if others else None
+    one_way, two_way = models[0].describe(), models[1].describe() if len(models) > 1 else None
+    if two_way and not any(row.source == "residual" for row in two_way.anova):
+        two_way = replace(two_way, residuals=one_way.residuals)
     said = [
         *ratings.notes,
         *notes.spread_notes(used, forms["ICC(C,1)" if two_way else "ICC(1,1)"]),
@@ -91,11 +87,12 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
         *notes.design_notes(ratings, design),
         *notes.variance_notes((two_way or one_way).variance, reml=reml),
         *notes.undefined_notes(forms),
+        *([notes.SPARSE] if models[-1].profiled else []),
     ]
     return IccFit(
         design=design,
         method="reml" if reml else "anova",
-        mean=cells.centre,
+        mean=mean,
         one_way=one_way,
         two_way=two_way,
         forms=forms,
@@ -103,6 +100,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
         confidence=confidence,
         null=null,
         notes=tuple(said),
+        intervals="profile-likelihood" if models[-1].profiled else "mean-squares",
         form_notes={key: tuple(notes.form_notes(key, form, design)) for key, form in forms.items()},
     )
 
@@ -111,8 +109,8 @@ def estimates(ratings: Ratings) -> dict[str, float]:
     """The point estimates of `fit_ratings`, without the cost of intervals, residuals or notes."""
     design = describe_design(ratings)
     check_estimable(design)
-    models = _fit_models(rating_cells(as_analysed(ratings)), design)
-    return {recipe.key: recipe.estimate(fit.components) for fit, wanted in models for recipe in wanted}
+    models = fit_models(as_analysed(ratings), design)
+    return {recipe.key: recipe.estimate(model.components) for model in models for recipe in model.recipes}
 
 
 def _check_settings(confidence: float, null: float) -> None:
@@ -124,29 +122,9 @@ def _check_settings(confidence: float, null: float) -> None:
         raise InputError(f"The null value must be at least 0 and below 1, not {null:g}.")
 
 
-def _fit_models(cells: CellMeans, design: Design) -> list[tuple[VarianceFit, list[Recipe]]]:
-    """The one-way model, then the two-way one if there is one. The last gives the intra-rater form."""
-    kinds = [False] if implied_model(design) == "one-way" else [False, True]
-    return [
-        (
-            fit_model(cells, design, two_way=two_way),
-            recipes(design, two_way=two_way, intra=cells.repeat is not None and two_way == kinds[-1]),
-        )
-        for two_way in kinds
-    ]
-
-
-def _infer(fit: VarianceFit, wanted: list[Recipe], confidence: float, null: float) -> dict[str, Inference]:
-    found = {recipe.key: infer_from_strata(fit.strata, recipe, confidence, null) for recipe in wanted}
-    if agreement := [recipe for recipe in wanted if recipe.key.startswith("ICC(A")]:
-        for key, limits in new_rater_limits(fit.strata, agreement, confidence).items():
-            found[key] = replace(found[key], ci_new_raters=limits)
-    return found
-
-
-def _form(fit: VarianceFit, recipe: Recipe, said: Inference, mean: float, margin: float, reml: bool) -> Form:
-    estimate = recipe.estimate(fit.components)
-    error = max(recipe.error(fit.components), 0.0)
+def _form(parts: Components, recipe: Recipe, said: Inference, mean: float, margin: float, reml: bool) -> Form:
+    estimate = recipe.estimate(parts)
+    error = max(recipe.error(parts), 0.0)
     sem, sem_ci = math.sqrt(error), Interval(*map(math.sqrt, _around(error, said.error_ci, True)))
     cv, cv_ci = coefficient_of_variation(sem, sem_ci, mean, margin)
     return Form(

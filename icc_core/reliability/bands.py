@@ -24,8 +24,8 @@ class Guideline:
 
     def verdict(self, interval: Interval) -> str:
         """
-        >>> GUIDELINES["koo-li"].verdict(Interval(0.6, 0.87)), GUIDELINES["cicchetti"].verdict(Interval(0.8, 1))
-        ('moderate to good', 'excellent')
+        >>> GUIDELINES["koo-li"].verdict(Interval(0.6, 0.87))
+        'moderate to good'
         """
         low, high = map(self.band, interval)
         return low if low == high else f"{low} to {high}"

@@ -19,6 +19,10 @@ class Recipe:
     interaction: float
     residual: float
 
+    @property
+    def is_agreement(self) -> bool:
+        return self.key.startswith("ICC(A")
+
     def signal(self, parts: Components) -> float:
         # A rater who repeats a measurement brings the same leniency to it, and the same view of the subject.
         return parts.subject + parts.rater + parts.interaction if self.key == INTRA else parts.subject

@@ -1,46 +1,104 @@
 """Fit the one-way and two-way models by the route that the design calls for."""
 
 import math
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from icc_core.reliability.intervals import f_test
+from icc_core.messages import InputError
+from icc_core.reliability.design import implied_model
+from icc_core.reliability.forms import recipes
+from icc_core.reliability.intervals import Inference, f_test, infer_from_strata
+from icc_core.reliability.new_raters import new_rater_limits
+from icc_core.reliability.profile import infer_from_profile
 from icc_core.reliability.result import AnovaRow, Design, Model, Source, Variance
 from icc_core.tables.ratings import Ratings
 from icc_core.variance.anova import VarianceFit, balanced_anova
 from icc_core.variance.cells import CellMeans, cell_means
-from icc_core.variance.strata import MeanSquare, Strata
+from icc_core.variance.reml import maximise, reml_fit
+from icc_core.variance.strata import Components, MeanSquare, Strata
+
+# The most levels that the smaller factor may have: time grows with the cube of this number.
+MOST_LEVELS, MOST_LEVELS_TO_PROFILE = 2000, 200
 
 
-def rating_cells(ratings: Ratings) -> CellMeans:
+class FittedModel:
+    """The estimates of one model. All else is computed when it is asked for."""
+
+    def __init__(self, cells: CellMeans, design: Design, *, two_way: bool) -> None:
+        self._cells, self._two_way = cells, two_way
+        self._optimum = None if uses_anova(design) else maximise(cells, raters=two_way)
+        self.components: Components = (self._optimum or self.fit).components
+        self.profiled = two_way and _is_sparse(cells, design) and _levels(design) <= MOST_LEVELS_TO_PROFILE
+        fullest = two_way or implied_model(design) == "one-way"
+        self.recipes = recipes(design, two_way=two_way, intra=fullest and cells.repeat is not None)
+
+    @cached_property
+    def fit(self) -> VarianceFit:
+        return reml_fit(self._optimum) if self._optimum else balanced_anova(self._cells, raters=self._two_way)
+
+    def infer(self, confidence: float, null: float) -> dict[str, Inference]:
+        if self.profiled and self._optimum:
+            return {r.key: infer_from_profile(self._optimum, r, confidence, null) for r in self.recipes}
+        strata = self.fit.strata
+        found = {recipe.key: infer_from_strata(strata, recipe, confidence, null) for recipe in self.recipes}
+        if agreement := [recipe for recipe in self.recipes if recipe.is_agreement]:
+            for key, limits in new_rater_limits(strata, agreement, confidence).items():
+                found[key] = replace(found[key], ci_new_raters=limits)
+        return found
+
+    def describe(self) -> Model:
+        parts, strata, cells = self.components, self.fit.strata, self._cells
+        variance = Variance(
+            parts.subject,
+            parts.residual,
+            parts.rater if strata.rater else None,
+            parts.interaction if strata.repeat else None,
+        )
+        residuals = self.fit.residuals if cells.repeat_residuals is None else cells.repeat_residuals
+        spread = math.sqrt((strata.repeat or strata.error).value)
+        scaled = residuals / spread if spread > 0 else np.full(len(residuals), np.nan)
+        return Model(variance, _anova_table(strata), scaled, self.fit.subject_means + cells.centre)
+
+
+def fit_models(ratings: Ratings, design: Design) -> list[FittedModel]:
+    """The one-way model, then the two-way one if the design has one."""
     rater = ratings.rater.codes if ratings.rater else None
-    return cell_means(ratings.score, ratings.subject.codes, rater, repeated=ratings.trial is not None)
+    cells = cell_means(ratings.score, ratings.subject.codes, rater, repeated=ratings.trial is not None)
+    if implied_model(design) == "one-way":
+        return [FittedModel(cells, design, two_way=False)]
+    _check_size(cells, design)
+    return [FittedModel(cells, design, two_way=two_way) for two_way in (False, True)]
 
 
 def uses_anova(design: Design) -> bool:
     return design.complete or (design.nested and design.balanced)
 
 
-def fit_model(cells: CellMeans, design: Design, *, two_way: bool) -> VarianceFit:
-    if uses_anova(design):
-        return balanced_anova(cells, raters=two_way)
-    from icc_core.messages import InputError
-
-    raise InputError("This table has gaps, which cannot be analysed yet.")
+def _levels(design: Design) -> int:
+    return min(design.subjects, design.raters)
 
 
-def describe_model(fit: VarianceFit, cells: CellMeans) -> Model:
-    parts, strata = fit.components, fit.strata
-    variance = Variance(
-        parts.subject,
-        parts.residual,
-        parts.rater if strata.rater else None,
-        parts.interaction if strata.repeat else None,
-    )
-    residuals = fit.residuals if cells.repeat_residuals is None else cells.repeat_residuals
-    spread = math.sqrt((strata.repeat or strata.error).value)
-    scaled = residuals / spread if spread > 0 else np.full(len(residuals), np.nan)
-    return Model(variance, _anova_table(strata), scaled, fit.subject_means + cells.centre)
+def _error_df(cells: CellMeans, design: Design) -> int:
+    return len(cells.mean) - design.subjects - design.raters + design.panels
+
+
+def _is_sparse(cells: CellMeans, design: Design) -> bool:
+    """Whether fixing the raters, as mean squares do, would use up most of what the ratings say."""
+    within, between = len(cells.mean) - design.subjects, design.subjects - 1
+    return _error_df(cells, design) < within / 5 or design.panels - 1 > between / 2
+
+
+def _check_size(cells: CellMeans, design: Design) -> None:
+    most = MOST_LEVELS if _error_df(cells, design) else MOST_LEVELS_TO_PROFILE
+    if not design.complete and _levels(design) > most:
+        kind = "with gaps" if most == MOST_LEVELS else "with so little overlap between raters"
+        raise InputError(
+            f"These data have {design.subjects:,} subjects and {design.raters:,} raters. A table {kind} can "
+            f"be analysed when either number is at most {most:,}. Analyse a part of the data, or leave out "
+            "the rater column to get the one-way forms, which have no such limit."
+        )
 
 
 def _anova_table(strata: Strata) -> tuple[AnovaRow, ...]:

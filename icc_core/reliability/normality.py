@@ -89,7 +89,7 @@ def _envelope(count: int, mirrored: bool) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=2)
 def _normal_samples(count: int, mirrored: bool) -> Floats:
-    """The shown order statistics of standardised normal samples, at a cost that does not grow with `count`."""
+    """The shown order statistics of standardised normal samples, at a cost that is free of `count`."""
     ranks = _shown_ranks(count)
     size = count // 2 if mirrored else count
     folded = np.where(ranks < size, size - 1 - ranks, ranks - size) if mirrored else ranks

@@ -13,6 +13,13 @@ from icc_core.variance.cells import distinct_pairs
 
 ENOUGH_SUBJECTS = 30  # Koo and Li's rule of thumb
 
+SPARSE = Note(
+    "sparse-design",
+    "The raters overlap so little that leniency is hard to tell from error. The two-way intervals and tests "
+    "come from the profile likelihood and are approximate. Giving more subjects to the same pairs of raters "
+    "would sharpen them.",
+)
+
 
 def design_notes(original: Ratings, design: Design) -> Iterator[Note]:
     if design.subjects < ENOUGH_SUBJECTS:
@@ -108,8 +115,8 @@ def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
     if key.endswith("k)") and design.fewest_raters < design.most_raters:
         yield Note(
             "unequal-raters",
-            f"Subjects had {design.fewest_raters:,} to {design.most_raters:,} raters each. This ICC is for the "
-            f"subjects' means as they stand, which are as reliable as a mean of {design.k:.2f} raters.",
+            f"Subjects had {design.fewest_raters:,} to {design.most_raters:,} raters each. This ICC is "
+            f"for their means as they stand, which are as reliable as a mean of {design.k:.2f} raters.",
         )
 
 
@@ -134,8 +141,8 @@ def spread_notes(ratings: Ratings, single: Form) -> Iterator[Note]:
     agreement = (alike @ (alike - 1)) / (rated @ (rated - 1))
     yield Note(
         "little-spread",
-        f"The subjects barely differ: {cause}. Two ratings of the same subject agreed exactly {agreement:.0%} "
-        "of the time. An ICC depends on the range measured, and can be low in so uniform a group even when "
-        "raters agree well. Report the exact agreement and the SEM beside it.",
+        f"The subjects barely differ: {cause}. Two ratings of the same subject agreed exactly "
+        f"{agreement:.0%} of the time. An ICC depends on the range measured, and can be low in so uniform a "
+        "group even when raters agree well. Report the exact agreement and the SEM beside it.",
         "warning",
     )

@@ -95,6 +95,7 @@ class IccFit:
     null: float
     notes: tuple[Note, ...]
     form_notes: Mapping[str, tuple[Note, ...]] = field(default_factory=dict)  # said once a form is chosen
+    intervals: Literal["mean-squares", "profile-likelihood"] = "mean-squares"  # of the two-way forms
 
     def key_for(self, choice: Choice) -> str:
         """The form that answers a choice. Subjects seen by different raters inherit their leniency."""
