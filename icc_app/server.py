@@ -1,6 +1,7 @@
 """The ASGI application: the Shiny pages inside everything that makes them safe to serve."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -19,16 +20,15 @@ from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
 from icc_app.hosting.upload_limits import UploadLimits
 from icc_app.hosting.visitors import Visitors
-
-# What workers import before their first call.
-PRELOAD = ("icc_app.pages.shell",)
+from icc_app.pages.shell import create_app
 
 
 def create_server(access: Access | None = None) -> "Server":
     """Intraclass, ready to be served. Without `access`, it finds out where it has been made to listen."""
-    from icc_app.pages.shell import create_app
-
-    return Server(create_app(), current(), access, PRELOAD)
+    pages = create_app()
+    # Workers import ahead of time what the pages have imported, and what most reports go on to need.
+    ours = [name for name in sys.modules if name.startswith(("icc_app.", "icc_core."))]
+    return Server(pages, current(), access, preload=(*ours, "scipy.stats", "openpyxl"))
 
 
 class Server:
