@@ -45,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
             log_level="warning",
             access_log=False,
             server_header=False,
+            ws_per_message_deflate=False,  # it would run on the one thread that serves everyone
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         if args.open:
