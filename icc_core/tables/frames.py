@@ -1,29 +1,207 @@
-"""Ratings from a DataFrame or an array, for the Python API."""
+"""Ratings from a DataFrame or an array, for the Python API.
 
+The rules are those for files. Where a file would raise a question, an InputError says how to be explicit.
+"""
+
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from icc_core.tables.ratings import Factor, Ratings
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables import words
+from icc_core.tables.findings import Findings
+from icc_core.tables.header import Heading
+from icc_core.tables.labels import Labels, joint_codes, joint_labels, merge_spellings
+from icc_core.tables.missing_codes import suspect_codes
+from icc_core.tables.rating_doubts import COUNTS_ROWS, judge_columns
+from icc_core.tables.rating_names import read_facets
+from icc_core.tables.rating_roles import RATER, TRIAL
+from icc_core.tables.ratings import Ratings
+from icc_core.values import Floats
+
+_LONG_ADVICE = "For a table with a row for each rating, give subject=, rater= and score=."
+_ARRAY_ADVICE = "To take every column as a rater, pass table.to_numpy()."
 
 
 def ratings_from_frame(
     table: Any, *, subject: Any = None, rater: Any = None, score: Any = None, trial: Any = None
 ) -> Ratings:
-    """A wide table (subjects by raters, NaN where not rated), or a long one with its columns named."""
-    frame = pd.DataFrame(table)
+    """A wide table (subjects by raters, NaN where not rated), or a long one with its columns named.
+
+    `subject` may be a list of columns that together make the ID.
+
+    >>> ratings = ratings_from_frame(pd.DataFrame({"id": [7, 3, 9], "Ann": [1, 4, 6], "Bo": [2, 4, None]}))
+    >>> ratings.subject.names, ratings.rater.names, len(ratings.score)
+    (('7', '3', '9'), ('Ann', 'Bo'), 5)
+    """
+    frame, findings = _as_frame(table), Findings()
     if score is not None:
-        frame = frame[frame[score].notna()]
-        raters, trials = (None if name is None else _factor(frame[name]) for name in (rater, trial))
-        return Ratings(frame[score].to_numpy(float), _factor(frame[subject]), raters, trials)
-    if subject is not None:
-        frame = frame.set_index(subject)
-    values = frame.to_numpy(float)
-    rows, columns = np.nonzero(~np.isnan(values))
-    return Ratings(values[rows, columns], _factor(frame.index[rows]), _factor(frame.columns[columns]))
+        ratings = _long(frame, subject, rater, score, trial, findings)
+    elif rater is not None or trial is not None:
+        raise InputError(f"The score column is not named. {_LONG_ADVICE}")
+    else:
+        ratings = _wide(frame, subject, findings)
+    if not len(ratings.score):
+        raise InputError("There are no scores: the table is empty, or every value is missing.")
+    for code in suspect_codes(ratings.score):
+        message = f"{code:g} stands apart from the other scores. If it means missing, replace it with NaN."
+        findings.notes.append(Note("possible-missing-code", message, "warning"))
+    return replace(ratings, notes=tuple(findings.notes))
 
 
-def _factor(labels: Any) -> Factor:
-    codes, names = pd.factorize(labels)
-    return Factor(codes, tuple(map(str, names)))
+def _as_frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    try:
+        if isinstance(table, dict) or np.ndim(table) == 2:
+            return pd.DataFrame(table)
+    except ValueError:
+        pass  # rows of unequal length
+    raise InputError("The table must be a DataFrame or a 2-D array, with a row for each subject.")
+
+
+def _column(frame: pd.DataFrame, name: Any) -> pd.Series:
+    if name not in frame.columns:
+        if name in frame.index.names:
+            return pd.Series(frame.index.get_level_values(name), frame.index)
+        raise InputError(f'There is no column "{name}". The columns are {listed(list(map(str, frame)), 40)}.')
+    column = frame[name]
+    if isinstance(column, pd.DataFrame):
+        raise InputError(f'More than one column is called "{name}".')
+    return column
+
+
+def _scores(column: pd.Series) -> Floats:
+    if column.dtype.kind in "mMc":
+        raise InputError(f'The column "{column.name}" does not hold plain numbers.')
+    numbers = column if column.dtype.kind in "fiub" else pd.to_numeric(column.astype(object), errors="coerce")
+    values = numbers.to_numpy(float, na_value=np.nan)
+    bad = np.flatnonzero(~np.isfinite(values) & column.notna().to_numpy())
+    if len(bad):
+        cells = [f'"{column.iloc[row]}" at index {column.index[row]}' for row in bad[:5]]
+        raise InputError(
+            f'The column "{column.name}" has {counted(len(bad), "value")} that cannot be used as a score: '
+            f"{listed(cells)}. Use finite numbers, with NaN for missing. {_LONG_ADVICE}"
+        )
+    return values
+
+
+def _labels(frame: pd.DataFrame, names: Any, findings: Findings) -> Labels:
+    parts = []
+    for name in names if isinstance(names, list) else [names]:
+        column = _column(frame, name)
+        codes, distinct = pd.factorize(column)
+        texts = list(map(str, distinct.tolist()))
+        is_text = column.dtype.kind not in "fiubmM"
+        parts.append(merge_spellings(codes, texts) if is_text else Labels(codes, tuple(texts)))
+        if note := parts[-1].describe_merges(str(name)):
+            findings.note("merged-spellings", note)
+    return joint_labels(parts)
+
+
+def _long(
+    frame: pd.DataFrame, subject: Any, rater: Any, score: Any, trial: Any, findings: Findings
+) -> Ratings:
+    if subject is None:
+        raise InputError(f"The subject column is not named. {_LONG_ADVICE}")
+    if rater is None:
+        rater, trial = trial, None  # one rater's trials take the place of raters
+    values = _scores(_column(frame, score))
+    rows = np.flatnonzero(np.isfinite(values))
+    if len(rows) < len(values):
+        findings.note("left-out-rows", f"Left out (no score): {counted(len(values) - len(rows), 'row')}.")
+    factors = []
+    for name in (subject, rater, trial):
+        labels = None if name is None else _labels(frame, name, findings)
+        if labels and not labels.present[rows].all():
+            place = frame.index[rows[np.argmin(labels.present[rows])]]
+            raise InputError(f'The row at index {place} has a score but no "{name}". Fill it in, or drop it.')
+        factors.append(labels and labels.factor(rows))
+    subjects, raters, trials = factors
+    assert subjects is not None
+    if raters:
+        given = [factor for factor in factors if factor]
+        ratings = joint_codes([factor.codes for factor in given])
+        if len(rows) and ratings.max() + 1 < len(rows):
+            twice = np.argmax(np.bincount(ratings)[ratings] > 1)
+            who = ", ".join(factor.names[factor.codes[twice]] for factor in given)
+            raise InputError(
+                f"More than one row is for {who}. Remove one, or tell repeats apart with trial=."
+            )
+    return Ratings(values[rows], subjects, raters, trials)
+
+
+def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:
+    is_named = not all(isinstance(name, int) for name in frame.columns)
+    if subject is None and is_named:
+        subject = next((name for name in frame.columns if _holds_ids(frame, name)), None)
+        if subject is not None:
+            findings.note("subject-id", f'The column "{subject}" was read as the subject ID.')
+    ids = _row_ids(frame, subject, findings)
+    frame = frame.drop(columns=[] if subject is None else subject, errors="ignore")
+    if frame.shape[1] < 2:
+        raise InputError(f"An ICC needs a column for each of at least two raters. {_LONG_ADVICE}")
+    values = np.column_stack([_scores(column) for _, column in frame.items()])
+    headings = [_heading(name, is_named) for name in frame.columns]
+    kept = _rater_columns(headings, values, is_named, findings)
+    facets = read_facets([headings[column] for column in kept], False, (), findings)
+    if findings.questions:
+        raise InputError(f"{findings.questions[0].text} Pass one outcome at a time. {_ARRAY_ADVICE}")
+    values = values[:, kept]
+    rows, columns = np.nonzero(np.isfinite(values))
+    factors = {meaning: facet.as_labels().factor(columns) for meaning, facet in facets.items()}
+    subjects = ids.factor(rows)
+    if unrated := len(values) - len(subjects.names):
+        findings.note("left-out-rows", f"Left out (no scores): {counted(unrated, 'row')}.")
+    if len({heading.name for heading in headings}) < len(headings):
+        raise InputError(f"Two columns have the same name. {_ARRAY_ADVICE}")
+    return Ratings(values[rows, columns], subjects, factors[RATER], factors.get(TRIAL))
+
+
+def _holds_ids(frame: pd.DataFrame, name: Any) -> bool:
+    column = _column(frame, name)
+    if column.dtype.kind not in "fiub":
+        return bool(
+            pd.to_numeric(column.astype(object), errors="coerce").isna().all() and column.notna().any()
+        ) or (words.names_subjects(str(name)))
+    return words.names_subjects(str(name)) and not (column % 1 > 0).any()
+
+
+def _row_ids(frame: pd.DataFrame, subject: Any, findings: Findings) -> Labels:
+    if subject is None:
+        # Frames that were joined may share row numbers, but a named or worded index holds IDs.
+        is_plain = frame.index.dtype.kind in "iu" and frame.index.name is None
+        if frame.index.is_unique or is_plain:
+            names = frame.index if frame.index.is_unique else range(len(frame))
+            return Labels(np.arange(len(frame)), tuple(map(str, names)))
+        frame, subject = pd.DataFrame({"index": frame.index.to_flat_index()}), "index"
+    ids = _labels(frame, subject, findings)
+    if not ids.present.all():
+        raise InputError(f'The row at index {frame.index[np.argmin(ids.present)]} has no "{subject}".')
+    if len(ids.names) < len(frame):
+        twice = ids.names[np.argmax(np.bincount(ids.codes))]
+        raise InputError(f'The subject "{twice}" has more than one row in "{subject}". {_LONG_ADVICE}')
+    return ids
+
+
+def _heading(name: Any, is_named: bool) -> Heading:
+    parts = tuple(map(str, name)) if isinstance(name, tuple) else (str(name),)
+    return Heading(" ".join(parts), parts if is_named else ())
+
+
+def _rater_columns(headings: list[Heading], values: Floats, is_named: bool, findings: Findings) -> list[int]:
+    """Every column of an array is a rater, as promised, so only a plain row counter stops it."""
+    verdicts = judge_columns(headings, values)
+    for column, verdict in verdicts.items():
+        fact = f'The column "{headings[column].name}" {verdict.reason}'
+        if is_named and verdict.is_sure:
+            findings.note("left-out-columns", f"{fact}, and was left out.")
+        elif is_named:
+            raise InputError(f"{fact}. Drop it, or name it with subject=. {_ARRAY_ADVICE}")
+        elif verdict.reason == COUNTS_ROWS and len(values) > 5:
+            raise InputError(f'{fact}. Drop it or, if it is a rater, name the columns "rater 1" and so on.')
+        else:
+            findings.notes.append(Note("doubtful-column", f"{fact}. It was taken as a rater.", "warning"))
+    return [column for column in range(len(headings)) if not (is_named and column in verdicts)]

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from icc_core.messages import listed
 from icc_core.tables.cells import MISSING, NUMBER, TEXT, Mask
 from icc_core.tables.grid import Grid
 from icc_core.tables.ratings import Factor
@@ -31,8 +33,13 @@ class Labels:
 
     def factor(self, rows: Any = slice(None)) -> Factor:
         """The labels of some rows, all of which must have one, with only the names that they use."""
-        codes, used = pd.factorize(self.codes[rows])
-        return Factor(codes, tuple(self.names[code] for code in used.tolist()))
+        codes = self.codes[rows]
+        is_used = np.bincount(codes, minlength=len(self.names)) > 0
+        return Factor((np.cumsum(is_used) - 1)[codes], tuple(compress(self.names, is_used.tolist())))
+
+    def describe_merges(self, column: str) -> str:
+        pairs = listed([f'"{text}" as "{name}"' for text, name in self.merged])
+        return f'In "{column}", read {pairs}.' if pairs else ""
 
     def filled_down(self) -> "Labels":
         """Each row without a label takes the one above, as under a merged cell."""

@@ -1,37 +1,187 @@
 """From a file to ratings."""
 
-import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-import pandas as pd
+import numpy as np
 
-from icc_core.messages import InputError
-from icc_core.tables.frames import ratings_from_frame
+from icc_core.messages import InputError, counted, listed
+from icc_core.tables.cells import Mask
+from icc_core.tables.labels import Labels, joint_labels
+from icc_core.tables.missing_codes import ask_about_slips
+from icc_core.tables.numbers import Numbers
+from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.ratings import Ratings, column_letter
-from icc_core.tables.reading import ColumnRole, PreviewRow, Reading
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.rating_layout import propose_roles
+from icc_core.tables.rating_names import OUTCOME, Facet, read_facets
+from icc_core.tables.rating_orientation import oriented
+from icc_core.tables.rating_repeats import ask_about_misspelt_raters, settle_repeats
+from icc_core.tables.rating_roles import BY, RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings import Factor, Ratings
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import Roles
 from icc_core.tables.source import Source
+from icc_core.tables.table import Table
+from icc_core.values import Codes
+
+MOST_RESULTS = 500
 
 
 def read_ratings(source: Source, options: ReadOptions) -> Reading[tuple[Ratings, ...]]:
-    """Read a tidy wide or long table."""
-    file = io.BytesIO(source.content)
-    try:
-        is_workbook = source.content.startswith(b"PK")
-        frame = pd.read_excel(file) if is_workbook else pd.read_csv(file, sep=None, engine="python")
-    except Exception as error:
-        raise InputError("The file is empty or cannot be read.") from error
-    if "score" in frame:
-        roles = {name: name for name in frame.columns}
-        ratings = ratings_from_frame(frame, **roles)
-    else:
-        roles = {name: "ratings" if index else "subject" for index, name in enumerate(frame.columns)}
-        ratings = ratings_from_frame(frame, subject=frame.columns[0])
-    raters = len(ratings.rater.names) if ratings.rater else 0
-    rows = [tuple(frame.columns), *frame.head(30).itertuples(index=False)]
-    return Reading(
-        data=(ratings,),
-        summary=f"{len(ratings.subject.names)} subjects, {raters} raters, {len(ratings.score)} ratings",
-        columns=tuple(ColumnRole(name, column_letter(i), roles[name], "") for i, name in enumerate(roles)),
-        preview=tuple(PreviewRow(str(i + 1), tuple(map(str, row)), i == 0) for i, row in enumerate(rows)),
-        row_count=len(frame),
+    """One Ratings for each outcome and subgroup.
+
+    Raises InputError only when there is no grid to show. Otherwise the Reading says what stands in the way.
+    """
+    return build_reading(oriented(open_table(source, options)), propose_roles, _extract)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """The columns that measure one thing, and the rater and trial that their names give."""
+
+    name: str
+    columns: list[int]
+    numbers: Numbers
+    across: dict[str, Labels]
+
+
+def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
+    _check_roles(table, roles)
+    table.drop_erased([column for role in (SUBJECT, RATER, TRIAL, BY) for column in roles.columns(role)])
+    outcomes = list(_outcomes(table, roles))
+    rows: Mask = np.any([np.isfinite(one.numbers.values).any(axis=1) for one in outcomes], axis=0)
+    down = _row_labels(table, roles, rows)
+    table.stop_if_blocked()
+    if not rows.any():
+        raise InputError("There are no scores: every score cell is empty or missing.")
+    table.mark_left_out(table.body, np.flatnonzero(~rows), "no scores")
+    groups = _subgroups(down.get(BY), rows)
+    if len(groups) * len(outcomes) > MOST_RESULTS:
+        raise InputError(
+            f"That makes more than {MOST_RESULTS} separate analyses. Choose fewer outcomes or subgroups."
+        )
+    results = []
+    for outcome in outcomes:
+        for group, members in groups.items():
+            name = ", ".join(filter(None, [outcome.name if len(outcomes) > 1 else "", group]))
+            ratings = _ratings(table, outcome, down, members)
+            if len(ratings.score):
+                results.append(replace(ratings, name=name))
+            else:
+                table.findings.note("left-out-rows", f"Left out (no scores): {name}.")
+    notes = tuple(table.findings.notes)
+    return tuple(replace(one, notes=notes) for one in results), _summary(results)
+
+
+def _check_roles(table: Table, roles: Roles) -> None:
+    wide, long = roles.columns(RATINGS), roles.columns(SCORE)
+    if wide and long:
+        raise InputError(
+            "Scores are in a column for each rater (--ratings) or in one column with a row for each "
+            f'rating (--score), but "{table.names[wide[0]]}" and "{table.names[long[0]]}" are one of each.'
+        )
+    if not wide and not long:
+        raise InputError(
+            f"No scores were found among {listed(table.names, 20)}. "
+            "Say which columns hold the scores (--ratings for each rater, or --score in a long table)."
+        )
+    if len(wide) == 1 and not (roles.columns(RATER) or roles.columns(TRIAL)):
+        raise InputError(
+            f'Only one rater was found, "{table.names[wide[0]]}". An ICC needs at least two ratings of a subject: '
+            "a column for each rater, or a row for each rating."
+        )
+    roles.optional(RATER)
+    if (long or roles.columns(RATER) or roles.columns(TRIAL)) and not roles.columns(SUBJECT):
+        raise roles.lacking(SUBJECT)
+
+
+def _outcomes(table: Table, roles: Roles) -> Iterator[_Outcome]:
+    wide = roles.columns(RATINGS)
+    if len(wide) <= 1:
+        for column in wide or roles.columns(SCORE):
+            yield _Outcome(table.names[column], [column], _scores(table, [column]), {})
+        return
+    headings = [table.headings[column] for column in wide]
+    facets = read_facets(headings, bool(roles.columns(RATER)), table.options.accept, table.findings)
+    table.stop_if_blocked()
+    outcome = facets.pop(OUTCOME, Facet(("",) * len(wide)))
+    for name in outcome.levels:
+        positions = [position for position, label in enumerate(outcome.labels) if label == name]
+        columns = [wide[position] for position in positions]
+        across = {meaning: facet.as_labels(positions) for meaning, facet in facets.items()}
+        yield _Outcome(name, columns, _scores(table, columns), across)
+
+
+def _scores(table: Table, columns: list[int]) -> Numbers:
+    numbers = table.numbers(columns)
+    ask_about_slips(table.body.take(columns=columns), numbers.values, table.options, table.findings)
+    return numbers
+
+
+def _row_labels(table: Table, roles: Roles, rows: Mask) -> dict[str, Labels]:
+    """The subject, rater, trial and subgroup of each row, as far as columns give them."""
+    given = [role for role in (SUBJECT, RATER, TRIAL, BY) if roles.columns(role)]
+    down = {role: table.identify(roles.columns(role), rows) for role in given}
+    if SUBJECT not in down:
+        names = tuple(table.body.row_name(row) for row in range(table.row_count))
+        return {SUBJECT: Labels(np.arange(table.row_count), names), **down}
+    if len(roles.columns(SUBJECT)) > 1:
+        parts = listed([f'"{table.names[column]}"' for column in roles.columns(SUBJECT)])
+        table.findings.note("subject-id", f"Each combination of {parts} is one subject.")
+    if RATER in down:
+        ask_about_misspelt_raters(table, roles.one(RATER), down[RATER], down[SUBJECT])
+    if roles.columns(RATINGS) or RATER in down or TRIAL in down:
+        is_complete = rows & np.all([labels.present for labels in down.values()], axis=0)
+        if numbered := settle_repeats(table, roles, list(down.values()), is_complete):
+            down[TRIAL] = numbered
+    return down
+
+
+def _subgroups(by: Labels | None, rows: Mask) -> dict[str, Codes]:
+    used = np.flatnonzero(rows)
+    if by is None:
+        return {"": used}
+    groups = by.factor(used)
+    ends = np.cumsum(np.bincount(groups.codes))[:-1]
+    return dict(zip(groups.names, np.split(used[np.argsort(groups.codes, kind="stable")], ends), strict=True))
+
+
+def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: Codes) -> Ratings:
+    values = outcome.numbers.values[members]
+    positions, across = np.nonzero(np.isfinite(values))
+    rows = members[positions]
+
+    def factor(role: str) -> Factor | None:
+        parts = [Labels(down[role].codes[rows], down[role].names)] if role in down else []
+        if role in outcome.across:
+            parts.append(Labels(outcome.across[role].codes[across], outcome.across[role].names))
+        return joint_labels(parts).factor() if parts else None
+
+    rater, trial = factor(RATER), factor(TRIAL)
+    if trial is not None and (rater is None or len(rater.names) == 1):
+        rater, trial = trial, None  # one rater's trials take the place of raters
+    return Ratings(
+        values[positions, across],
+        down[SUBJECT].factor(rows),
+        rater,
+        trial if trial is not None and len(trial.names) > 1 else None,
+        table.body.cells(rows, np.array(outcome.columns)[across]),
+        unit=outcome.numbers.unit,
     )
+
+
+def _summary(results: list[Ratings]) -> str:
+    subjects = (
+        {name for one in results for name in one.subject.names} if results[1:] else results[0].subject.names
+    )
+    parts = [counted(len(subjects), "subject")]
+    for noun, factors in (
+        ("rater", [one.rater for one in results]),
+        ("trial", [one.trial for one in results]),
+    ):
+        if names := {name for factor in factors if factor for name in factor.names}:
+            parts.append(counted(len(names), noun))
+    parts.append(counted(sum(len(one.score) for one in results), "rating"))
+    several = f" in {len(results)} separate analyses: {listed([one.name for one in results])}"
+    return ", ".join(parts) + (several if len(results) > 1 else "")

@@ -51,8 +51,11 @@ class Roles:
         """The column in a role that exactly one must have."""
         column = self.optional(role)
         if column is None:
-            raise InputError(
-                f'No column was recognised as "{self._labels[role]}". '
-                f"Choose one of {listed(self._table.names, 20)} (--{role} COLUMN)."
-            )
+            raise self.lacking(role)
         return column
+
+    def lacking(self, role: str) -> InputError:
+        return InputError(
+            f'No column was recognised as "{self._labels[role]}". '
+            f"Choose from {listed(self._table.names, 20)} (--{role} COLUMN)."
+        )

@@ -155,7 +155,10 @@ class Table:
     def is_written_once(self, column: int) -> bool:
         """Whether each label heads a run of blank cells, as merged cells leave it."""
         is_blank = self.body.kinds[:, column] == BLANK
-        return bool(len(is_blank) and not is_blank[0] and is_blank.mean() >= 0.3)
+        if not len(is_blank) or is_blank[0] or is_blank.mean() < 0.3:
+            return False
+        written = self.body.codes[~is_blank, column]
+        return not (written[1:] == written[:-1]).any()
 
     def identify(self, columns: Sequence[int], rows: Mask) -> Labels:
         """IDs made of one or more columns, for every row. Each of `rows` that lacks one is reported."""
@@ -202,6 +205,5 @@ class Table:
             raise Blocked
 
     def _note_merges(self, column: int, labels: Labels) -> None:
-        if labels.merged:
-            pairs = listed([f'"{text}" as "{name}"' for text, name in labels.merged])
-            self.findings.note("merged-spellings", f'In "{self.names[column]}", read {pairs}.')
+        if note := labels.describe_merges(self.names[column]):
+            self.findings.note("merged-spellings", note)

@@ -1,0 +1,185 @@
+"""Propose a role for each column of a table of ratings."""
+
+import numpy as np
+
+from icc_core.messages import listed
+from icc_core.tables import words
+from icc_core.tables.findings import accepting, answer
+from icc_core.tables.options import IGNORE
+from icc_core.tables.rating_columns import Column, groups_of, repeated_rows
+from icc_core.tables.rating_doubts import COUNTS_ROWS, ROWS_JUDGED, judge_columns
+from icc_core.tables.rating_keys import KeyFinder
+from icc_core.tables.rating_roles import BY, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.roles import Roles
+from icc_core.tables.table import Table
+
+_MOST_CATEGORIES = 12
+
+
+def propose_roles(table: Table) -> Roles:
+    roles = Roles(table, RATING_ROLES)
+    columns = [Column(table, index) for index in range(len(table.names))]
+    candidates = _without_annotations([columns[index] for index in roles.free], roles)
+    are_scores_given = bool(roles.columns(RATINGS) or roles.columns(SCORE))
+    worded = [] if are_scores_given else _worded_scores(candidates)
+    finder = KeyFinder(table, roles, columns, has_scores=are_scores_given or bool(worded))
+    finder.propose([column for column in candidates if column not in worded])
+    free = set(roles.free)
+    rest = [column for column in candidates if column.index in free]
+    measures = [] if are_scores_given else [one for one in rest if one in worded or one.number_share >= 0.2]
+    measures = _without_ids(measures, roles)
+    subject = [columns[index] for index in roles.columns(SUBJECT)]
+    if roles.columns(RATER) or (subject and _is_long(subject, measures, roles)):
+        _propose_scores(table, roles, measures, columns)
+    else:
+        _propose_raters(table, roles, measures)
+    for column in rest:
+        is_unchosen = are_scores_given and column.is_numeric
+        roles.propose(
+            column.index, IGNORE, "not among the scores that you chose" if is_unchosen else "holds text"
+        )
+    return roles
+
+
+def _is_numbered_rater(column: Column) -> bool:
+    """Rater 1, Observer B, Trial 2."""
+    tokens = words.tokens(column.title)
+    stem = [token for token in tokens if not token.isdigit() and len(token) > 1]
+    return len(stem) < len(tokens) and words.means(" ".join(stem), words.RATER | words.TRIAL)
+
+
+def _without_annotations(columns: list[Column], roles: Roles) -> list[Column]:
+    kept = []
+    for column in columns:
+        if not column.table.filled_count(column.index):
+            roles.propose(column.index, IGNORE, "holds no values")
+        elif not column.is_numeric and column.mentions(words.REMARK):
+            roles.propose(column.index, IGNORE, "holds remarks")
+        elif _holds_dates(column):
+            roles.propose(column.index, IGNORE, "holds dates or times")
+        else:
+            kept.append(column)
+    return kept
+
+
+def _holds_dates(column: Column) -> bool:
+    """Not if a spreadsheet has made dates of scores, which must be reported."""
+    if column.number_share >= 0.2 or _is_numbered_rater(column) or words.names_subjects(column.title):
+        return False
+    return column.table.date_share(column.index) > 0.5
+
+
+def _worded_scores(columns: list[Column]) -> list[Column]:
+    """Text columns that stand where scores should: named as scores, or sharing a few categories."""
+    text = [one for one in columns if not one.is_numeric and not words.names_subjects(one.title)]
+    numeric = [one for one in columns if one.is_numeric and not one.is_counter]
+    numeric = [
+        one for one in numeric if not words.names_subjects(one.title) and not one.means(words.BACKGROUND)
+    ]
+    named = [one for one in text if _is_numbered_rater(one)]
+    if named:
+        # Beside "Score 1" and "Score 2", a "Rater 1" of names says who gave the score.
+        is_who = len(numeric) > 1 and not any(map(_is_numbered_rater, numeric))
+        return [] if is_who else named
+    if any(not one.means(words.RATER | words.TRIAL) for one in numeric[1:]):
+        return []
+    few = [one for one in text[:100] if one.distinct <= _MOST_CATEGORIES and not one.means(words.BACKGROUND)]
+    levels = {one: set(map(words.label_key, one.labels.names)) for one in few}
+    shared = [
+        one
+        for one in few
+        if any(2 * len(levels[one] & levels[other]) >= len(levels[one]) for other in few if other is not one)
+    ]
+    if len(shared) > 1 or any(not one.means(words.RATER | words.TRIAL) for one in numeric):
+        return shared if len(shared) > 1 else []
+    unnamed = [one for one in few if not one.means(words.RATER | words.TRIAL | words.PART) and one.index > 0]
+    return [one for one in few if one.means(words.SCORE)] or (unnamed[-1:] if len(columns) > 2 else [])
+
+
+def _without_ids(measures: list[Column], roles: Roles) -> list[Column]:
+    kept = []
+    for column in measures:
+        is_named = words.names_subjects(column.title) and column.can_label
+        if is_named and column.is_counter:
+            roles.propose(column.index, IGNORE, COUNTS_ROWS)
+        elif is_named and column.mentions(words.IDENTIFIER) and len(words.tokens(column.title)) > 1:
+            roles.propose(column.index, IGNORE, "holds another ID")
+        else:
+            kept.append(column)
+    return kept
+
+
+def _is_long(subject: list[Column], measures: list[Column], roles: Roles) -> bool:
+    """Whether subjects have several rows, with one score in each and no word of who gave it."""
+    if roles.columns(TRIAL) or roles.columns(BY) or repeated_rows(subject) < subject[0].table.row_count / 10:
+        return False
+    groups = groups_of(subject)
+    varying = [
+        one for one in measures if not one.is_counter and not (one.is_numeric and one.is_fixed_within(groups))
+    ]
+    return len(measures) == 1 or len(varying) == 1 or any(one.means(words.SCORE) for one in varying)
+
+
+def _propose_scores(table: Table, roles: Roles, measures: list[Column], columns: list[Column]) -> None:
+    """A long table: each column that varies from rating to rating is an outcome, or a trial."""
+    subject, rater = ([columns[index] for index in roles.columns(role)] for role in (SUBJECT, RATER))
+    named = [one for one in measures if one.means(words.SCORE)]
+    tests = (
+        (COUNTS_ROWS, lambda one: one.is_counter),
+        ("describes the subject", lambda one: subject and one.is_fixed_within(groups_of(subject))),
+        ("describes the rater", lambda one: rater and one.is_fixed_within(groups_of(rater))),
+        ("is not the score", lambda one: named and not one.mentions(words.SCORE)),
+        ("numbers the repeats", lambda one: one.means(words.TRIAL) and one.can_label and one.distinct <= 10),
+    )
+    for reason, test in tests:
+        found = [
+            one for one in measures if one.is_numeric and one not in named and len(measures) > 1 and test(one)
+        ]
+        if len(found) < len(measures):
+            for column in found:
+                roles.propose(column.index, IGNORE, reason)
+            measures = [one for one in measures if one not in found]
+    if rater and sum(one.mentions(words.TRIAL) and not one.means(words.TRIAL) for one in measures) > 1:
+        _propose_raters(table, roles, measures, "one trial's scores")
+        return
+    for column in measures:
+        roles.propose(column.index, SCORE, "one score in each row")
+
+
+def _propose_raters(table: Table, roles: Roles, measures: list[Column], reason: str = "scores") -> None:
+    """A wide table: each numeric column is a rater, unless there are grounds for doubt."""
+    numeric = [one for one in measures if one.is_numeric]
+    if len(numeric) > 1:
+        values = np.column_stack([one.values[:ROWS_JUDGED] for one in numeric])
+        verdicts = judge_columns([table.headings[one.index] for one in numeric], values)
+        for position, verdict in sorted(verdicts.items()):
+            column = numeric[position]
+            if verdict.reason == COUNTS_ROWS and not roles.columns(SUBJECT):
+                roles.propose(column.index, SUBJECT, "numbers the subjects")
+            elif verdict.is_sure:
+                roles.propose(column.index, IGNORE, verdict.reason)
+            elif f"rater:{column.name}" not in table.options.accept:
+                roles.propose(column.index, IGNORE, verdict.reason)
+                table.findings.ask(
+                    f"rater:{column.name}",
+                    f'"{column.name}" {verdict.reason}. Does it hold a rater\'s scores?',
+                    answer("No, leave it out", roles={column.name: IGNORE}),
+                    accepting("Yes, it holds ratings", f"rater:{column.name}"),
+                )
+    for column in measures:
+        roles.propose(column.index, RATINGS, reason)
+    if roles.columns(TRIAL) and not roles.columns(RATER):
+        _ask_raters_or_outcomes(table, [one for one in measures if roles.of(one.index)[0] == RATINGS])
+
+
+def _ask_raters_or_outcomes(table: Table, measures: list[Column]) -> None:
+    """With trials down the rows, the columns may be raters or different measurements."""
+    are_raters = all(one.mentions(words.RATER) or len(one.title) <= 2 for one in measures)
+    if len(measures) > 1 and not are_raters and "columns:raters" not in table.options.accept:
+        names = [one.name for one in measures]
+        table.findings.ask(
+            "columns",
+            f"Are {listed(names)} different raters, or different outcomes?",
+            accepting("Raters", "columns:raters"),
+            answer("Outcomes, each with its own result", roles=dict.fromkeys(names, SCORE)),
+        )
