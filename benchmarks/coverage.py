@@ -15,8 +15,10 @@ import pandas as pd
 
 from benchmarks.peers import run_r
 from benchmarks.studies import Plan, long_frame, simulate
-from icc_core.reliability.analysis import fit_ratings
-from icc_core.reliability.result import Design, IccFit
+from icc_core.reliability.analysis import fit_ratings, model_forms
+from icc_core.reliability.design import describe_design
+from icc_core.reliability.models import FittedModel, rating_cells
+from icc_core.reliability.result import Design, Form
 from icc_core.tables.ratings import Ratings
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "data" / "reference" / "coverage.csv"
@@ -43,7 +45,7 @@ PSYCH = """
 result <- do.call(rbind, lapply(split(data, data$study), function(study) {
   wide <- tapply(study$score, study[c("subject", "rater")], mean)
   found <- suppressWarnings(suppressMessages(psych::ICC(wide, missing = FALSE, lmer = TRUE)))$results
-  data.frame(study = study$study[1], form = found$type, low = found[["lower bound"]], high = found[["upper bound"]])
+  data.frame(study = study$study[1], form = found$type, low = found$"lower bound", high = found$"upper bound")
 }))
 """
 
@@ -88,16 +90,23 @@ def measure(plan: Plan, count: int) -> dict[str, float]:
     passes = [(True, "A,1", plan.var_rater + own), (False, "C,1", own)]
     for these_raters, tested, error in passes if plan.raters else [(False, "1,1", plan.var_rater + own)]:
         for ratings in studies(plan, count, these_raters=these_raters):
-            fit = fit_ratings(ratings, null=true_icc(plan, tested, error))
-            seen[f"size {tested}"].append(fit.forms[f"ICC({tested})"].p < 0.05)
-            for name, value in _outcomes(plan, fit, new_raters=bool(plan.raters) and not these_raters):
+            # Only the model that is true is fitted, which halves the run.
+            design = describe_design(ratings)
+            model = FittedModel(rating_cells(ratings), design, two_way=bool(plan.raters))
+            forms = model_forms(model, ratings, 0.95, true_icc(plan, tested, error))
+            seen[f"size {tested}"].append(forms[f"ICC({tested})"].p < 0.05)
+            for name, value in _outcomes(
+                plan, design, forms, new_raters=bool(plan.raters) and not these_raters
+            ):
                 seen[name].append(value)
     return {name: float((np.median if "width" in name else np.mean)(values)) for name, values in seen.items()}
 
 
-def _outcomes(plan: Plan, fit: IccFit, *, new_raters: bool) -> Iterator[tuple[str, float]]:
-    for name, error in true_errors(plan, fit.design).items():
-        form = fit.forms.get(f"ICC({name})")
+def _outcomes(
+    plan: Plan, design: Design, forms: dict[str, Form], *, new_raters: bool
+) -> Iterator[tuple[str, float]]:
+    for name, error in true_errors(plan, design).items():
+        form = forms.get(f"ICC({name})")
         limits = form and (form.ci_new_raters if new_raters else form.ci)
         if form is None or limits is None:
             continue
@@ -141,9 +150,8 @@ def _line(plan: Plan, found: dict[str, float], widths: dict[str, float]) -> dict
     for name, share in found.items():
         if name.split()[0] not in ("SEM", "CV", "size", "width"):
             line[name] = f"**{100 * share:.2f}**" if share < LEAST_COVERAGE else f"{100 * share:.1f}"
-    if widths:
-        ratio = max(found[f"width {name}"] / listed for name, listed in widths.items())
-        line["Width"] = f"**{ratio:.2f}**" if ratio > MOST_WIDTH else f"{ratio:.2f}"
+    if ratios := [found[f"width {name}"] / listed for name, listed in widths.items()]:
+        line["Width"] = " ".join(f"**{r:.3f}**" if r > MOST_WIDTH else f"{r:.2f}" for r in ratios)
     for kind in ("SEM", "CV", "size"):
         if shares := [100 * share for name, share in found.items() if name.startswith(kind)]:
             line[kind] = f"{max(shares) if kind == 'size' else min(shares):.1f}"

@@ -16,7 +16,7 @@ from icc_core.reliability.design import (
 from icc_core.reliability.forms import TWO_WAY_KEYS, Recipe
 from icc_core.reliability.intervals import Inference
 from icc_core.reliability.measurement import MDC95, coefficient_of_variation, mean_margin
-from icc_core.reliability.models import fit_models, uses_anova
+from icc_core.reliability.models import FittedModel, fit_models
 from icc_core.reliability.result import Form, IccFit, IccResult
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Interval
@@ -69,30 +69,28 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
     _check_settings(confidence, null)
     design, used = describe_design(ratings), as_analysed(ratings)
     check_estimable(design)
-    models, reml, mean = fit_models(used, design), not uses_anova(design), float(used.score.mean())
-    margin = mean_margin(used, models[0].components, confidence)
+    models = fit_models(used, design)
     forms = {}
     for model in models:
-        inferences = model.infer(confidence, null)
-        for recipe in model.recipes:
-            forms[recipe.key] = _form(model.components, recipe, inferences[recipe.key], mean, margin, reml)
+        forms |= model_forms(model, used, confidence, null)
 
     one_way, two_way = models[0].describe(), models[1].describe() if len(models) > 1 else None
-    if two_way and not any(row.source == "residual" for row in two_way.anova):
+    if two_way and models[1].profiled:
+        # Fitting the raters would force nearly every residual to zero.
         two_way = replace(two_way, residuals=one_way.residuals)
     said = [
         *ratings.notes,
         *notes.spread_notes(used, forms["ICC(C,1)" if two_way else "ICC(1,1)"]),
         *([] if two_way else [Note("one-way-only", why_one_way(design))]),
         *notes.design_notes(ratings, design),
-        *notes.variance_notes((two_way or one_way).variance, reml=reml),
+        *notes.variance_notes((two_way or one_way).variance, reml=models[-1].is_reml),
         *notes.undefined_notes(forms),
         *([notes.SPARSE] if models[-1].profiled else []),
     ]
     return IccFit(
         design=design,
-        method="reml" if reml else "anova",
-        mean=mean,
+        method="reml" if models[-1].is_reml else "anova",
+        mean=float(used.score.mean()),
         one_way=one_way,
         two_way=two_way,
         forms=forms,
@@ -111,6 +109,13 @@ def estimates(ratings: Ratings) -> dict[str, float]:
     check_estimable(design)
     models = fit_models(as_analysed(ratings), design)
     return {recipe.key: recipe.estimate(model.components) for model in models for recipe in model.recipes}
+
+
+def model_forms(model: FittedModel, ratings: Ratings, confidence: float, null: float) -> dict[str, Form]:
+    """The forms of one fitted model."""
+    parts, said = model.components, model.infer(confidence, null)
+    mean, margin = float(ratings.score.mean()), mean_margin(ratings, parts, confidence)
+    return {r.key: _form(parts, r, said[r.key], mean, margin, model.is_reml) for r in model.recipes}
 
 
 def _check_settings(confidence: float, null: float) -> None:

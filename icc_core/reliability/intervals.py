@@ -43,9 +43,16 @@ def infer_from_strata(strata: Strata, recipe: Recipe, confidence: float, null: f
         if recipe.key == INTRA
         else (_limits(strata, recipe, confidence), _test(strata, recipe, odds))
     )
-    error = satterthwaite(_error_terms(strata, recipe, fixed_raters=True), strata.error.df)
-    tails = np.array([1 - confidence, 1 + confidence]) / 2
-    return Inference(ci, None, test, Interval(*(error.value * error.df / chdtri(error.df, tails)).tolist()))
+    return Inference(ci, None, test, _sum_limits(_error_terms(strata, recipe, fixed_raters=True), confidence))
+
+
+def _sum_limits(terms: list[MeanSquare], confidence: float) -> Interval:
+    """Limits for a sum of mean squares, from each one's exact limits (Graybill and Wang 1980)."""
+    values, dfs = np.array([(term.value, term.df) for term in terms]).T
+    tails = np.array([[1 - confidence], [1 + confidence]]) / 2
+    moves = values * (dfs / chdtri(dfs, tails) - 1)
+    below, above = np.linalg.norm(np.where(values < 0, moves[::-1], moves), axis=1)
+    return Interval(float(values.sum() - below), float(values.sum() + above))
 
 
 def rater_variance(strata: Strata, mean_square: Floats | float, error: Floats | float) -> Floats:
@@ -72,7 +79,8 @@ def _error_terms(strata: Strata, recipe: Recipe, *, fixed_raters: bool = False) 
 def _fixed_rater_df(rater: MeanSquare, error: MeanSquare) -> float:
     """These raters' own offsets are no source of chance: their mean square is noncentral (Patnaik 1949)."""
     f = min(rater.value / error.value, 1e15) if error.value > 0 else 1e15
-    return rater.df * f**2 / (2 * f - 1) if f > 1 else rater.df
+    # The noise in it is known only through the error's df, which costs what a t does against a normal.
+    return max(rater.df, rater.df * f**2 / (2 * f - 1) / (1 + 2.5 / error.df)) if f > 1 else rater.df
 
 
 def _expected_subject_square(strata: Strata, terms: list[MeanSquare], multiple: float) -> MeanSquare:

@@ -13,13 +13,13 @@ from icc_core.variance.strata import Components
 MDC95 = 1.96 * math.sqrt(2)
 
 
-def mean_margin(ratings: Ratings, one_way: Components, confidence: float) -> float:
+def mean_margin(ratings: Ratings, parts: Components, confidence: float) -> float:
     """The margin of error of the mean score, as a fraction of it. NaN unless every score is positive."""
     if ratings.score.min() <= 0:
         return math.nan
     shares = np.bincount(ratings.subject.codes) / len(ratings.score)
-    variance = (max(one_way.subject, 0) + max(one_way.interaction, 0)) * float(shares @ shares)
-    variance += one_way.residual / len(ratings.score)
+    variance = (max(parts.subject, 0) + max(parts.interaction, 0)) * float(shares @ shares)
+    variance += parts.residual / len(ratings.score)
     return float(stdtrit(len(shares) - 1, (1 + confidence) / 2) * math.sqrt(variance) / ratings.score.mean())
 
 

@@ -28,7 +28,8 @@ class FittedModel:
 
     def __init__(self, cells: CellMeans, design: Design, *, two_way: bool) -> None:
         self._cells, self._two_way = cells, two_way
-        self._optimum = None if uses_anova(design) else maximise(cells, raters=two_way)
+        self.is_reml = not (design.complete or (design.nested and design.balanced))
+        self._optimum = maximise(cells, raters=two_way) if self.is_reml else None
         self.components: Components = (self._optimum or self.fit).components
         self.profiled = two_way and _is_sparse(cells, design) and _levels(design) <= MOST_LEVELS_TO_PROFILE
         fullest = two_way or implied_model(design) == "one-way"
@@ -64,16 +65,16 @@ class FittedModel:
 
 def fit_models(ratings: Ratings, design: Design) -> list[FittedModel]:
     """The one-way model, then the two-way one if the design has one."""
-    rater = ratings.rater.codes if ratings.rater else None
-    cells = cell_means(ratings.score, ratings.subject.codes, rater, repeated=ratings.trial is not None)
+    cells = rating_cells(ratings)
     if implied_model(design) == "one-way":
         return [FittedModel(cells, design, two_way=False)]
     _check_size(cells, design)
     return [FittedModel(cells, design, two_way=two_way) for two_way in (False, True)]
 
 
-def uses_anova(design: Design) -> bool:
-    return design.complete or (design.nested and design.balanced)
+def rating_cells(ratings: Ratings) -> CellMeans:
+    rater = ratings.rater.codes if ratings.rater else None
+    return cell_means(ratings.score, ratings.subject.codes, rater, repeated=ratings.trial is not None)
 
 
 def _levels(design: Design) -> int:

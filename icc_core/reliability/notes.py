@@ -124,11 +124,12 @@ def spread_notes(ratings: Ratings, single: Form) -> Iterator[Note]:
     """Warn when a low ICC comes from subjects who are alike, although the ratings are close."""
     if single.estimate >= 0.75:
         return
-    values, codes, counts = np.unique(ratings.score, return_inverse=True, return_counts=True)
+    values, counts = np.unique(ratings.score, return_counts=True)
     commonest = counts.max() / len(ratings.score)
     narrow = values[0] > 0 and ratings.score.std() < 0.02 * ratings.score.mean() and single.ci.high < 0.5
     if commonest < 0.7 and not narrow:
         return
+    codes = np.searchsorted(values, ratings.score)
     cause = (
         f"{commonest:.0%} of all scores are {values[counts.argmax()]:g}"
         if commonest >= 0.7

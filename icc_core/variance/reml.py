@@ -40,6 +40,12 @@ def maximise(cells: CellMeans, *, raters: bool) -> Optimum:
         edge = np.where(np.arange(len(point)) == axis, 0, point)
         if likelihood.deviance(edge[None])[0] <= deviance + tolerance:
             point = edge
+    if not likelihood.first.error_df:
+        # The error variance may then be zero, which the search approaches but cannot reach.
+        growth = np.where(np.arange(len(point)) < likelihood.factors, 1e6, 1)
+        edge = likelihood.points(likelihood.ratios(point) * growth)
+        if point.max() < 10 and likelihood.deviance(edge[None])[0] <= deviance + 1e-6:
+            point = edge
     return Optimum(likelihood, point, deviance, _components(likelihood, likelihood.ratios(point)[None]))
 
 
@@ -79,7 +85,6 @@ def _starts(likelihood: Likelihood) -> Floats:
 
 def _components(likelihood: Likelihood, ratios: Floats) -> Components:
     variances = likelihood.relative_variances(ratios)[:, 0] * likelihood.terms(ratios)[1][0] / likelihood.df
-    # With no error df the error can slide to zero, which the search approaches but cannot reach.
     vanishing = 0 if likelihood.first.error_df else 1e-7 * variances.sum()
     variances[variances <= max(vanishing, 2 * likelihood.floor)] = 0
     return Components(*variances.tolist())
@@ -93,7 +98,7 @@ def _effect(layout: Layout, cells: CellMeans, axis: int, estimate: float) -> Eff
     """
     df, nominal = int(layout.dfs[axis]), float(layout.sizes[axis])
     spread = math.sqrt(2 / df + 2 / max(layout.error_df, 1))
-    steps = np.sinh(np.linspace(-3, 3, 41 if layout.order <= CHEAP_ORDER else 7))
+    steps = np.sinh(np.linspace(-3, 3, 25 if layout.order <= CHEAP_ORDER else 7))
     grid = np.unique(np.maximum((1 + nominal * estimate) * np.exp(spread * steps) - 1, 1e-3)) / nominal
     ratios = np.full((len(grid) + 1, len(layout.dfs)), FIXED)
     ratios[:, axis] = [0, *grid]
