@@ -55,6 +55,7 @@ _QUANTITY = re.compile(
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "º": "°", "˚": "°"})
 _LONGEST_NUMBER = 60
+_LARGEST_NUMBER = 1e100  # sums of squares must not overflow
 
 
 def read_text(text: str) -> tuple[int, float, str]:
@@ -94,7 +95,7 @@ def _plain_number(text: str) -> tuple[int, float, str] | None:
         value = float(text.replace(",", ".") if has_comma else text)
     except ValueError:
         return None
-    if "_" in text or not math.isfinite(value):
+    if "_" in text or not abs(value) < _LARGEST_NUMBER:
         return None
     if not has_comma and "." not in text:
         return NUMBER, value, ""
@@ -127,7 +128,7 @@ def _read_stored(cell: Any) -> tuple[str, int, float]:
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper(), TEXT, math.nan
     if isinstance(cell, int | float | np.number):
-        if not math.isfinite(cell):
+        if not abs(cell) < _LARGEST_NUMBER:
             return str(cell), TEXT, math.nan
         return str(cell).removesuffix(".0"), NUMBER, float(cell)
     if isinstance(cell, datetime.date):

@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_core.messages import listed
 from icc_core.tables import words
-from icc_core.tables.cells import BELOW_LIMIT, BLANK, NUMBER, TEXT
+from icc_core.tables.cells import BELOW_LIMIT, BLANK, TEXT
 from icc_core.tables.findings import Findings, accepting, shortened
 from icc_core.tables.grid import Grid
 from icc_core.tables.options import ReadOptions
@@ -94,12 +94,21 @@ def _summaries(body: Grid) -> tuple[list[int], dict[str, list[int]]]:
     mean_row = next((row for row in unlabelled if _is_plain_summary(body, row, values[:row])), None)
     data = np.delete(values[: mean_row or tail], [row for row in labels if row < (mean_row or tail)], axis=0)
     checked = [*range(tail, count), *list(labels)[:_LONGEST_TAIL]][: 4 * _LONGEST_TAIL]
-    sure = {row for row in checked if len(data) > 1 and _is_statistic(body, row, data, labels[row])}
+    borne_out = {row for row in checked if len(data) > 1 and _is_statistic(body, row, data, labels[row])}
+    # Someone called Max can have the top scores, so a short word needs company at the foot of the table.
+    has_company = sum(row >= tail for row in borne_out) > 1
+    sure = {
+        row
+        for row in borne_out
+        if words.mentions(labels[row], words.SUMMARY) or (row >= tail and has_company)
+    }
     if any(row >= tail for row in sure):
         sure.update(range(min(row for row in sure if row >= tail), count))
     doubtful: dict[str, list[int]] = {}
     for row, label in labels.items():
-        if row not in sure and (row >= tail or words.mentions(label, words.SUMMARY)):
+        if row not in sure and (
+            row >= tail or words.mentions(label, words.SUMMARY) or (row < 3 and row in borne_out)
+        ):
             doubtful.setdefault(" ".join(words.tokens(label)), []).append(row)
     odd = list(range(mean_row, tail)) if mean_row else _appended_rows(body, tail)
     if mean_row and (body.kinds[odd, 0] == BLANK).all() and (body.kinds[:mean_row, 0] > BLANK).all():
@@ -111,12 +120,16 @@ def _summaries(body: Grid) -> tuple[list[int], dict[str, list[int]]]:
 
 def _summary_labels(body: Grid) -> dict[int, str]:
     """Rows whose first words are Mean, SD or the like, unless such labels are what the column is for."""
-    is_text = body.kinds[:, :3] == TEXT
+    is_text = body.kinds == TEXT
     rows = np.flatnonzero(is_text.any(axis=1))
     codes = body.codes[rows, np.argmax(is_text[rows], axis=1)]
+    # Further right, "average" is a remark, unless the IDs stand there.
+    is_label_column = (np.arange(len(body.columns)) == 0) | (is_text.mean(axis=0) > 0.9)
+    is_label = is_label_column[np.argmax(is_text[rows], axis=1)] | (body.kinds[rows, 0] == BLANK)
+    rows, codes = rows[is_label], codes[is_label]
     distinct = np.unique(codes)
     vocabulary = words.SUMMARY | words.SHORT_SUMMARY
-    allowed = vocabulary | words.RATER | {"standard", "grand", "error", "dev", "column", "score", "type"}
+    allowed = vocabulary | words.RATER | {"standard", "grand", "error", "column", "score", "type"}
     starts = {word[:3] for word in allowed}
     found = {
         code: text
@@ -126,16 +139,16 @@ def _summary_labels(body: Grid) -> dict[int, str]:
         and (words.means(text, allowed) or words.tokens(text)[0] in words.SUMMARY)
     }
     is_labelled = np.isin(codes, list(found))
-    if is_labelled.sum() > max(_LONGEST_TAIL, len(body.rows) / 2):
+    if is_labelled.sum() > max(_LONGEST_TAIL, len(body.rows) / 4):
         return {}
-    # M in a column for sex labels no row: a short word must stand first, and only once.
+    # M in a column for sex labels no row: a short word must stand only once.
     is_single = np.bincount(np.searchsorted(distinct, codes))[np.searchsorted(distinct, codes)] == 1
     return {
         int(row): found[code]
         for row, code, single in zip(
             rows[is_labelled], codes[is_labelled], is_single[is_labelled], strict=True
         )
-        if words.mentions(found[code], words.SUMMARY) or (single and body.kinds[row, 0] < NUMBER)
+        if words.mentions(found[code], words.SUMMARY) or single
     }
 
 
@@ -173,7 +186,7 @@ def _is_statistic(body: Grid, row: int, data: Floats, label: str) -> bool:
     values = body.take([row]).values[0]
     shown = np.isfinite(values)
     if not shown.any():
-        return True
+        return words.mentions(label, words.SUMMARY)
     statistics = statistics_of(data[:, shown], axis=0)
     named = [statistics[token] for token in words.tokens(label) if token in statistics and token != "sd"]
     tolerance = rounding(values[shown])

@@ -68,14 +68,14 @@ def _proposed_header(top: Grid, findings: Findings) -> range:
     if not rows.is_data.any():
         return _header_above_text(top, rows)
     first_data = int(np.argmax(rows.is_data & (rows.filled >= min(rows.usual_fill, 3))))
-    named = [row for row in range(first_data) if rows.is_names[row] and not _has_usual_id(top, row)]
+    named = [row for row in range(first_data) if rows.is_names[row] and not _has_usual_labels(top, row, rows)]
     main = max(reversed(named), key=lambda row: rows.filled[row], default=None)
     if (main is None or not _names_each(top, main, rows.numeric)) and _is_numbered_header(
         top, first_data, rows, findings if main is None else Findings()
     ):
         main = first_data
     if main is None:
-        while first_data and (rows.is_data[first_data - 1] or _has_usual_id(top, first_data - 1)):
+        while first_data and (rows.is_data[first_data - 1] or _has_usual_labels(top, first_data - 1, rows)):
             if top.rows[first_data] - top.rows[first_data - 1] > 1 and rows.filled[first_data - 1] == 2:
                 break  # "Subjects, 30" and an empty row
             first_data -= 1
@@ -102,8 +102,18 @@ def _has_usual_id(top: Grid, row: int) -> bool:
     return len(shapes) > 2 and "#" in shapes[0] and len(set(shapes)) == 1
 
 
+def _has_usual_labels(top: Grid, row: int, rows: RowShapes) -> bool:
+    """Whether a row has an ID or a rater's name like the data's, and so is data whatever its scores."""
+    labels = np.flatnonzero(~rows.numeric & (top.kinds[row] == TEXT))[:5]
+    recurs = [top.text(row, column) in top.take(rows.is_data, [column]).column_text(0) for column in labels]
+    is_numbered = [_has_usual_id(top.take(columns=[column]), row) for column in labels]
+    return _has_usual_id(top, row) or any(is_numbered) or 2 * sum(recurs) > len(recurs)
+
+
 def _names_each(top: Grid, row: int, numeric: Mask) -> bool:
     names = [text for text, wanted in zip(top.row_text(row)[1:], numeric[1:], strict=True) if wanted]
+    if top.separator and top.field_counts is not None and top.field_counts[top.rows[row]] == len(numeric) - 1:
+        names = top.row_text(row)[:-1]  # as R writes it, with no cell above the row names
     return all(names) and len(set(names)) == len(names)
 
 
@@ -128,7 +138,7 @@ def _is_numbered_header(top: Grid, row: int, rows: RowShapes, findings: Findings
     stands_out = not corner[:1].isdigit() and (stands_out or (is_worded and rows.numeric[0]))
     is_outside = bool(((names < np.nanmin(scores)) | (names > np.nanmax(scores))).all())
     is_unlike = is_outside or bool(np.nanmean(scores % 1 > 0) > 0.5 and len(names) > 2)
-    if counts_up and (stands_out or (is_unlike and not _has_usual_id(top.take(columns=~is_number), row))):
+    if counts_up and (stands_out or (is_unlike and not (is_worded and _has_usual_id(top, row)))):
         return True
     is_in_doubt = stands_out or ((steps == 1).all() if counts_up else is_outside and len(below.rows) > 9)
     if is_in_doubt and not (is_worded and _has_usual_id(top, row)):
@@ -145,7 +155,7 @@ def _continues_header(top: Grid, row: int, rows: RowShapes) -> bool:
     """Units, or trials under raters. A first subject whose scores are all words is neither."""
     if rows.numbers[row] or not (rows.words[row] or _holds_units(top.row_text(row))):
         return False
-    is_needed = not _names_each(top, row - 1, rows.numeric) and not _has_usual_id(top, row)
+    is_needed = not _names_each(top, row - 1, rows.numeric) and not _has_usual_labels(top, row, rows)
     return is_needed or _holds_units(top.row_text(row))
 
 

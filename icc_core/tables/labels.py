@@ -41,10 +41,12 @@ class Labels:
         pairs = listed([f'"{text}" as "{name}"' for text, name in self.merged])
         return f'In "{column}", read {pairs}.' if pairs else ""
 
-    def filled_down(self) -> "Labels":
-        """Each row without a label takes the one above, as under a merged cell."""
-        source = np.maximum.accumulate(np.where(self.present, np.arange(len(self.codes)), 0))
-        return Labels(self.codes[source], self.names, self.merged)
+    def take(self, rows: Codes) -> "Labels":
+        """The labels of these rows, with only the names that they use."""
+        codes = self.codes[rows]
+        used = self.factor(rows[codes >= 0])
+        codes[codes >= 0] = used.codes
+        return Labels(codes, used.names, self.merged)
 
 
 def spelling_key(text: str) -> str:

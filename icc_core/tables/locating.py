@@ -121,8 +121,10 @@ def _side_by_side(grid: Grid) -> list[Grid]:
         body = part.take(slice(header.stop, None))
         headings = read_headings(part.take(list(header)), body)
         names = {words.label_key(heading.written) for heading in headings} - {""}
+        # Names may recur under a row that groups them, as trials do under raters.
+        is_repeat = names <= seen and header.stop == 1
         is_after_table = (grid.kinds[:, starts[-1] : band.start] >= BELOW_LIMIT).any()
-        if is_after_table and len(part.columns) > 1 and _stands_alone(body, headings, names <= seen):
+        if is_after_table and len(part.columns) > 1 and _stands_alone(body, headings, is_repeat):
             starts.append(band.start)
         seen |= names
     return [grid.take(columns=slice(*ends)).trimmed() for ends in pairwise([*starts, len(grid.columns)])]
@@ -133,8 +135,7 @@ def _stands_alone(body: Grid, headings: tuple[Heading, ...], repeats_names: bool
         return False
     first = headings[0].written
     has_labels = (body.kinds[:, 0] == TEXT).mean() > 0.5 and not words.mentions(first, words.REMARK)
-    is_grouped = len(headings[0].parts) == 1 and repeats_names
-    return bool(has_labels or is_grouped or not headings[0].parts or words.names_subjects(first))
+    return bool(has_labels or repeats_names or not headings[0].parts or words.names_subjects(first))
 
 
 def _stacked(grid: Grid, findings: Findings) -> list[Grid]:

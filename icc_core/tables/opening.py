@@ -121,8 +121,8 @@ def _rows_with(table: Table, column: int, value: str) -> Mask:
     labels = table.labels(column)
     if not value:
         return ~labels.present
-    if table.is_written_once(column) and column < 2:
-        labels = labels.filled_down()
+    if column < 2:  # further right, a sparse column is more likely a flag than merged cells
+        labels = table.filled_labels(column)
     codes = [code for code, name in enumerate(labels.names) if spelling_key(name) == spelling_key(value)]
     if not codes:
         raise InputError(f'No row has "{value}" in "{table.names[column]}", only {listed(labels.names, 20)}.')

@@ -59,8 +59,7 @@ class Column:
 
     @cached_property
     def labels(self) -> Labels:
-        labels = self.table.labels(self.index)
-        return labels.filled_down() if self.table.is_written_once(self.index) else labels
+        return self.table.filled_labels(self.index)
 
     @property
     def distinct(self) -> int:

@@ -23,6 +23,7 @@ from icc_core.values import Floats
 ROWS_JUDGED = 2_000
 _COLUMNS_COMPARED = 60
 _DEFAULT_STEMS = [(stem,) for stem in ("v", "x", "var", "col", "column")]  # as software names columns
+_TOTALS = frozenset({"total", "sum"})
 COUNTS_ROWS = "counts the rows"
 
 
@@ -35,7 +36,8 @@ class Verdict:
 def judge_columns(headings: Sequence[Heading], values: Floats) -> dict[int, Verdict]:
     """Verdicts by position, for the columns that are not plainly raters."""
     values = values[:ROWS_JUDGED]
-    values = np.where(np.isin(values, suspect_codes(values[:, 1:])), np.nan, values)
+    codes = suspect_codes(values) + suspect_codes(values[:, 1:])  # IDs in the first column can hide a code
+    values = np.where(np.isin(values, codes), np.nan, values)
     verdicts: dict[int, Verdict] = {}
     for rule in (_by_name, _counters, _worked_out, _outsiders, _unlike_the_rest):
         rest = [column for column in range(len(headings)) if column not in verdicts]
@@ -49,7 +51,7 @@ def judge_columns(headings: Sequence[Heading], values: Floats) -> dict[int, Verd
 def _stem(heading: Heading) -> tuple[str, ...] | None:
     """The name without its number or letter, if it has one: Rater 1 and Rater B share a stem."""
     tokens = words.tokens(heading.written)
-    stem = tuple(token for token in tokens if not token.isdigit() and len(token) > 1)
+    stem = tuple(token.removesuffix("s") for token in tokens if not token.isdigit() and len(token) > 1)
     return stem if len(stem) < len(tokens) else None
 
 
@@ -74,13 +76,18 @@ def _by_name(headings: Sequence[Heading], values: Floats) -> dict[int, Verdict]:
         (words.mentions, words.TRUTH, Verdict("holds a true or agreed value", True)),
         (words.mentions, words.REFERENCE, Verdict("may hold a reference value", False)),
     )
+    in_family = _in_family(headings)
     verdicts: dict[int, Verdict] = {}
     for test, vocabulary, verdict in tests:
         found = {column for column, heading in enumerate(headings) if test(heading.written, vocabulary)}
         if len(headings) - len(found | verdicts.keys()) >= 2:
             verdicts = dict.fromkeys(found, verdict) | verdicts
-        elif vocabulary is words.BACKGROUND:
-            verdicts = dict.fromkeys(found, Verdict("may describe the subject", False)) | verdicts
+    for column, heading in enumerate(headings):
+        if in_family[column] and words.mentions(heading.written, _TOTALS):
+            verdicts.pop(column, None)  # each rater's total is an outcome like any other
+        elif not in_family[column] and words.mentions(heading.written, words.BACKGROUND):
+            if not all(words.mentions(other.written, words.BACKGROUND) for other in headings):
+                verdicts.setdefault(column, Verdict("may describe the subject", False))
     return verdicts
 
 
@@ -174,7 +181,7 @@ def _unlike_the_rest(headings: Sequence[Heading], values: Floats) -> dict[int, V
     is_rater = _named_as_raters(headings)
     if all(is_rater) or find_facets(headings):
         return {}
-    values = values[:, :_COLUMNS_COMPARED]
+    values = _without_slips(values[:, :_COLUMNS_COMPARED])
     correlations = _correlations(values)
     best = np.nanmax(correlations, axis=1)
     is_apart = _scales_differ(values, correlations).sum(axis=1) > (values.shape[1] - 1) / 2
@@ -197,6 +204,13 @@ def _unlike_the_rest(headings: Sequence[Heading], values: Floats) -> dict[int, V
         elif is_unrelated and usual > 0.5:
             verdicts[column] = Verdict("is unrelated to the others, which agree among themselves", False)
     return verdicts
+
+
+def _without_slips(values: Floats) -> Floats:
+    """One wild cell is a fault of that cell, and says nothing of its column."""
+    low, high = np.nanquantile(values, [0.15, 0.85], axis=0)
+    is_wild = (np.maximum(values - high, low - values) > 4 * (high - low)) & (high > low)
+    return np.where(is_wild, np.nan, values)
 
 
 def _scales_differ(values: Floats, correlations: Floats) -> np.ndarray:

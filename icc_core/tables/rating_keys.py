@@ -83,7 +83,11 @@ class KeyFinder:
             return False
         codes = column.labels.codes[column.labels.present]
         is_orderly = (np.diff(codes) >= 0).all() or np.ptp(np.bincount(codes)) == 0
-        has_long_names = any(one.means(words.SCORE) or one.means(words.RATER) for one in candidates)
+        has_long_names = any(
+            one.means(words.SCORE)
+            or (one.means(words.RATER) and repeated_rows([column, one]) <= column.repeats / 10)
+            for one in candidates
+        )
         return bool(
             is_orderly or not is_in_range or (has_long_names and len(candidates) > 2) or column.distinct > 11
         )

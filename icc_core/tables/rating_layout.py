@@ -111,7 +111,9 @@ def _without_ids(measures: list[Column], roles: Roles) -> list[Column]:
 
 def _is_long(subject: list[Column], measures: list[Column], roles: Roles) -> bool:
     """Whether subjects have several rows, with one score in each and no word of who gave it."""
-    if roles.columns(TRIAL) or roles.columns(BY) or repeated_rows(subject) < subject[0].table.row_count / 10:
+    table = subject[0].table
+    by = [Column(table, index) for index in roles.columns(BY)]
+    if roles.columns(TRIAL) or repeated_rows([*subject, *by]) < table.row_count / 10:
         return False
     groups = groups_of(subject)
     varying = [
@@ -148,12 +150,11 @@ def _propose_scores(table: Table, roles: Roles, measures: list[Column], columns:
 
 def _propose_raters(table: Table, roles: Roles, measures: list[Column], reason: str = "scores") -> None:
     """A wide table: each numeric column is a rater, unless there are grounds for doubt."""
-    numeric = [one for one in measures if one.is_numeric]
-    if len(numeric) > 1:
-        values = np.column_stack([one.values[:ROWS_JUDGED] for one in numeric])
-        verdicts = judge_columns([table.headings[one.index] for one in numeric], values)
+    if len(measures) > 1:
+        values = np.column_stack([one.values[:ROWS_JUDGED] for one in measures])
+        verdicts = judge_columns([table.headings[one.index] for one in measures], values)
         for position, verdict in sorted(verdicts.items()):
-            column = numeric[position]
+            column = measures[position]
             if verdict.reason == COUNTS_ROWS and not roles.columns(SUBJECT):
                 roles.propose(column.index, SUBJECT, "numbers the subjects")
             elif verdict.is_sure:

@@ -16,7 +16,11 @@ from icc_core.tables.presenting import build_reading
 from icc_core.tables.rating_layout import propose_roles
 from icc_core.tables.rating_names import OUTCOME, Facet, read_facets
 from icc_core.tables.rating_orientation import oriented
-from icc_core.tables.rating_repeats import ask_about_misspelt_raters, settle_repeats
+from icc_core.tables.rating_repeats import (
+    ask_about_misspelt_raters,
+    ask_about_misspelt_subjects,
+    settle_repeats,
+)
 from icc_core.tables.rating_roles import BY, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.ratings import Factor, Ratings
 from icc_core.tables.reading import Reading
@@ -88,8 +92,8 @@ def _check_roles(table: Table, roles: Roles) -> None:
         )
     if len(wide) == 1 and not (roles.columns(RATER) or roles.columns(TRIAL)):
         raise InputError(
-            f'Only one rater was found, "{table.names[wide[0]]}". An ICC needs at least two ratings of a subject: '
-            "a column for each rater, or a row for each rating."
+            f'Only one rater was found, "{table.names[wide[0]]}". An ICC needs at least two ratings '
+            "of a subject: a column for each rater, or a row for each rating."
         )
     roles.optional(RATER)
     if (long or roles.columns(RATER) or roles.columns(TRIAL)) and not roles.columns(SUBJECT):
@@ -131,6 +135,8 @@ def _row_labels(table: Table, roles: Roles, rows: Mask) -> dict[str, Labels]:
         table.findings.note("subject-id", f"Each combination of {parts} is one subject.")
     if RATER in down:
         ask_about_misspelt_raters(table, roles.one(RATER), down[RATER], down[SUBJECT])
+        if len(roles.columns(SUBJECT)) == 1:
+            ask_about_misspelt_subjects(table, roles.one(SUBJECT), down[SUBJECT], down[RATER])
     if roles.columns(RATINGS) or RATER in down or TRIAL in down:
         is_complete = rows & np.all([labels.present for labels in down.values()], axis=0)
         if numbered := settle_repeats(table, roles, list(down.values()), is_complete):

@@ -1,8 +1,9 @@
-"""Rows that say the same thing twice, and rater names that may be slips."""
+"""Rows that say the same thing twice, and names that may be slips."""
 
 import re
+from collections import Counter
 from difflib import SequenceMatcher
-from itertools import permutations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from icc_core.tables.labels import Labels, joint_codes
 from icc_core.tables.rating_roles import RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import Roles
 from icc_core.tables.table import Table
+from icc_core.tables.words import shape
 from icc_core.values import Codes
 
 _MOST_RATERS_COMPARED = 100
@@ -65,28 +67,50 @@ def _report_repeats(table: Table, roles: Roles, rows: Codes, groups: Codes) -> N
 
 
 def ask_about_misspelt_raters(table: Table, column: int, rater: Labels, subject: Labels) -> None:
-    """A rare name that resembles a common one, and never rates the same subject, may be the same person."""
+    """A rare name may be a common one mistyped, if it looks like it or fills just its gaps."""
     if len(rater.names) > _MOST_RATERS_COMPARED:
         return
     counts = np.bincount(rater.codes[rater.present], minlength=len(rater.names))
-    for rare, common in permutations(range(len(rater.names)), 2):
-        name, usual = rater.names[rare], rater.names[common]
-        if not _resemble(name, usual, 3 * counts[rare] <= counts[common]) or (counts[rare], common) > (
-            counts[common],
-            rare,
+    for rare, common in combinations(np.argsort(counts, kind="stable").tolist(), 2):
+        is_rare = 3 * counts[rare] <= counts[common]
+        fills_gaps = is_rare and counts[rare] <= 2 and counts[rare] + counts[common] == len(subject.names)
+        if fills_gaps or _resemble(rater.names[rare], rater.names[common], is_rare):
+            _ask_if_same(table, column, "rater", rater, (rare, common), subject)
+
+
+def ask_about_misspelt_subjects(table: Table, column: int, subject: Labels, rater: Labels) -> None:
+    """An oddly written ID with one rating, which is just the one that another subject lacks."""
+    counts = np.bincount(subject.codes[subject.present], minlength=len(subject.names))
+    lone, short = np.flatnonzero(counts == 1), np.flatnonzero(counts == counts.max(initial=0) - 1)
+    if not 0 < len(lone) <= 5 or len(short) > 5:
+        return
+    shapes = Counter(map(shape, subject.names[:1000]))
+    for rare, common in product(lone.tolist(), short.tolist()):
+        if (
+            shapes[shape(subject.names[rare])] <= 1 < shapes[shape(subject.names[common])]
+            and len(shapes) <= 6
         ):
-            continue
-        rows = np.flatnonzero(rater.codes == rare)
-        is_shared = np.isin(subject.codes[rows], subject.codes[rater.codes == common]).any()
-        if not is_shared and f"distinct:{name}" not in table.options.accept:
-            written = rows[table.labels(column).codes[rows] == rare]
-            corrections = {table.body.address(row, column): usual for row in written}
-            table.findings.ask(
-                f"distinct:{name}",
-                f'Is the rater "{name}" ({counted(len(rows), "row")}) the same as "{usual}"?',
-                answer("Yes, the same rater", corrections=corrections),
-                accepting("No, another rater", f"distinct:{name}"),
-            )
+            _ask_if_same(table, column, "subject", subject, (rare, common), rater)
+
+
+def _ask_if_same(
+    table: Table, column: int, noun: str, labels: Labels, pair: tuple[int, int], other: Labels
+) -> None:
+    name, usual = (labels.names[code] for code in pair)
+    rows = np.flatnonzero(labels.codes == pair[0])
+    do_overlap = np.isin(other.codes[rows], other.codes[labels.codes == pair[1]]).any()
+    if not do_overlap and f"distinct:{name}" not in table.options.accept:
+        written = rows[table.labels(column).present[rows]]
+        table.findings.ask(
+            f"distinct:{name}",
+            f'Is the {noun} "{name}" ({counted(len(rows), "row")}, from '
+            f'{table.body.address(rows[0], column)} on) the same as "{usual}"?',
+            answer(
+                f"Yes, the same {noun}",
+                corrections={table.body.address(row, column): usual for row in written},
+            ),
+            accepting(f"No, another {noun}", f"distinct:{name}"),
+        )
 
 
 def _resemble(one: str, other: str, allow_slip: bool) -> bool:

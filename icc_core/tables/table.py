@@ -72,6 +72,9 @@ class Table:
     left_out: dict[str, Codes] = field(default_factory=dict)  # reason -> values of `grid.rows`
     _labels: dict[tuple[int, bool], Labels] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._all_rows = self.body
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(heading.name for heading in self.headings)
@@ -154,19 +157,26 @@ class Table:
 
     def is_written_once(self, column: int) -> bool:
         """Whether each label heads a run of blank cells, as merged cells leave it."""
-        is_blank = self.body.kinds[:, column] == BLANK
+        is_blank = self._all_rows.kinds[:, column] == BLANK
         if not len(is_blank) or is_blank[0] or is_blank.mean() < 0.3:
             return False
-        written = self.body.codes[~is_blank, column]
+        written = self._all_rows.codes[~is_blank, column]
         return not (written[1:] == written[:-1]).any()
+
+    def filled_labels(self, column: int) -> Labels:
+        """As `labels`, but one written once covers the blanks below it, even if its own row is left out."""
+        if not self.is_written_once(column):
+            return self.labels(column)
+        rows = self._all_rows
+        heads = np.maximum.accumulate(np.where(rows.kinds[:, column] > BLANK, np.arange(len(rows.rows)), 0))
+        return read_names(rows, column).take(heads[np.searchsorted(rows.rows, self.body.rows)])
 
     def identify(self, columns: Sequence[int], rows: Mask) -> Labels:
         """IDs made of one or more columns, for every row. Each of `rows` that lacks one is reported."""
         parts = []
         for column in columns:
-            labels, name = self.labels(column), self.names[column]
+            labels, name = self.filled_labels(column), self.names[column]
             if self.is_written_once(column):
-                labels = labels.filled_down()
                 self.findings.note("filled-down", f'Blank cells in "{name}" were given the entry above them.')
             self._note_merges(column, labels)
             reason = f'this row has data but no "{name}". Fill it in, or mark it missing to leave the row out'

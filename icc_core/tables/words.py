@@ -47,7 +47,7 @@ SUMMARY = _words("""mean average avg median total totals sum subtotal stdev stdd
     differenz standardabweichung moyenne somme ecart promedio suma diferencia media totale
     gemiddelde totaal""")
 # These are also names and initials, so the numbers must bear them out.
-SHORT_SUMMARY = _words("max min sd se sem cv n m mw var range count iqr ci overall all")
+SHORT_SUMMARY = _words("max min sd st dev se sem cv n m mw var range count iqr ci overall all")
 _FILLER = _words("of the s in at de du del der des mm cm m kg g y yr yrs years year jahre months baseline")
 
 

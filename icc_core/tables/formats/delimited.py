@@ -50,7 +50,7 @@ def _read(content: bytes) -> Grid:
 
 def _encoding(content: bytes) -> str:
     match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None:
+    if match is None or (b"\0" in content and not match.encoding.startswith("utf_16")):
         raise InputError("The file is not a spreadsheet or readable text. Save it as .xlsx or as CSV UTF-8.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
