@@ -35,8 +35,8 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
     """The mean difference, and the limits within which 95% of differences between single ratings fall.
 
     With repeated trials the differences are between each rater's means, and the variance that averaging
-    removed is added back (Bland and Altman 1999). The limits' intervals recover their variance from those
-    of the mean and of each variance (Zou's MOVER), which keeps them accurate in small samples.
+    removed is added back (Bland and Altman 1999). The limits' intervals come from the noncentral t:
+    exact for single ratings, and with Satterthwaite's degrees of freedom for trials.
     """
     assert ratings.rater is not None
     pairs = pair_means(ratings)
@@ -59,16 +59,12 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
             parts.append(((1 - np.mean(1 / pairs.trials[rows])) * pairs.sum_of_squares[rows].sum() / df, df))
     variances, dfs = np.array(parts).T
     tail = (1 - confidence) / 2
-    total = variances.sum()
-    smallest = total - np.linalg.norm(variances * (1 - dfs / special.chdtri(dfs, tail)))
-    largest = total + np.linalg.norm(variances * (dfs / special.chdtri(dfs, 1 - tail) - 1))
-    error, sd = math.sqrt(spread / n), math.sqrt(total)
-    outward, inward = (
-        math.hypot(special.ndtri(tail) * error, _Z * (math.sqrt(max(bound, 0)) - sd))
-        for bound in (largest, smallest)
-    )
+    error, sd = math.sqrt(spread / n), math.sqrt(variances.sum())
+    near = far = _Z * sd
+    if spread > 1e-9 * sd**2:
+        pooled_df = 1 / np.sum((variances / variances.sum()) ** 2 / dfs)
+        near, far = error * special.nctdtrit(pooled_df, _Z * sd / error, [tail, 1 - tail])
     margin = special.stdtrit(n - 1, 1 - tail) * error
-    low, high = bias - _Z * sd, bias + _Z * sd
     return BlandAltman(
         first,
         second,
@@ -77,9 +73,9 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
         differences=differences,
         bias=bias,
         bias_ci=Interval(bias - margin, bias + margin),
-        limits=Interval(low, high),
-        low_ci=Interval(low - outward, low + inward),
-        high_ci=Interval(high - inward, high + outward),
+        limits=Interval(bias - _Z * sd, bias + _Z * sd),
+        low_ci=Interval(bias - far, bias - near),
+        high_ci=Interval(bias + near, bias + far),
     )
 
 
