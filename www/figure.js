@@ -8,10 +8,17 @@
     modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
   };
 
+  // The app runs this large script only when a figure is first needed. The offline report holds it already.
+  let loading;
   const plotly = () =>
-    new Promise((ready) =>
-      window.Plotly ? ready() : document.getElementById("plotly-script").addEventListener("load", ready),
-    );
+    window.Plotly ??
+    (loading ??= new Promise((ready) => {
+      const script = document.createElement("script");
+      script.src = document.getElementById("plotly-script").href;
+      script.onload = ready;
+      script.onerror = () => ready((loading = null));
+      document.head.append(script);
+    }));
 
   class IccFigure extends HTMLElement {
     static observedAttributes = ["data-spec"];
@@ -41,7 +48,7 @@
     }
 
     async draw() {
-      await plotly();
+      if (this.clientWidth) await plotly();
       const width = this.clientWidth;
       if (!width || width === this.drawnWidth) return;
       this.drawnWidth = width;

@@ -79,7 +79,7 @@ def _frame(bodies: list[Tag]) -> str:
             tags.script(src=asset(name), defer=True)
             for name in ("figure.js", "slots.js", "app.js", "files.js")
         ],
-        tags.script(src=f"plotly.min.js?v={__version__}", id="plotly-script", async_=True),
+        tags.link(rel="prefetch", href=f"plotly.min.js?v={__version__}", id="plotly-script"),
     )
     brand = tags.a(tags.img(src=asset("icon.svg"), alt=""), "Intraclass", href="#reliability", class_="brand")
     navigation = tags.nav({"aria-label": "Pages"}, links(MAIN_PAGES), links(FURTHER_PAGES))
