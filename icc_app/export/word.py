@@ -19,6 +19,7 @@ from icc_app.reports.model import Block, Report
 from icc_app.reports.record import SOFTWARE
 
 _TEXT_WIDTH = Cm(16.6)
+_LETTER_WIDTH, _CELL_PADDING = 0.165, 0.6  # cm, in a table
 
 
 def word_document(report: Report, pictures: Mapping[str, bytes]) -> bytes:
@@ -137,12 +138,16 @@ class _Writer:
 
 
 def _column_widths(block: model.Table) -> list[Cm]:
-    """In proportion to each column's longest cell. A header may wrap between its words."""
-    needs = [
-        3 + min(45, max(len(text) for text in [*name.split(), "", *(row[at] for row in block.rows)]))
-        for at, name in enumerate(block.header)
-    ]
-    return [Cm(_TEXT_WIDTH.cm * need / sum(needs)) for need in needs]
+    """Numbers and single words never wrap. Longer text shares what room is left."""
+    least, wanted = [], []
+    for at, name in enumerate(block.header):
+        cells = [row[at] for row in block.rows]
+        unbroken = cells if at >= block.text_columns else " ".join(cells).split()
+        least.append(_CELL_PADDING + _LETTER_WIDTH * min(30, max(map(len, ["", *name.split(), *unbroken]))))
+        wanted.append(0.01 + _CELL_PADDING + _LETTER_WIDTH * max(map(len, [name, *cells])) - least[-1])
+    room = max(0, _TEXT_WIDTH.cm - sum(least))
+    widths = [low + min(more, room * more / sum(wanted)) for low, more in zip(least, wanted, strict=True)]
+    return [Cm(_TEXT_WIDTH.cm * width / sum(widths)) for width in widths]
 
 
 def _rule(cell: _Cell, edges: Sequence[str]) -> None:
