@@ -6,7 +6,7 @@ from typing import Any
 from icc_core.messages import FitError, InputError
 from icc_core.version import __version__
 
-_HOMES = {"icc": "reliability.analysis"}
+_HOMES = {"icc": "reliability.analysis", "feature_icc": "features.analysis"}
 
 __all__ = ["FitError", "InputError", "__version__", *_HOMES]
 

@@ -14,6 +14,10 @@ COMMANDS = {
     "serve": "run the app",
     "icc": "the ICC of a rating spreadsheet",
     "plan": "how many subjects a reliability study needs",
+    "biomarker": "how well one sample of a biomarker stands for a person",
+    "features": "an ICC for each of many genes or other features",
+    "trends": "who is changing over time, and how fast",
+    "mixtures": "what a panel of exposures does to a health outcome",
 }
 
 

@@ -1,0 +1,68 @@
+"""How soon the server is ready, and how soon a changed answer shows, beside a bare Shiny app."""
+
+import statistics
+import subprocess
+import sys
+import time
+import urllib.request
+
+from playwright.sync_api import sync_playwright
+
+from icc_app.assets import EXAMPLES
+from tests.browser.driving import AppPage, free_port, launch_chromium, serving
+
+STARTS, CHANGES = 5, 20
+
+BARE_APP = """
+import sys
+from shiny import App, ui
+App(ui.page_fluid("ready"), None).run(port=int(sys.argv[1]), log_level="error")
+"""
+
+# From the change of an answer until the new form is in the headline and the browser has painted it.
+TIME_ONE_CHANGE = """([value, key]) => new Promise(done => {
+    const control = document.querySelector('[data-page-body=reliability] [name=type]');
+    const start = performance.now();
+    control.value = value;
+    control.dispatchEvent(new Event('change', {bubbles: true}));
+    const look = () => document.querySelector('.results .headline-label').textContent.includes(key)
+        ? requestAnimationFrame(() => done(performance.now() - start))
+        : requestAnimationFrame(look);
+    look();
+})"""
+
+
+def seconds_until_served(*arguments):
+    port = free_port()
+    start = time.perf_counter()
+    server = subprocess.Popen([sys.executable, *arguments, str(port)], stdout=subprocess.DEVNULL)
+    try:
+        while time.perf_counter() - start < 60:
+            try:
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/").close()
+                return time.perf_counter() - start
+            except OSError:
+                time.sleep(0.02)
+        raise SystemExit("The server did not start.")
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def main():
+    ours, bare = (
+        statistics.median(seconds_until_served(*arguments) for _ in range(STARTS))
+        for arguments in (("-m", "icc_app.cli", "serve", "--port"), ("-c", BARE_APP))
+    )
+    print(f"Ready in {ours:.2f} s, {ours / bare:.1f} times a bare Shiny app ({bare:.2f} s)")
+    with serving() as address, sync_playwright() as playwright:
+        app = AppPage(launch_chromium(playwright).new_page(), address).open()
+        for example in ("synthetic-knee-flexion.csv", "synthetic-tumour-readers.csv"):
+            app.step("Your data").upload(EXAMPLES / example).step("Results")
+            changes = [["consistency", "ICC(C,1)"], ["agreement", "ICC(A,1)"]] * (CHANGES // 2)
+            times = [app.settle().page.evaluate(TIME_ONE_CHANGE, change) for change in changes]
+            print(f"{example}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
