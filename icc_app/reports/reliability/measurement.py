@@ -3,7 +3,8 @@
 import numpy as np
 
 from icc_app.reports import figures, numbers
-from icc_app.reports.model import Action, Block, Fact, Facts, Figure, PlotSpec, Prose, Section
+from icc_app.reports.model import Block, Fact, Facts, Figure, PlotSpec, Prose, Section
+from icc_app.reports.plan import plan_action
 from icc_app.reports.reliability.view import View
 from icc_app.reports.reliability.words import capital
 from icc_core.messages import counted
@@ -29,6 +30,8 @@ def measurement_section(view: View) -> Section:
         "change is real."
     )
     blocks: list[Block] = [Facts(facts), Prose(explanation), *_projection(view)]
+    if action := plan_action(view.result):
+        blocks.append(action)
     return Section("Measurement error", blocks)
 
 
@@ -81,8 +84,4 @@ def _projection(view: View) -> list[Block]:
         for count, (label, cutoff) in zip(needed, targets, strict=True)
     )
     how_to_read = f"Averaging cancels error: it takes {takes}. The curve is as uncertain as the ICC itself."
-    return [Figure(f"How many {rater.many} would I need?", how_to_read, draw), *_plan_action(view, single)]
-
-
-def _plan_action(view: View, single: float) -> list[Block]:
-    return [Action("Plan the next study from this result", {"icc": round(single, 2)}, page="plan")]
+    return [Figure(f"How many {rater.many} would I need?", how_to_read, draw)]

@@ -1,0 +1,48 @@
+"""The Guide: what an ICC is, with ratings to play with."""
+
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module
+
+from icc_app.export.controls import button
+from icc_app.pages.guide_examples import Sliders, playground, teachers, two_intervals
+from icc_app.pages.guide_text import chapters
+from icc_app.pages.layout import card, markup, module_root, page_heading
+from icc_app.pages.state import PageSettings
+from icc_core.version import __version__
+
+
+@module.ui
+def page_ui() -> Tag:
+    parts = chapters()
+    # Buttons, since the address's fragment is taken: it names the page.
+    contents = [tags.li(button(title, {"data-chapter": at}, kind="link")) for at, title in enumerate(parts)]
+    return module_root(
+        tags.link(rel="stylesheet", href=f"www/guide.css?v={__version__}"),
+        tags.script(src=f"www/guide.js?v={__version__}", defer=True),
+        page_heading(
+            "A short guide to the ICC", "What it is, which one you need, and what it cannot tell you."
+        ),
+        tags.div(
+            tags.nav(tags.ol(contents), {"aria-label": "In this guide"}),
+            tags.article([card(tags.h2(title, tabindex="-1"), *body) for title, body in parts.items()]),
+            class_="guide",
+        ),
+    )
+
+
+@module.server
+def page_server(input: Inputs, output: Outputs, session: Session) -> None:
+    sliders = PageSettings(Sliders)
+
+    # Two dozen ratings take less time to analyse than to send to a worker.
+    @markup
+    def live() -> TagChild:
+        return playground(sliders())
+
+    @markup
+    def marks() -> TagChild:
+        return teachers()
+
+    @markup
+    def intervals() -> TagChild:
+        return two_intervals()

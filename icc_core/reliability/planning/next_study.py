@@ -1,0 +1,39 @@
+"""A starting point for the next study, from a finished one."""
+
+from icc_core.reliability.planning.chance import chance_of_goal
+from icc_core.reliability.planning.study import MOST_BIAS, MOST_RATERS, Claim, Study
+from icc_core.reliability.projection import projected_icc, variance_shares
+from icc_core.reliability.result import IccResult
+
+_ROUND_GOALS = (0.9, 0.75, 0.6, 0.5, 0.4, 0.25)
+_FEASIBLE_SUBJECTS = 100
+
+
+def next_study(result: IccResult) -> Study | None:
+    """A study like this one, with the highest round lower limit that 100 subjects could clear.
+
+    None when the result gives no reason to expect an ICC above zero.
+    """
+    variance, choice = result.model.variance, result.choice
+    single = round(float(projected_icc(variance, choice.type == "agreement", 1)), 2)
+    if not single > 0:
+        return None
+    claim: Claim = "consistency" if choice.type == "consistency" else "these-raters"
+    if choice.model == "one-way":
+        claim = "one-way"
+    errors = {part.source: part.share for part in variance_shares(variance) if part.source != "subject"}
+    bias = errors["rater"] / sum(errors.values()) if claim == "these-raters" and errors["rater"] else 0.0
+
+    def aiming_at(lower: float) -> Study:
+        return Study(
+            icc=min(single, 0.99),
+            raters=min(max(2, round(result.fit.design.k)), MOST_RATERS),
+            lower=lower,
+            confidence=result.fit.confidence,
+            rater_bias=min(round(bias, 2), MOST_BIAS),
+            interval=claim,
+        )
+
+    studies = (aiming_at(lower) for lower in _ROUND_GOALS if lower < single)
+    feasible = (study for study in studies if chance_of_goal(study, _FEASIBLE_SUBJECTS) >= study.assurance)
+    return next(feasible, aiming_at(0.0))
