@@ -70,7 +70,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
     design, used = describe_design(ratings), as_analysed(ratings)
     check_estimable(design)
     models = fit_models(used, design)
-    forms = {}
+    forms: dict[str, Form] = {}
     for model in models:
         forms |= model_forms(model, used, confidence, null)
 

@@ -12,6 +12,9 @@ from icc_core.values import Codes
 from icc_core.variance.cells import distinct_pairs, harmonic_mean
 from icc_core.variance.panels import panel_labels
 
+# The most levels that the smaller factor may have: time grows with the cube of this number.
+MOST_LEVELS, MOST_LEVELS_TO_PROFILE = 2000, 200
+
 
 def as_analysed(ratings: Ratings) -> Ratings:
     """The ratings with each factor in the part that it plays.
@@ -63,6 +66,7 @@ def describe_design(ratings: Ratings) -> Design:
         complete=balanced and (rater is None or len(subject) == n * m),
         nested=m == len(subject),
         balanced=balanced,
+        error_df=len(subject) - n - (m - panels if m else 0),
         rated_once=int(np.sum(per_subject == 1)),
         trials_as_raters=used.rater is not None and used.rater is ratings.trial,
     )
@@ -77,7 +81,8 @@ def _non_overlap(subject: Codes, rater: Codes, per_subject: Codes) -> float:
 
 def implied_model(design: Design) -> Model:
     """The model that the data point to. They cannot tell random raters from fixed ones."""
-    return "one-way" if design.raters == 0 or design.nested else "two-way-random"
+    too_thin = design.error_df == 0 and min(design.subjects, design.raters) > MOST_LEVELS_TO_PROFILE
+    return "one-way" if design.raters == 0 or design.nested or too_thin else "two-way-random"
 
 
 def check_estimable(design: Design) -> None:
@@ -101,6 +106,11 @@ def why_one_way(design: Design) -> str:
         return (
             "The data do not say who gave each rating, so a rater's leniency cannot be told apart from "
             "error. Choose the one-way model, or add a column that names the rater."
+        )
+    if not design.nested:
+        return (
+            "The raters overlap so little that leniency can hardly be told apart from error, and the two-way "
+            f"model for such data is limited to {MOST_LEVELS_TO_PROFILE} subjects. Choose the one-way model."
         )
     return (
         "No rater scored more than one subject, so a rater's leniency cannot be told apart from error. "

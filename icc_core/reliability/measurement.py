@@ -33,4 +33,4 @@ def coefficient_of_variation(
         return 0.0, Interval(0.0, sem_ci.high / mean)
     below = math.hypot(math.log(sem / sem_ci.low), margin) if sem_ci.low > 0 else math.inf
     above = math.hypot(math.log(sem_ci.high / sem), margin)
-    return sem / mean, Interval(sem / mean * math.exp(-below), sem / mean * math.exp(above))
+    return sem / mean, Interval(sem / mean * math.exp(-below), sem / mean * math.exp(min(above, 700)))

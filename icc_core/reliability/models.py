@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.reliability.design import implied_model
+from icc_core.reliability.design import MOST_LEVELS, MOST_LEVELS_TO_PROFILE, implied_model
 from icc_core.reliability.forms import recipes
 from icc_core.reliability.intervals import Inference, f_test, infer_from_strata
 from icc_core.reliability.new_raters import new_rater_limits
@@ -19,9 +19,6 @@ from icc_core.variance.cells import CellMeans, cell_means
 from icc_core.variance.reml import maximise, reml_fit
 from icc_core.variance.strata import Components, MeanSquare, Strata
 
-# The most levels that the smaller factor may have: time grows with the cube of this number.
-MOST_LEVELS, MOST_LEVELS_TO_PROFILE = 2000, 200
-
 
 class FittedModel:
     """The estimates of one model. All else is computed when it is asked for."""
@@ -31,7 +28,12 @@ class FittedModel:
         self.is_reml = not (design.complete or (design.nested and design.balanced))
         self._optimum = maximise(cells, raters=two_way) if self.is_reml else None
         self.components: Components = (self._optimum or self.fit).components
-        self.profiled = two_way and _is_sparse(cells, design) and _levels(design) <= MOST_LEVELS_TO_PROFILE
+        self.profiled = (
+            two_way
+            and self.is_reml
+            and _is_sparse(cells, design)
+            and _levels(design) <= MOST_LEVELS_TO_PROFILE
+        )
         fullest = two_way or implied_model(design) == "one-way"
         self.recipes = recipes(design, two_way=two_way, intra=fullest and cells.repeat is not None)
 
@@ -68,7 +70,7 @@ def fit_models(ratings: Ratings, design: Design) -> list[FittedModel]:
     cells = rating_cells(ratings)
     if implied_model(design) == "one-way":
         return [FittedModel(cells, design, two_way=False)]
-    _check_size(cells, design)
+    _check_size(design)
     return [FittedModel(cells, design, two_way=two_way) for two_way in (False, True)]
 
 
@@ -81,24 +83,18 @@ def _levels(design: Design) -> int:
     return min(design.subjects, design.raters)
 
 
-def _error_df(cells: CellMeans, design: Design) -> int:
-    return len(cells.mean) - design.subjects - design.raters + design.panels
-
-
 def _is_sparse(cells: CellMeans, design: Design) -> bool:
     """Whether fixing the raters, as mean squares do, would use up most of what the ratings say."""
     within, between = len(cells.mean) - design.subjects, design.subjects - 1
-    return _error_df(cells, design) < within / 5 or design.panels - 1 > between / 2
+    return design.error_df < within / 5 or design.panels - 1 > between / 2
 
 
-def _check_size(cells: CellMeans, design: Design) -> None:
-    most = MOST_LEVELS if _error_df(cells, design) else MOST_LEVELS_TO_PROFILE
-    if not design.complete and _levels(design) > most:
-        kind = "with gaps" if most == MOST_LEVELS else "with so little overlap between raters"
+def _check_size(design: Design) -> None:
+    if not design.complete and _levels(design) > MOST_LEVELS:
         raise InputError(
-            f"These data have {design.subjects:,} subjects and {design.raters:,} raters. A table {kind} can "
-            f"be analysed when either number is at most {most:,}. Analyse a part of the data, or leave out "
-            "the rater column to get the one-way forms, which have no such limit."
+            f"These data have {design.subjects:,} subjects and {design.raters:,} raters. A table with gaps "
+            f"can be analysed when either number is at most {MOST_LEVELS:,}. Analyse a part of the data, or "
+            "leave out the rater column to get the one-way forms, which have no such limit."
         )
 
 

@@ -27,6 +27,7 @@ class Design:
     complete: bool  # every rater scored every subject equally often
     nested: bool  # no rater scored two subjects
     balanced: bool = True  # every subject had equally many raters and trials, whoever the raters were
+    error_df: int = 0  # what is left among subject-and-rater means once both factors are fitted
     rated_once: int = 0  # subjects with a single rater
     trials_as_raters: bool = False  # no subject met two raters, so `raters` counts the trials
 

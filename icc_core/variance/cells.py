@@ -24,7 +24,7 @@ class CellMeans:
     repeat_residuals: Floats | None  # one per score, each with the variance of one trial's error
     noise: float  # a sum of squares below this is rounding error
 
-    def denoised(self, sum_of_squares: float) -> float:
+    def denoised(self, sum_of_squares: Floats | float) -> float:
         return float(sum_of_squares) if sum_of_squares > self.noise else 0.0
 
 

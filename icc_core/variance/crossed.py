@@ -64,7 +64,7 @@ class Crossed:
         self._crossing, self._values, self._weights = crossing, values, weights
         self._turn = slice(None) if crossing.keeps_raters else slice(None, None, -1)
         levels, self.order = crossing.shape
-        self._totals = np.bincount(crossing.absorbed, weights)
+        self._totals = np.bincount(crossing.absorbed, weights).astype(float)
         self._shares = crossing.table(weights / self._totals[crossing.absorbed])
         self._group_totals, self._group = weight_groups(self._totals)
         self._group_counts = np.bincount(self._group)
@@ -146,10 +146,9 @@ class Crossed:
         information = self._gram(precision) + self._within
         systems = information + penalty / kept[:, None, None]
         solutions = information @ self._fitted + products
-        pivots = np.empty_like(solutions)
-        for row, system in enumerate(systems):
-            factor, solutions[row], failed = dposv(system.T, solutions[row], lower=True, overwrite_a=True)
-            pivots[row] = np.inf if failed else factor.diagonal()
+        # Each system becomes its Cholesky factor, and each right-hand side its solution, in place.
+        failed = [dposv(a.T, b, True, True, True)[2] for a, b in zip(systems, solutions, strict=True)]
+        pivots = np.where(np.array(failed)[:, None], np.inf, systems.diagonal(axis1=1, axis2=2))
         moves = solutions - self._fitted
         pulls = (information @ moves[:, :, None])[:, :, 0] - 2 * products
         squares = (moves * pulls + solutions * (solutions @ penalty) / kept[:, None]).sum(axis=1)

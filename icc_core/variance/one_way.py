@@ -11,7 +11,7 @@ class OneWay:
     order = 1  # of the linear system behind each likelihood
 
     def __init__(self, values: Floats, weights: Floats, subject: Codes) -> None:
-        totals = np.bincount(subject, weights)
+        totals = np.bincount(subject, weights).astype(float)
         self._subject, self._weights, self._totals = subject, weights, totals
         self._means = np.bincount(subject, weights * values) / totals
         self.residuals = (values - self._means[subject]) * np.sqrt(weights)
@@ -34,7 +34,7 @@ class OneWay:
         mean = precision @ (self._group_counts * self._group_means) / total
         squares = self._group_squares + self._group_counts * (self._group_means - mean[:, None]) ** 2
         log_det = np.log1p(ratios * self._group_totals) @ self._group_counts + np.log(total)
-        return log_det - self._log_weights, np.sum(precision * squares, axis=1)
+        return np.subtract(log_det, self._log_weights), np.sum(precision * squares, axis=1)
 
     def leverages(self) -> Floats:
         return self._weights / self._totals[self._subject]

@@ -43,7 +43,7 @@ class Effect(MeanSquare):
         """The size that applies when the factor and the error have these mean squares."""
         if len(self.sizes) == 1:
             return self.sizes[0]
-        log_f = np.log(np.maximum(mean_square, 1e-200)) - np.log(np.maximum(error, 1e-200))
+        log_f = np.log1p(np.maximum(mean_square - error, 0) / (error + 1e-170))
         return np.interp(log_f, np.log1p(self.sizes * self.ratios), self.sizes)
 
     def size_at(self, ratio: float) -> float:

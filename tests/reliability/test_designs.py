@@ -134,3 +134,10 @@ def test_a_design_too_large_to_factor_is_refused_with_the_limit():
     rater = (subject + np.tile([0, 1, 2], 2500)) % 2500
     with pytest.raises(InputError, match="at most 2,000"):
         icc(ratings_of(np.sin(np.arange(7500)), subject, rater))
+
+
+def test_a_large_study_with_one_shared_rater_keeps_its_one_way_forms():
+    own = draw(300, 0, 2, 2, 0.6, 0.1, 0.3)
+    result = icc(ratings_of(own.score, own.subject.codes, np.arange(600) % 599))
+    assert result.estimate == pytest.approx(icc(own).estimate, abs=1e-6)
+    assert "200 subjects" in result.fit.unavailable["ICC(A,1)"]
