@@ -68,7 +68,8 @@ def read_text(text: str) -> tuple[int, float, str]:
         return BLANK, math.nan, ""
     if text[-1].isdigit() and (text[0].isdigit() or text[0] == "-") and (plain := _plain_number(text)):
         return plain
-    if len(text) > _LONGEST_NUMBER:
+    is_id = text[0].isalpha() and text[-1].isdigit() and " " not in text and not text[:3].isalpha()
+    if is_id or len(text) > _LONGEST_NUMBER:
         return TEXT, math.nan, ""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
@@ -128,7 +129,7 @@ def _read_stored(cell: Any) -> tuple[str, int, float]:
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper(), TEXT, math.nan
     if isinstance(cell, int | float | np.number):
-        if not abs(cell) < _LARGEST_NUMBER:
+        if not abs(float(cell)) < _LARGEST_NUMBER:
             return str(cell), TEXT, math.nan
         return str(cell).removesuffix(".0"), NUMBER, float(cell)
     if isinstance(cell, datetime.date):

@@ -127,14 +127,16 @@ def _summary_labels(body: Grid) -> dict[int, str]:
     is_label_column = (np.arange(len(body.columns)) == 0) | (is_text.mean(axis=0) > 0.9)
     is_label = is_label_column[np.argmax(is_text[rows], axis=1)] | (body.kinds[rows, 0] == BLANK)
     rows, codes = rows[is_label], codes[is_label]
-    distinct = np.unique(codes)
+    counts = np.bincount(codes)
+    distinct = np.flatnonzero(counts)
     vocabulary = words.SUMMARY | words.SHORT_SUMMARY
     allowed = vocabulary | words.RATER | {"standard", "grand", "error", "column", "score", "type"}
     starts = {word[:3] for word in allowed}
     found = {
         code: text
         for code, text in zip(distinct.tolist(), body.lexicon.text[distinct].tolist(), strict=True)
-        if (text[:3].lower() in starts or not text[:3].isalnum() or not text.isascii())
+        if not text[-1].isdigit()
+        and (text[:3].lower() in starts or not text[:3].isalnum() or not text.isascii())
         and words.mentions(text, vocabulary)
         and (words.means(text, allowed) or words.tokens(text)[0] in words.SUMMARY)
     }
@@ -142,7 +144,7 @@ def _summary_labels(body: Grid) -> dict[int, str]:
     if is_labelled.sum() > max(_LONGEST_TAIL, len(body.rows) / 4):
         return {}
     # M in a column for sex labels no row: a short word must stand only once.
-    is_single = np.bincount(np.searchsorted(distinct, codes))[np.searchsorted(distinct, codes)] == 1
+    is_single = counts[codes] == 1
     return {
         int(row): found[code]
         for row, code, single in zip(

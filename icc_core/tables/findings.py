@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from icc_core.messages import Note
+from icc_core.tables.cells import Mask
 from icc_core.tables.grid import Grid
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.reading import Answer, CellProblem, Question
@@ -52,6 +55,11 @@ class Findings:
             problem = CellProblem(grid.address(row, column), shortened(grid.text(row, column)), why)
             self.problems.setdefault(problem.address, problem)
         self.more_problems += max(len(rows) - room, 0)
+
+    def reject_where(self, grid: Grid, is_bad: Mask, reason: str | Callable[[int, int], str]) -> None:
+        """As `reject`, with a mask of the grid's shape."""
+        rows, columns = np.nonzero(is_bad)
+        self.reject(grid, rows, columns, reason)
 
 
 def answer(label: str, **options: Any) -> Answer:

@@ -18,7 +18,7 @@ from icc_core.tables.missing_codes import suspect_codes
 from icc_core.tables.rating_doubts import COUNTS_ROWS, judge_columns
 from icc_core.tables.rating_names import read_facets
 from icc_core.tables.rating_roles import RATER, TRIAL
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings import Factor, Ratings
 from icc_core.values import Floats
 
 _LONG_ADVICE = "For a table with a row for each rating, give subject=, rater= and score=."
@@ -112,13 +112,13 @@ def _long(
     rows = np.flatnonzero(np.isfinite(values))
     if len(rows) < len(values):
         findings.note("left-out-rows", f"Left out (no score): {counted(len(values) - len(rows), 'row')}.")
-    factors = []
+    factors: list[Factor | None] = []
     for name in (subject, rater, trial):
         labels = None if name is None else _labels(frame, name, findings)
         if labels and not labels.present[rows].all():
             place = frame.index[rows[np.argmin(labels.present[rows])]]
             raise InputError(f'The row at index {place} has a score but no "{name}". Fill it in, or drop it.')
-        factors.append(labels and labels.factor(rows))
+        factors.append(labels.factor(rows) if labels else None)
     subjects, raters, trials = factors
     assert subjects is not None
     if raters:

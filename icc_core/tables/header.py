@@ -25,6 +25,11 @@ class Heading:
         """What the user wrote above the column: empty where the name is made up."""
         return " ".join(dict.fromkeys(filter(None, self.parts)))
 
+    @property
+    def lowest(self) -> str:
+        """The same without the names of groups above it."""
+        return next(filter(None, reversed(self.parts)), "")
+
 
 class RowShapes:
     """How each row fills the columns that mostly hold numbers."""

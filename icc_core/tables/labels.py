@@ -54,6 +54,8 @@ def spelling_key(text: str) -> str:
     >>> spelling_key("007") == spelling_key("7.0"), spelling_key("1.10") == spelling_key("1.1")
     (True, False)
     """
+    if text.isalnum() and text.isascii() and text[0] != "0":
+        return text.lower()
     match = _WHOLE_NUMBER.fullmatch(text) if text[:1].isdigit() else None
     return match[1] if match else label_key(text)
 

@@ -104,7 +104,7 @@ def _without_strays(grid: Grid, findings: Findings) -> Grid:
     rows, columns = np.nonzero(filled & ~is_kept)
     if not len(rows) or len(rows) == filled.sum():
         return grid
-    addresses = [grid.address(row, column) for row, column in zip(rows[:1000], columns, strict=False)]
+    addresses = list(map(grid.address, rows[:1000].tolist(), columns.tolist()))
     findings.note("left-out-cells", f"Left out, as they stand apart from the table: {listed(addresses)}.")
     return grid.take((filled & is_kept).any(axis=1), (filled & is_kept).any(axis=0))
 

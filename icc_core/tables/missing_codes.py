@@ -1,6 +1,7 @@
 """Numbers that may not be measurements: a code for missing, such as 999, or a slip far from all the rest."""
 
 import numpy as np
+import pandas as pd
 
 from icc_core.messages import counted
 from icc_core.tables.findings import Findings, accepting, answer
@@ -10,7 +11,7 @@ from icc_core.values import Floats
 
 _NINES = [9, 99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 999.99]
 _OTHERS = [77, 88, 97, 98, 666, 777, 888, 997, 998, 7777, 8888, 9998]
-_CODES = [0, -1, -2, -7, -8, *(sign * code for code in _NINES + _OTHERS for sign in (1, -1))]
+_CODES = [0.0, -1, -2, -7, -8, *(sign * code for code in _NINES + _OTHERS for sign in (1, -1))]
 
 
 def suspect_codes(values: Floats) -> list[float]:
@@ -19,7 +20,7 @@ def suspect_codes(values: Floats) -> list[float]:
     >>> suspect_codes(np.array([1.0, 2, 5, 3, 4, 2, 9, 999])), suspect_codes(np.array([1.0, 4, 8, 9, 3, 2]))
     ([9.0, 999.0], [])
     """
-    is_code = np.isin(values, _CODES)
+    is_code = pd.Index(values.ravel()).isin(_CODES).reshape(values.shape)
     codes = np.unique(values[is_code])
     others = values[(~is_code & np.isfinite(values)) | (values == 0)]
     if not len(codes) or not others.any():

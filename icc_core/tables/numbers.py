@@ -127,8 +127,7 @@ def _report_words(block: Grid, is_bad: Mask, good: int, options: ReadOptions, fi
             names.append("-")
         ask_for_levels(names, findings)
         return
-    rows, columns = np.nonzero(is_bad)
-    findings.reject(block, rows, columns, lambda row, column: _REASONS[block.kinds[row, column]])
+    findings.reject_where(block, is_bad, lambda row, column: _REASONS[block.kinds[row, column]])
     for text, count in tally.most_common(3):
         if count > 2:
             findings.ask(
@@ -159,12 +158,12 @@ def _common_unit(block: Grid, values: Floats, header_units: Sequence[str], findi
     unit = stated or units[int(np.argmax(key_of == np.argmax(np.bincount(key_of, counts))))]
     is_other = np.zeros(values.shape, bool)
     is_other[has_unit] = (keys != _unit_key(unit))[key_of][positions]
-    findings.reject(block, *np.nonzero(is_other), f"the other values are in {unit}")
+    findings.reject_where(block, is_other, f"the other values are in {unit}")
     bare = values[np.isfinite(values) & ~has_unit]
     is_habit = (2 * has_unit.sum(axis=0) > np.isfinite(values).sum(axis=0)).any()
     is_clear = bool(stated) or is_habit or (cells.is_unit(unit) and not re.fullmatch("[A-Za-z]", unit))
     if len(bare) and not (is_clear and _are_comparable(bare, values[has_unit])):
-        findings.reject(block, *np.nonzero(has_unit), "other values have no unit, and may not be in this one")
+        findings.reject_where(block, has_unit, "other values have no unit, and may not be in this one")
     return unit
 
 

@@ -51,7 +51,7 @@ def read_turned(origin: Origin, options: ReadOptions) -> Table:
     """The table with its columns as rows. Pass `table.origin` to turn a table that is already open."""
     upright = _table(origin, origin.grid, ReadOptions(), Findings())
     findings = origin.findings.copy()
-    margins = [upright.left_out.get(reason, []) for reason in (_TITLE, FOOTNOTE)]
+    margins = [upright.left_out.get(reason, np.empty(0, np.intp)) for reason in (_TITLE, FOOTNOTE)]
     is_margin = np.isin(origin.grid.rows, np.concatenate(margins))
     if is_margin.any():
         rows = listed([origin.grid.row_name(row) for row in np.flatnonzero(is_margin)[:1000]])
@@ -143,8 +143,13 @@ def _report_shifted_rows(table: Table) -> None:
         width = usual if (counts == usual).mean() > 0.8 else counts.max()
     # A remark that spills over moves no score.
     is_beyond = (body.columns >= width) & (body.kinds >= BELOW_LIMIT)
-    reason = "this lies beyond the last column. Check its row for a stray separator or a decimal comma"
-    table.findings.reject(body, *np.nonzero(is_beyond), reason)
+    last = min(int(np.searchsorted(body.columns, width)), len(body.columns)) - 1
+    if (body.kinds[:, last] >= BELOW_LIMIT).mean() < 0.2:  # a score pushed into an empty column of remarks
+        is_beyond[:, last] |= (
+            (counts > width) & (body.kinds[:, last] >= BELOW_LIMIT) & (counts.min() <= width)
+        )
+    reason = "this row has more cells than the others. Check it for a stray separator or a decimal comma"
+    table.findings.reject_where(body, is_beyond, reason)
     if body.separator == " ":
         is_short = (counts < width) & ~(body.kinds == ERASED).any(axis=1) & (body.kinds >= TEXT).any(axis=1)
         reason = "this row is short, and spaces cannot show which cell is empty. Write NA in the gap"

@@ -1,5 +1,6 @@
 """What a column looks like, as far as its role in a table of ratings goes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from icc_core.tables import words
-from icc_core.tables.cells import NUMBER
+from icc_core.tables.cells import NUMBER, TEXT
 from icc_core.tables.labels import Labels, joint_codes
 from icc_core.tables.rating_doubts import is_counter
 from icc_core.tables.table import Table
@@ -25,8 +26,7 @@ class Column:
 
     @cached_property
     def title(self) -> str:
-        """The lowest header cell as written, which is empty for a column with no name."""
-        return next(filter(None, reversed(self.table.headings[self.index].parts)), "")
+        return self.table.headings[self.index].lowest
 
     def means(self, vocabulary: frozenset[str]) -> bool:
         return words.means(self.title, vocabulary)
@@ -36,7 +36,27 @@ class Column:
 
     @cached_property
     def number_share(self) -> float:
+        body = self.table.body
+        if body.lexicon.has_unit[body.codes[:200, self.index]].mean() > 0.3:
+            # 1L, 1R, 2L, 2R are IDs, not litres.
+            endings = Counter(text[-1] for text in self.first_cells if not text[-1].isdigit())
+            if len(endings) > 1 and max(endings.values()) < 0.7 * endings.total() and self.index < 2:
+                return 0
         return self.table.number_share(self.index)
+
+    @cached_property
+    def first_cells(self) -> list[str]:
+        """A sample of what the column holds, without blanks and spellings of missing."""
+        body = self.table.body
+        return body.take(np.flatnonzero(body.kinds[:, self.index] >= TEXT)[:200], [self.index]).column_text(0)
+
+    @property
+    def may_hide_scores(self) -> bool:
+        """Whether a column of text could be scores with marks on them, or a few scores among remarks."""
+        led_by_digit = sum(text[0].isdigit() for text in self.first_cells)
+        return not words.names_subjects(self.title) and (
+            2 * led_by_digit > len(self.first_cells) or self.number_share * len(self.first_cells) >= 2
+        )
 
     @property
     def is_numeric(self) -> bool:

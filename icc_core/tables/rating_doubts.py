@@ -68,26 +68,34 @@ def _named_as_raters(headings: Sequence[Heading]) -> list[bool]:
     ]
 
 
+def _mentions(heading: Heading, vocabulary: frozenset[str]) -> bool:
+    return words.mentions(heading.written, vocabulary)
+
+
+def _is_called(heading: Heading, vocabulary: frozenset[str]) -> bool:
+    return words.means(heading.lowest, vocabulary)
+
+
 def _by_name(headings: Sequence[Heading], values: Floats) -> dict[int, Verdict]:
     """Names such as age or mean, unless that is what every column is called."""
     tests = (
-        (words.mentions, words.SUMMARY, Verdict("is worked out from the scores", True)),
-        (words.means, words.BACKGROUND, Verdict("describes the subject", True)),
-        (words.mentions, words.TRUTH, Verdict("holds a true or agreed value", True)),
-        (words.mentions, words.REFERENCE, Verdict("may hold a reference value", False)),
+        (_mentions, words.SUMMARY, Verdict("is worked out from the scores", True)),
+        (_is_called, words.BACKGROUND, Verdict("describes the subject", True)),
+        (_mentions, words.TRUTH, Verdict("holds a true or agreed value", True)),
+        (_mentions, words.REFERENCE, Verdict("may hold a reference value", False)),
     )
     in_family = _in_family(headings)
+    is_background = [words.mentions(heading.written, words.BACKGROUND) for heading in headings]
     verdicts: dict[int, Verdict] = {}
     for test, vocabulary, verdict in tests:
-        found = {column for column, heading in enumerate(headings) if test(heading.written, vocabulary)}
+        found = {column for column, heading in enumerate(headings) if test(heading, vocabulary)}
         if len(headings) - len(found | verdicts.keys()) >= 2:
             verdicts = dict.fromkeys(found, verdict) | verdicts
     for column, heading in enumerate(headings):
         if in_family[column] and words.mentions(heading.written, _TOTALS):
             verdicts.pop(column, None)  # each rater's total is an outcome like any other
-        elif not in_family[column] and words.mentions(heading.written, words.BACKGROUND):
-            if not all(words.mentions(other.written, words.BACKGROUND) for other in headings):
-                verdicts.setdefault(column, Verdict("may describe the subject", False))
+        elif not in_family[column] and is_background[column] and not all(is_background):
+            verdicts.setdefault(column, Verdict("may describe the subject", False))
     return verdicts
 
 

@@ -43,7 +43,9 @@ class KeyFinder:
 
     def _scores_left(self, candidates: list[Column], taken: list[Column]) -> int:
         numeric = [column for column in candidates if column.is_numeric and column not in taken]
-        return sum(not column.is_counter and not column.means(words.BACKGROUND) for column in numeric)
+        numeric = [column for column in numeric if not column.is_counter]
+        # Weight describes the subject, unless nothing else was measured.
+        return sum(not column.means(words.BACKGROUND) for column in numeric) or min(len(numeric), 1)
 
     def _subject(self, candidates: list[Column]) -> Column | None:
         named = [
@@ -59,9 +61,8 @@ class KeyFinder:
         for column in ranked:
             if column in named or column.repeats <= column.distinct / 4:
                 return column
-        crossed = self._crossed(candidates)
-        if crossed:
-            return crossed
+        if found := self._crossed(candidates) or _in_runs(candidates):
+            return found
         # A column that names raters or trials, yet never repeats, names the things rated.
         unique = (one for one in candidates if not one.is_numeric and not one.repeats and one.distinct > 1)
         fallback = next((one for one in unique if one.labels.present.all()), None)
@@ -123,7 +124,9 @@ class KeyFinder:
             return keys
         able = [one for one in candidates if one.can_label][: 3 * _MOST_COMPARED]
         order = {RATER: 0, SUBJECT: 1, BY: 1, TRIAL: 2, "": 3}
-        for column in sorted(able, key=lambda one: (order[_evident_role(one)], one.is_numeric)):
+        for column in sorted(
+            able, key=lambda one: (order[_evident_role(one)], not one.means(words.OCCASION), one.is_numeric)
+        ):
             leaves_scores = (
                 self._has_scores or self._scores_left(candidates, [*keys, column]) or not column.is_numeric
             )
@@ -149,6 +152,8 @@ class KeyFinder:
         if not column.is_numeric:
             return column.distinct <= count / 2 and after <= 0.7 * before
         # Scores on a short scale part many rows too, but not as evenly as a design does.
+        if not after and before >= 30 and column.distinct <= count / 4:
+            return True
         groups = count - before
         return column.distinct <= 1.5 * most_rows and count - after >= min(
             0.95 * groups * column.distinct, 0.98 * count
@@ -222,6 +227,16 @@ class KeyFinder:
                     )
 
 
+def _in_runs(candidates: list[Column]) -> Column | None:
+    """A first column such as 1, 1, 1, 2, 2, 2, unless it holds scores that the table is sorted by."""
+    numeric = [one for one in candidates[:_MOST_COMPARED] if one.is_numeric]
+    if len(numeric) < 2 or not numeric[0].can_label:
+        return None
+    first, others = numeric[0], np.column_stack([one.values for one in numeric[1:]])
+    is_in_runs = first.repeats >= first.distinct > 5 and (np.diff(first.labels.codes) >= 0).all()
+    return first if is_in_runs and agreement(first.values, others) < 0.5 else None
+
+
 def _rank(column: Column) -> tuple[bool, bool, bool, int]:
     """Prefer a name that says subject to one that says row number, and then the finest division."""
     is_named = words.names_subjects(column.title) and column.mentions(words.SUBJECT | words.IDENTIFIER)
@@ -245,4 +260,4 @@ def _evident_role(column: Column) -> str:
     for role, vocabulary in ((RATER, words.RATER), (TRIAL, words.TRIAL)):
         if labels and all(words.mentions(label, vocabulary) for label in labels):
             return role
-    return SUBJECT if is_text and column.mentions(words.IDENTIFIER - {"id", "code"}) else ""
+    return SUBJECT if words.label_key(column.title).replace("_", "") in words.PART else ""

@@ -32,6 +32,12 @@ def propose_roles(table: Table) -> Roles:
     if roles.columns(RATER) or (subject and _is_long(subject, measures, roles)):
         _propose_scores(table, roles, measures, columns)
     else:
+        unclear = (
+            [] if are_scores_given else [one for one in rest if one.number_share < 0.2 and one not in worded]
+        )
+        for column in unclear:
+            if column.may_hide_scores and _settle(table, roles, column, "holds numbers mixed with text"):
+                measures.append(column)
         _propose_raters(table, roles, measures)
     for column in rest:
         is_unchosen = are_scores_given and column.is_numeric
@@ -51,7 +57,7 @@ def _is_numbered_rater(column: Column) -> bool:
 def _without_annotations(columns: list[Column], roles: Roles) -> list[Column]:
     kept = []
     for column in columns:
-        if not column.table.filled_count(column.index):
+        if not (column.table.filled_count(column.index) or column.distinct):
             roles.propose(column.index, IGNORE, "holds no values")
         elif not column.is_numeric and column.mentions(words.REMARK):
             roles.propose(column.index, IGNORE, "holds remarks")
@@ -92,6 +98,11 @@ def _worded_scores(columns: list[Column]) -> list[Column]:
     ]
     if len(shared) > 1 or any(not one.means(words.RATER | words.TRIAL) for one in numeric):
         return shared if len(shared) > 1 else []
+    groups = columns[0].labels.codes if columns else np.empty(0, np.intp)
+    if any(
+        one.is_numeric and one.means(words.BACKGROUND) and not one.is_fixed_within(groups) for one in columns
+    ):
+        return []  # weight or height is what was measured
     unnamed = [one for one in few if not one.means(words.RATER | words.TRIAL | words.PART) and one.index > 0]
     return [one for one in few if one.means(words.SCORE)] or (unnamed[-1:] if len(columns) > 2 else [])
 
@@ -159,18 +170,26 @@ def _propose_raters(table: Table, roles: Roles, measures: list[Column], reason: 
                 roles.propose(column.index, SUBJECT, "numbers the subjects")
             elif verdict.is_sure:
                 roles.propose(column.index, IGNORE, verdict.reason)
-            elif f"rater:{column.name}" not in table.options.accept:
-                roles.propose(column.index, IGNORE, verdict.reason)
-                table.findings.ask(
-                    f"rater:{column.name}",
-                    f'"{column.name}" {verdict.reason}. Does it hold a rater\'s scores?',
-                    answer("No, leave it out", roles={column.name: IGNORE}),
-                    accepting("Yes, it holds ratings", f"rater:{column.name}"),
-                )
+            else:
+                _settle(table, roles, column, verdict.reason)
     for column in measures:
         roles.propose(column.index, RATINGS, reason)
     if roles.columns(TRIAL) and not roles.columns(RATER):
         _ask_raters_or_outcomes(table, [one for one in measures if roles.of(one.index)[0] == RATINGS])
+
+
+def _settle(table: Table, roles: Roles, column: Column, doubt: str) -> bool:
+    """Whether the user has accepted a doubtful column. Until then it is left out, with a question."""
+    code = f"rater:{column.name}"
+    if code not in table.options.accept:
+        roles.propose(column.index, IGNORE, doubt)
+        table.findings.ask(
+            code,
+            f'"{column.name}" {doubt}. Does it hold a rater\'s scores?',
+            answer("No, leave it out", roles={column.name: IGNORE}),
+            accepting("Yes, it holds ratings", code),
+        )
+    return code in table.options.accept
 
 
 def _ask_raters_or_outcomes(table: Table, measures: list[Column]) -> None:

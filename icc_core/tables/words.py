@@ -23,29 +23,30 @@ RATER = _words("""rater observer obs examiner reader judge assessor coder scorer
     therapist physio physiotherapist nurse surgeon teacher sonographer device method instrument untersucher
     bewerter beurteiler beobachter prufer arzt observateur examinateur evaluateur juge lecteur observador
     evaluador examinador avaliador juez osservatore valutatore esaminatore beoordelaar""")
-TRIAL = _words("""trial repeat repetition rep replicate attempt try take set run round reading measurement
-    test retest session occasion visit day week time timepoint scan rescan read versuch messung durchgang
-    sitzung termin tag essai mesure seance intento ensayo sesion medicion prova misura meting poging""")
-SCORE = _words("""score rating value val result grade mark measurement measure reading response wert messwert
-    ergebnis punkte valeur valor puntuacion punteggio valore nota waarde""")
+OCCASION = _words("session occasion visit day week time timepoint sitzung termin tag seance sesion")
+TRIAL = OCCASION | _words("""trial repeat repetition rep replicate attempt try take set run round reading
+    measurement test retest scan rescan read versuch messung durchgang essai mesure intento ensayo medicion
+    prova misura meting poging""")
+SCORE = _words("""score rating value val result grade mark measurement measure reading response wert
+    messwert ergebnis punkte valeur valor puntuacion punteggio valore nota waarde""")
 # Columns that complete an ID that is not unique by itself.
 PART = _words("""side limb leg arm eye ear hand foot knee hip shoulder joint tooth level segment vertebra
     region site centre center hospital clinic ward school class cohort group study batch seite zentrum
-    gruppe cote lado centro grupo surname lastname firstname forename""")
+    gruppe cote lado centro grupo surname lastname firstname forename vorname nachname""")
 SIDE = _words("left right l r lt rt od os links rechts gauche droite")
-OUTCOME = _words("outcome variable parameter measure metric movement motion scale domain task condition")
+OUTCOME = _words("outcome variable parameter measure metric movement motion domain task condition")
 BACKGROUND = _words("""age sex gender height weight mass bmi dob birth born year diagnosis race ethnicity
     dominance dominant handedness experience date timestamp duration zip postcode phone group arm site
-    centre center alter geschlecht gewicht grosse datum gruppe sexe poids taille edad sexo peso talla
-    altura fecha eta sesso idade leeftijd geslacht""")
+    centre center alter geschlecht gewicht grosse datum gruppe sexe poids taille edad sexo peso talla altura
+    fecha eta sesso idade leeftijd geslacht""")
 REMARK = _words("""note notes comment comments remark remarks description bemerkung bemerkungen kommentar
     anmerkung notiz commentaire remarque comentario comentarios observaciones notas opmerking""")
 TRUTH = _words("true truth actual gold consensus known nominal wahr wahrer sollwert vrai vraie verdadero")
 REFERENCE = _words("reference ref standard criterion expected final agreed adjudicated")
 SUMMARY = _words("""mean average avg median total totals sum subtotal stdev stddev std deviation variance
     difference diff delta icc kappa correlation minimum maximum mittelwert durchschnitt summe gesamt
-    differenz standardabweichung moyenne somme ecart promedio suma diferencia media totale
-    gemiddelde totaal""")
+    differenz standardabweichung moyenne somme ecart promedio suma diferencia media totale gemiddelde
+    totaal""")
 # These are also names and initials, so the numbers must bear them out.
 SHORT_SUMMARY = _words("max min sd st dev se sem cv n m mw var range count iqr ci overall all")
 _FILLER = _words("of the s in at de du del der des mm cm m kg g y yr yrs years year jahre months baseline")

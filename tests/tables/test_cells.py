@@ -134,6 +134,8 @@ def test_three_decimals_are_not_thousands():
 
 def test_a_decimal_comma_in_a_comma_separated_row_is_reported():
     assert list(problems(read(as_text(changed(C5="@")).replace(b"@", b"54,5")))) == ["E5"]
+    with_notes = changed(rows=table("id,A,B,C,notes", IDS, X, [""] * 20), C5="@")
+    assert list(problems(read(as_text(with_notes).replace(b"@", b"54,5")))) == ["E5"]
 
 
 @pytest.mark.parametrize(("values", "code"), [(X, 999), (X, -99), (X, 0), (L, 9), (L, -1), (L, 99)])

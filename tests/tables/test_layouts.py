@@ -123,6 +123,17 @@ CLEAR = {
     "long, no header, all numbers": (long_rows(None, L, COUNT, (1, 2, 3)), L),
     "long, in Finnish": (long_rows("Potilas,Arvioija,Tulos", X), X),
     "long, in Finnish, all numbers": (long_rows("Potilas,Arvioija,Tulos", X, SHUFFLED, (1, 2, 3)), X),
+    "long, from a web form": ([[r, s, y] for s, r, y in long_rows("Video,Your name,Score", L, COUNT)], L),
+    "long, weights as the scores": (long_rows("animal,scale,weight", X, COUNT), X),
+    "IDs such as 1L": (table("Knee,A,B,C", [f"{n}{side}" for n, side in zip(*PAIRS, strict=True)], X), X),
+    "first and last names": (
+        table("First name,Last name,A,B,C", NAMES[:10] * 2, ["Wu"] * 10 + ["Li"] * 10, X),
+        X,
+    ),
+    "groups of columns": (
+        [["", "Person", "", "Ratings"], *table("id,Age,Sex,Ann,Bob,Cy", IDS, AGES, "mf" * 10, X)],
+        X,
+    ),
     "long, with a row ID": (beside(LONG, "ID", range(60)), X),
     "long, with an age": (beside(long_rows("Patient,Reader,Size", X), "Ikä", np.repeat(AGES, 3)), X),
     "long, with a confidence": (beside(LONG, "confidence", L.ravel()), X),
@@ -153,6 +164,9 @@ TRIALS = {
     "raters down, trials across": table(
         "id,rater,trial1,trial2", np.repeat(IDS, 2), "AB" * 20, X4.reshape(40, 2)
     ),
+    "trials within sessions": table(
+        "id,trial,session,force", np.repeat(IDS, 4), [1, 2] * 40, [1, 1, 2, 2] * 20, X4.ravel()
+    ),
     "trials down, raters across": table(
         "id,trial,Rater A,Rater B", np.repeat(IDS, 2), [1, 2] * 20, X4[:, [0, 2, 1, 3]].reshape(40, 2)
     ),
@@ -170,6 +184,7 @@ DOUBTFUL = {
     "sex as a number": (table("id,Sukupuoli,Aino,Eero,Ilta", IDS, [1, 2] * 10, X), [0], X),
     "a column unlike the raters": (table("id,pain,rater1,rater2,rater3", IDS, X[:, 0] + 2, X), [0], X),
     "an expert beside the raters": (table("id,rater1,rater2,expert", IDS, X), [1], X),
+    "scores with marks": (beside(PLAIN, "Dee", [f"{x}*" for x in X[:, 0]]), [0], X),
     "software's names": (table("V1,V2,V3,V4", SHUFFLED, X), [0], X),
     "a counter like a rater": (table(None, COUNT[:5], SMALL), [0], SMALL),
     "a rater like a counter": (table("Ann,Bob,Cy", RANKS), [1], RANKS),
@@ -192,14 +207,27 @@ DOUBTFUL = {
     "a misspelt rater": ([*LONG[:-3], ["S020", "Anne", X[19, 0]], *LONG[-2:]], [0], X),
     "a misspelt subject": ([*LONG[:-1], ["SO20", *LONG[-1][1:]]], [0], X),
     "a third key": (
-        table("id,rater,kerta,score", np.repeat(IDS, 4), "AABB" * 20, [1, 2] * 40, X4.ravel()), [0], X4
+        table("id,rater,kerta,score", np.repeat(IDS, 4), "AABB" * 20, [1, 2] * 40, X4.ravel()),
+        [0],
+        X4,
     ),
     "IDs that restart at each site": (
-        table("site,patient,rater,score", "Y" * 40 + "Z" * 40, np.repeat(COUNT * 2, 2), "AB" * 20 + "CD" * 20, X4.ravel()),
+        table(
+            "site,patient,rater,score",
+            "Y" * 40 + "Z" * 40,
+            np.repeat(COUNT * 2, 2),
+            "AB" * 20 + "CD" * 20,
+            X4.ravel(),
+        ),
         [0],
-        np.block([[X4[:10].reshape(20, 2), np.full((20, 2), np.nan)], [np.full((20, 2), np.nan), X4[10:].reshape(20, 2)]]),
+        np.block(
+            [
+                [X4[:10].reshape(20, 2), np.full((20, 2), np.nan)],
+                [np.full((20, 2), np.nan), X4[10:].reshape(20, 2)],
+            ]
+        ),
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CLEAR)
