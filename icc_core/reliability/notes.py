@@ -124,17 +124,18 @@ def spread_notes(ratings: Ratings, single: Form) -> Iterator[Note]:
     """Warn when a low ICC comes from subjects who are alike, although the ratings are close."""
     if single.estimate >= 0.75:
         return
-    values, counts = np.unique(ratings.score, return_counts=True)
-    commonest = counts.max() / len(ratings.score)
-    narrow = values[0] > 0 and ratings.score.std() < 0.02 * ratings.score.mean() and single.ci.high < 0.5
+    score, half = ratings.score, len(ratings.score) // 2
+    median = np.partition(score, half)[half]  # a value that most scores share is also their median
+    commonest = np.count_nonzero(score == median) / len(score)
+    narrow = single.ci.high < 0.5 and score.min() > 0 and score.std() < 0.02 * score.mean()
     if commonest < 0.7 and not narrow:
         return
-    codes = np.searchsorted(values, ratings.score)
     cause = (
-        f"{commonest:.0%} of all scores are {values[counts.argmax()]:g}"
+        f"{commonest:.0%} of all scores are {median:g}"
         if commonest >= 0.7
-        else f"all scores lie between {values[0]:.10g} and {values[-1]:.10g}"
+        else f"all scores lie between {score.min():.10g} and {score.max():.10g}"
     )
+    codes = np.unique(score, return_inverse=True)[1]
     alike, rated = (
         np.bincount(distinct_pairs(ratings.subject.codes, codes)[2]),
         np.bincount(ratings.subject.codes),

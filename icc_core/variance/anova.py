@@ -22,9 +22,8 @@ def balanced_anova(cells: CellMeans, *, raters: bool) -> VarianceFit:
     """One-way ANOVA of equally often rated subjects or, with `raters`, two-way ANOVA of a complete table."""
     n = int(cells.subject.max()) + 1
     k = len(cells.mean) // n
-    values = cells.mean - cells.mean.mean()
-    means = np.bincount(cells.subject, values) / k
-    subject = Effect.balanced(cells.denoised(k * means @ means) / (n - 1), n - 1, k)
+    values, means = cells.mean, np.bincount(cells.subject, cells.mean) / k
+    subject = Effect.balanced(cells.denoised(k * n * means.var()) / (n - 1), n - 1, k)
     residuals, df, rater = values - means[cells.subject], n * (k - 1), None
     if raters:
         assert cells.rater is not None
