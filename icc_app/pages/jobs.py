@@ -10,7 +10,7 @@ from shiny.session import require_active_session
 from shiny.types import SilentException
 
 from icc_app.export.controls import button, calls
-from icc_app.hosting import workers
+from icc_app.hosting import memory, workers
 from icc_app.pages.layout import markup
 from icc_app.pages.state import handles
 from icc_core.messages import InputError
@@ -36,7 +36,8 @@ class Job(Generic[Result]):
         self._attempts = reactive.value(0)
         self._task: asyncio.Task[None] | None = None
         self._ticker: asyncio.Task[None] | None = None
-        require_active_session(None).on_ended(self._stop)
+        self._session = require_active_session(None)
+        self._session.on_ended(self._stop)
 
         @reactive.effect
         def start() -> None:
@@ -76,6 +77,7 @@ class Job(Generic[Result]):
         outcome: Result | InputError
         try:
             outcome = await workers.run(call, self._on_progress)
+            memory.reserve(self._session.id, self, await memory.size_of(outcome))
         except InputError as error:
             outcome = error
         async with reactive.lock():

@@ -5,12 +5,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from htmltools import Tag, tags
-from shiny import reactive
+from shiny import reactive, ui
 from shiny.module import ResolvedId
 from shiny.session import Session, require_active_session
 from starlette.responses import Response
 
+from icc_app.hosting import memory
 from icc_app.hosting.config import current
+from icc_core.messages import InputError
 from icc_core.tables.source import Source
 
 
@@ -41,9 +43,14 @@ def on_upload(take: Callable[[Source], None]) -> None:
     def read() -> None:
         for upload in session.input.file():
             path = Path(upload["datapath"])
-            content = path.read_bytes()
-            path.unlink()
-            take(Source(upload["name"], content))
+            try:
+                memory.reserve(session.id, take, path.stat().st_size)
+            except InputError as error:
+                ui.notification_show(f"The file was not opened. {error}", duration=30, type="error")
+            else:
+                take(Source(upload["name"], path.read_bytes()))
+            finally:
+                path.unlink()
 
 
 async def send_download(session: Session, name: str, content: bytes) -> None:
