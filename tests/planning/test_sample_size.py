@@ -7,47 +7,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.planning import STUDIES, meets_goal, reported_interval, simulated_tables
+from benchmarks.planning import STUDIES, reported_interval, share_meeting_goal, simulated_tables
 from icc_core import InputError, icc
-from icc_core.reliability.forms import Recipe
-from icc_core.reliability.intervals import infer_from_strata
-from icc_core.reliability.new_raters import new_rater_limits
 from icc_core.reliability.planning.chance import chance_of_goal
 from icc_core.reliability.planning.next_study import next_study
 from icc_core.reliability.planning.plan import FEWEST_SUBJECTS, plan_study, study_size
 from icc_core.reliability.planning.study import Study
-from icc_core.variance.strata import Effect, MeanSquare, Strata
 
 SHROUT_FLEISS = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
 
 
-def intervals(study, tables):
-    """The analysis's intervals, from mean squares worked out for all tables at once."""
-    _, n, k = tables.shape
-    between = k * tables.mean(2).var(1, ddof=1)
-    raters = n * tables.mean(1).var(1, ddof=1)
-    within, df = tables.var(2, ddof=1).mean(1), n * (k - 1)
-    if study.claim != "one-way":
-        within, df = (n * within - raters) / (n - 1), df - (k - 1)
-    form = Recipe(study.form, study.feels_bias, 1, 1)
-    for r, c, e in zip(between, raters, within, strict=True):
-        rater = Effect.balanced(c, k - 1, n) if study.feels_bias else None
-        strata = Strata(Effect.balanced(r, n - 1, k), rater, MeanSquare(e, df), None, 1)
-        if study.claim == "other-raters":
-            yield new_rater_limits(strata, [form], study.confidence)[form.key]
-        else:
-            yield infer_from_strata(strata, form, study.confidence, 0).ci
-
-
-@pytest.mark.parametrize("study", STUDIES, ids=repr)
+# One of each goal, with and without bias, and every kind of interval. The benchmark runs them all.
+@pytest.mark.parametrize("study", [STUDIES[at] for at in (0, 1, 2, 4, 7, 9)], ids=repr)
 def test_simulated_studies_succeed_as_often_as_promised(study):
     size = study_size(study)
-    tables = simulated_tables(study, size.subjects, 4000)
-    found = list(intervals(study, tables))
-    assert found[0] == pytest.approx(reported_interval(study, tables[0]))
-    assert np.mean([meets_goal(study, interval) for interval in found]) == pytest.approx(
-        size.chance, abs=0.02
-    )
+    assert share_meeting_goal(study, size.subjects, 4000) == pytest.approx(size.chance, abs=0.02)
     assert chance_of_goal(study, size.subjects - 1) < study.assurance <= size.chance
 
 
