@@ -27,7 +27,7 @@ from icc_core.tables.rating_reader import read_ratings
 from icc_core.tables.source import Source
 
 MEMORY_CAP = 2 * 1024**3
-SMALL = [["id", "A", "B"], *([f"S{n}", n % 7 + 0.5, n % 7 + n % 2] for n in range(30))]
+SMALL: list[list] = [["id", "A", "B"], *([f"S{n}", n % 7 + 0.5, n % 7 + n % 2] for n in range(30))]
 
 
 def long_frame(rows: int) -> pd.DataFrame:
@@ -48,6 +48,13 @@ def write_matrix(path: Path) -> None:
         print("", *(f"M{n}" for n in range(300)), sep="\t", file=file)
         for gene in range(60_000):
             print(f"G{gene}", *rng.lognormal(4, 2, 300).round(4).tolist(), sep="\t", file=file)
+
+
+def write_most_cells(path: Path) -> None:
+    rng = np.random.default_rng(0)
+    scores = rng.integers(1, 4, (199_000, 1)) + rng.integers(0, 3, (199_000, 100))
+    header = ",".join(f"Rater {n}" for n in range(100))
+    np.savetxt(path, scores, "%d", ",", header=header, comments="")
 
 
 def write_xlsx(path: Path, rows: list, stray: str = "") -> None:
@@ -123,6 +130,7 @@ CASES: dict[str, tuple[Callable[[Path], object], Callable[[Path], str], bool]] =
     "1,000,000 long rows, CSV": (write_long, ratings, True),
     "200,000 long rows, xlsx": (write_long_xlsx, ratings, True),
     "60,000 x 300 matrix, TSV": (write_matrix, numbers, True),
+    "19.9 million ratings, CSV": (write_most_cells, ratings, True),
     "stray cell, xlsx": (lambda path: write_xlsx(path, SMALL, "XFD1048576"), ratings, False),
     "stray cell, xls": (write_stray_xls, ratings, False),
     "stray cell, ods": (write_stray_ods, ratings, False),

@@ -54,6 +54,7 @@ _QUANTITY = re.compile(
 )
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "º": "°", "˚": "°"})
+_WORTH_VECTORISING = 1_000
 _LONGEST_NUMBER = 60
 _LARGEST_NUMBER = 1e100  # sums of squares must not overflow
 
@@ -148,6 +149,29 @@ class Lexicon:
 
     @classmethod
     def of(cls, cells: Iterable[Any]) -> "Lexicon":
+        objects = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object)
+        if len(objects) < _WORTH_VECTORISING or set(map(type, objects)) != {str}:
+            return cls._one_by_one(objects)
+        # What `read_text` would make of digits with at most a sign and a point, for a whole array at once.
+        text = objects.astype("T")
+        digits = np.strings.replace(np.strings.lstrip(text, "-"), ".", "", 1)
+        length, point = np.strings.str_len(text), np.strings.find(text, ".")
+        is_plain = np.strings.isdecimal(digits) & (length <= _LONGEST_NUMBER) & (point != length - 1)
+        is_plain &= ~np.strings.startswith(text, "--")
+        value = np.full(len(objects), math.nan)
+        value[is_plain] = objects[is_plain].astype(float)
+        may_be_thousands = (length - point == 4) & (np.abs(value) >= 1) & (np.abs(value) < 1000)
+        kind = np.select([point < 0, may_be_thousands], [NUMBER, POINT_OR_THOUSANDS], POINT).astype(np.uint8)
+        lexicon, rest = (
+            cls(text, kind, value, np.zeros(len(objects), bool)),
+            cls._one_by_one(objects[~is_plain]),
+        )
+        for name, array in vars(lexicon).items():
+            array[~is_plain] = vars(rest)[name]
+        return lexicon
+
+    @classmethod
+    def _one_by_one(cls, cells: Iterable[Any]) -> "Lexicon":
         texts, kinds, values, units = [], [], [], []
         for cell in cells:
             if isinstance(cell, str):
@@ -159,7 +183,9 @@ class Lexicon:
             kinds.append(kind)
             values.append(value)
             units.append(unit != "")
-        return cls(np.array(texts, "T"), np.array(kinds, np.uint8), np.array(values), np.array(units, bool))
+        return cls(
+            np.array(texts, "T"), np.array(kinds, np.uint8), np.array(values, float), np.array(units, bool)
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Lexicon"]) -> "Lexicon":

@@ -1,11 +1,13 @@
 """Single cells: numbers however they are written, and bad ones reported by address."""
 
 import datetime
+from itertools import product
 
 import numpy as np
 import pytest
 
 from icc_core.messages import InputError
+from icc_core.tables.cells import Lexicon, read_text
 from icc_core.tables.missing_codes import suspect_codes
 from tests.tables.sheets import (
     answered,
@@ -186,3 +188,13 @@ def test_categories_prompt_for_values(rows):
 
 def test_a_dash_among_plus_signs_is_a_category():
     assert_reads(answered(changed(np.array(["-", "+", "++", "+++", "++++"])[L - 1]), 0), L)
+
+
+def test_many_cells_at_once_are_read_as_each_is_alone():
+    texts = [
+        "".join(parts) for parts in product(["", "-", ".", ",", "0", "12", "345", "５", "e", " "], repeat=4)
+    ]
+    lexicon = Lexicon.of(texts)
+    kinds, values, _ = zip(*(read_text(text.strip()) for text in texts), strict=True)
+    assert lexicon.kind.tolist() == list(kinds)
+    np.testing.assert_array_equal(lexicon.value, values)

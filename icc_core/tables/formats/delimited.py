@@ -19,7 +19,7 @@ from icc_core.tables.limits import check_shape
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _SEPARATORS = ["\t", ";", ",", "|", " "]
-_SAMPLE_LINES, _SAMPLE_LINE_LENGTH = 20, 2_000
+_SAMPLE_LINES, _SAMPLE_LINE_LENGTH = 20, 600
 
 
 def text_sheet(content: bytes) -> Sheet:
