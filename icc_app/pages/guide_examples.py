@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from htmltools import Tag, tags
+from htmltools import Tag, TagAttrs, tags
 
 from icc_app.export.controls import button, calls
 from icc_app.export.markup import blocks_markup
@@ -67,7 +67,7 @@ def playground(sliders: Sliders) -> Tag:
 
 def _slider(name: str, value: int) -> Tag:
     field, (least, most) = declared(Sliders)[name], _RANGES[name]
-    spoken = {"aria-label": field.label, "aria-valuetext": f"{value} degrees"}
+    spoken: TagAttrs = {"aria-label": field.label, "aria-valuetext": f"{value} degrees"}
     return tags.label(
         tags.span(field.label, tags.b(f"{value}°")),
         tags.input(calls("set", name), spoken, type="range", name=name, min=least, max=most, value=value),

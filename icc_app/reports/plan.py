@@ -169,7 +169,9 @@ def _trade_figure(plan: Plan) -> Figure:
         gap = {"text": "out of\nreach", "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}
         gaps = [gap | {"x": at} for at in range(len(plan.trade)) if at not in places]
         x = figures.named_axis("Raters per subject", [str(size.raters) for size in plan.trade])
-        y = figures.axis("Subjects needed", **({"type": "log", "dtick": 1} if steep else {}))
+        y = figures.axis(
+            "Subjects needed", **({"type": "log", "dtick": 1, "tickformat": ","} if steep else {})
+        )
         return figures.plot([bars], x, y, annotations=gaps, bargap=0.35)
 
     how_to_read = (

@@ -9,6 +9,7 @@ from scipy import stats
 
 from benchmarks.planning import STUDIES, reported_interval, share_meeting_goal, simulated_tables
 from icc_core import InputError, icc
+from icc_core.reliability.illustration import made_to_order
 from icc_core.reliability.planning.chance import chance_of_goal
 from icc_core.reliability.planning.next_study import next_study
 from icc_core.reliability.planning.plan import FEWEST_SUBJECTS, plan_study, study_size
@@ -53,7 +54,7 @@ def test_the_chance_of_a_width_matches_a_sum_over_the_f_distribution(rho, k, n, 
 
 @settings(max_examples=25)
 @given(
-    st.sampled_from([1e-6, 0.3, 0.999999]),
+    st.sampled_from([1e-6, 0.3, 0.9999]),
     st.sampled_from([2, 3, 100]),
     st.sampled_from([FEWEST_SUBJECTS, 100_000]),
     st.sampled_from([0, 0.99]),
@@ -133,6 +134,12 @@ def test_the_next_study_starts_from_the_single_rating_icc(choice, expected):
     assert (study.icc, study.rater_bias, study.claim) == expected
     assert (study.raters, study.confidence) == (4, 0.9)
     assert study_size(study).subjects <= 100
+
+
+def test_rater_bias_does_not_make_the_next_goal_trivial():
+    unbiased, biased = (next_study(icc(made_to_order(15, 4, offset).scores)) for offset in (0, 10))
+    assert (unbiased.icc, unbiased.lower) == (0.93, 0.75)
+    assert (biased.icc, biased.lower) == (0.77, 0.5)
 
 
 def test_the_next_study_after_perfect_ratings_and_after_useless_ones():

@@ -19,7 +19,7 @@ def chance_of_goal(study: Study, subjects: int) -> float:
     if not study.feels_bias:
         return _exact_chance(study, subjects)
     low, high = agreement_limits(study, subjects)
-    return float(np.mean(low > study.lower if study.lower is not None else high - low <= study.width))
+    return float(np.mean(high - low <= study.width if study.width is not None else low > (study.lower or 0)))
 
 
 def _exact_chance(study: Study, subjects: int) -> float:

@@ -1,11 +1,13 @@
 """A starting point for the next study, from a finished one."""
 
+from dataclasses import replace
+
 from icc_core.reliability.planning.chance import chance_of_goal
 from icc_core.reliability.planning.study import MOST_BIAS, MOST_RATERS, Claim, Study
 from icc_core.reliability.projection import projected_icc, variance_shares
 from icc_core.reliability.result import IccResult
 
-_ROUND_GOALS = (0.9, 0.75, 0.6, 0.5, 0.4, 0.25)
+_ROUND_GOALS = (0.9, 0.75, 0.6, 0.5, 0.4, 0.25, 0.0)
 _FEASIBLE_SUBJECTS = 100
 
 
@@ -34,6 +36,10 @@ def next_study(result: IccResult) -> Study | None:
             interval=claim,
         )
 
-    studies = (aiming_at(lower) for lower in _ROUND_GOALS if lower < single)
-    feasible = (study for study in studies if chance_of_goal(study, _FEASIBLE_SUBJECTS) >= study.assurance)
-    return next(feasible, aiming_at(0.0))
+    def feasible(study: Study) -> bool:
+        return chance_of_goal(study, _FEASIBLE_SUBJECTS) >= study.assurance
+
+    studies = [aiming_at(lower) for lower in _ROUND_GOALS if lower < single]
+    worthy = [study for study in studies if feasible(replace(study, interval="one-way"))] or studies[-1:]
+    # Rater bias lowers the goal by one step at most. Beyond that, the remedy is more raters or training.
+    return worthy[0] if feasible(worthy[0]) else worthy[:2][-1]

@@ -100,11 +100,10 @@ def _out_of_reach(study: Study, trade: tuple[Size, ...]) -> Note:
 
 def _notes(study: Study, subjects: int) -> list[Note]:
     notes = []
-    if study.interval is None and not study.rater_bias:
+    if (study.interval is None or study.feels_bias) and not study.rater_bias:
         text = (
-            "This is the standard plan, which takes it that no rater scores steadily higher than another. "
-            "If the same raters score everyone and may differ, enter a rater bias: it can call for many more "
-            "subjects."
+            "This plan assumes that no rater scores steadily higher than another. If the same raters score "
+            "everyone and may differ, enter a rater bias: it can call for many more subjects."
         )
         notes.append(Note("no-rater-bias", text))
     if study.claim == "these-raters":

@@ -31,8 +31,8 @@ class Study:
     interval: Claim | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.icc < 1:
-            raise InputError(f"The expected ICC must be above 0 and below 1, not {self.icc:g}.")
+        if not 0 < self.icc <= 0.9999:
+            raise InputError(f"The expected ICC must be above 0 and at most 0.9999, not {self.icc}.")
         if self.raters not in range(2, MOST_RATERS + 1):
             raise InputError(
                 f"The raters per subject must be a whole number from 2 to {MOST_RATERS}, not {self.raters}. "
