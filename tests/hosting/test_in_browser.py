@@ -9,12 +9,14 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import browser  # noqa: F401
+from tests.browser import conftest as browser_fixtures
 from tests.browser.driving import AppPage, free_port
 from tests.hosting.servers import ROOT, is_listening, serving, wait_until
+from tests.hosting.threads import in_own_thread
 
 PASSWORD = "correct horse"
-BLOCKED_LOAD = re.compile("^(?!Executing inline script).*Content Security Policy")  # Shiny inlines a spinner
+# Shiny inlines scripts for a spinner and a reconnection notice, and the app uses neither.
+BLOCKED_LOAD = re.compile("^(?!Executing inline).*Content Security Policy")
 SHROUT_FLEISS = ROOT / "tests/data/reference/complete/shrout-fleiss.csv"
 
 
@@ -29,7 +31,7 @@ class Lab:
         self.replicas = {}
 
     def start(self, port):
-        replica = serving(self.folder, port=port, password=PASSWORD, public_url=self.url)
+        replica = serving(self.folder, port=port, password=PASSWORD, public_url=self.url, user_memory_mb=10)
         self.replicas[port] = self.running[port].enter_context(replica)
 
     def requests(self):
@@ -85,9 +87,9 @@ def lab(tmp_path_factory):
         yield lab
 
 
-@pytest.fixture
-def visit(browser, lab):  # noqa: F811
-    """Signs a new browser in, and makes sure that it lands on the given replica."""
+@contextmanager
+def signed_in(browser, lab):
+    """A signed-in browser on each replica. The first has the Shrout-Fleiss table open."""
     contexts, faults = [], []
 
     def sign_in(replica):
@@ -114,22 +116,33 @@ def visit(browser, lab):  # noqa: F811
         page.wait_for_url(lab.url)
         return AppPage(page, lab.url).open()
 
-    yield sign_in
+    first, second = map(sign_in, lab.replica_ports)
+    yield first.upload(SHROUT_FLEISS), second
     for context in contexts:
         context.close()
     assert faults == []
 
 
-def test_each_replica_serves_its_own_user_from_upload_to_download(lab, visit, tmp_path):
+def test_two_users_work_through_nginx_with_two_replicas_under_a_sub_path(lab, tmp_path):
+    def visit():
+        chromium = contextmanager(browser_fixtures.browser.__wrapped__)
+        with chromium() as browser, signed_in(browser, lab) as users:
+            each_replica_serves_its_own_user_from_upload_to_download(lab, users, tmp_path)
+            a_file_past_the_memory_allowance_is_refused_and_deleted(lab, users, tmp_path)
+            the_analysis_comes_back_after_a_dropped_connection_and_after_a_restart(lab, users)
+
+    in_own_thread(visit)
+
+
+def each_replica_serves_its_own_user_from_upload_to_download(lab, users, tmp_path):
     pairs = tmp_path / "pairs.csv"
     pairs.write_text("Patient,Ann,Bob\nP1,10,12\nP2,20,22\nP3,30,32\n")  # ICC(A,1) = 100 / 102
-    first, second = (visit(port) for port in lab.replica_ports)
-    first.upload(SHROUT_FLEISS).step("Results")
+    first, second = users
     second.upload(pairs).step("Results")
-    expect(first.find(".results .headline-value")).to_contain_text("0.29")
+    expect(first.step("Results").find(".results .headline-value")).to_contain_text("0.29")
     expect(second.find(".results .headline-value")).to_contain_text("0.98")
     assert b"pairs.csv" in second.download("HTML")
-    assert first.download("Word").startswith(b"PK")
+    assert first.download("Excel").startswith(b"PK")
 
     assert {port for *request, port in lab.requests() if request == ["POST", "200"]} == set(lab.replica_ports)
     for replica in lab.replicas.values():
@@ -137,28 +150,32 @@ def test_each_replica_serves_its_own_user_from_upload_to_download(lab, visit, tm
         assert not re.search("pairs|ERROR", replica.log)
 
 
-def test_the_analysis_comes_back_after_a_dropped_connection_and_after_a_restart(lab, visit):
-    port = lab.replica_ports[0]
-    app = visit(port).upload(SHROUT_FLEISS).step("Your study")
+def a_file_past_the_memory_allowance_is_refused_and_deleted(lab, users, tmp_path):
+    large = tmp_path / "large.csv"
+    large.write_bytes(b"1,2\n" * 2_500_000)
+    app = users[1].step("Your data").upload(large)
+    expect(app.page.get_by_text("10 MB of memory")).to_be_visible()
+    wait_until(lambda: not lab.replicas[lab.replica_ports[1]].uploads(), 5)
+
+
+def the_analysis_comes_back_after_a_dropped_connection_and_after_a_restart(lab, users):
+    app, port = users[0].step("Your study"), lab.replica_ports[0]
     app.find("summary").filter(has_text="Set the form directly").click()
-    app.set("type", "consistency").step("Results")
-    headline = app.find(".results .headline-value")
-    expect(headline).to_contain_text("0.71")
+    app.set("type", "consistency")
+
+    def drop():
+        app.page.evaluate("Shiny.shinyapp.$socket.close()")
+        expect(app.find("#notice")).to_contain_text("connection was lost")
 
     def restart():
         lab.replicas[port].process.kill()
         lab.running[port].close()
         lab.start(port)
 
-    def drop():
-        app.page.evaluate("Shiny.shinyapp.$socket.close()")
-
     # The old result stays in view, so only a new answer shows that the server has the file again.
     for interrupt, unit, value in [(drop, "average", "0.91"), (restart, "single", "0.71")]:
         with app.page.expect_response(lambda response: "/upload/" in response.url):
             interrupt()
-            if interrupt is drop:
-                expect(app.find("#notice")).to_contain_text("connection was lost")
-        app.settle().step("Your study").set("unit", unit).step("Results")
-        expect(headline).to_contain_text(value)
+        app.settle().set("unit", unit)
+        expect(app.page.locator("#reliability-results .headline-value")).to_contain_text(value)
         expect(app.page.locator("#notice")).to_be_empty()

@@ -1,11 +1,10 @@
-import asyncio
-
 import numpy as np
 import pytest
 
 from icc_app.hosting import memory
 from icc_app.hosting.config import Settings
 from icc_core.messages import InputError
+from tests.hosting.threads import run_async
 
 MB = 1_000_000
 
@@ -35,11 +34,11 @@ def test_a_full_server_refuses_large_data_only_until_someone_leaves():
     async def leave():
         memory.release("ann")
 
-    asyncio.run(leave())
+    run_async(leave())
     memory.reserve("cat", "file", 5 * MB)
 
 
 def test_size_counts_arrays_text_and_bytes_once_each():
     array = np.zeros((500, 1000)).T
     value = {"twice": [array, array], "text": "x" * MB, "file": bytes(2 * MB)}
-    assert asyncio.run(memory.size_of(value)) == pytest.approx(7 * MB, rel=0.001)
+    assert run_async(memory.size_of(value)) == pytest.approx(7 * MB, rel=0.001)

@@ -1,17 +1,20 @@
 """What only a real server shows: its log, its sockets, and what it leaves behind."""
 
 import socket
+import tempfile
 from contextlib import contextmanager
 from functools import partial
 
 import httpx
 import pytest
+from starlette.testclient import TestClient
 from websockets.sync.client import connect
 
 from icc_app.cli import main
+from icc_app.hosting import workers
 from icc_app.hosting.scratch import clear_leftovers
 from tests.hosting.servers import has_ended, serving, wait_until
-from tests.hosting.tiny_app import Page
+from tests.hosting.tiny_app import Page, create
 
 TINY = ("-m", "shiny", "run", "--factory", "tests.hosting.tiny_app:create")
 CELL = "Jane Roe"
@@ -67,7 +70,7 @@ def test_a_browser_that_stops_reading_stalls_nobody(shared_server):
             assert awake.call("download").startswith("session/")
 
 
-def test_a_killed_server_leaves_no_worker_and_its_uploads_go_at_the_next_start(tmp_path):
+def test_a_killed_server_leaves_no_worker_and_its_uploads_go_at_the_next_start(tmp_path, monkeypatch):
     with serving(tmp_path, TINY) as server, opened(server) as (client, page):
         assert "Only this computer" in server.log
         page.upload(client, CELL.encode())
@@ -78,7 +81,9 @@ def test_a_killed_server_leaves_no_worker_and_its_uploads_go_at_the_next_start(t
         server.process.kill()
         wait_until(lambda: all(has_ended(process.pid) for process in descendants), 10)
     assert descendants and server.uploads()
-    with serving(tmp_path, TINY) as server:
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(workers, "QUICK_PLACES", 0)
+    with TestClient(create()):
         assert not server.uploads()
 
 

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import time
 from functools import partial, wraps
 from pathlib import Path
 
@@ -13,7 +12,8 @@ from icc_app.hosting.config import Settings
 from icc_app.hosting.workers import WorkerError, run
 from icc_core.messages import FitError
 from tests.hosting import work
-from tests.hosting.servers import has_ended
+from tests.hosting.servers import has_ended, wait_until
+from tests.hosting.threads import run_async
 
 
 def with_pool(**settings):
@@ -24,7 +24,7 @@ def with_pool(**settings):
                 async with asyncio.timeout(60), workers.running(Settings(**settings)):
                     await test(*args, **kwargs)
 
-            asyncio.run(body())
+            run_async(body())
 
         return run_test
 
@@ -171,6 +171,5 @@ def test_stopping_the_pool_ends_its_workers():
             await task
         return int(pid)
 
-    pid = asyncio.run(body())
-    time.sleep(0.1)
-    assert has_ended(pid)
+    pid = run_async(body())
+    wait_until(partial(has_ended, pid), 10)
