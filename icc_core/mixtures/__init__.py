@@ -1,0 +1,1 @@
+"""What a panel of correlated exposures does to a health outcome."""

@@ -1,0 +1,137 @@
+"""One entry point for every method."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from icc_core.messages import InputError, Note, listed
+from icc_core.mixtures import clusters, patterns, penalised
+from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
+from icc_core.mixtures.design import Design, build_design
+from icc_core.mixtures.names import by_exposure
+from icc_core.mixtures.panel import Panel, panel_from_frame
+from icc_core.mixtures.tuning import Progress, Tuning, silent
+from icc_core.mixtures.wqs import Index, wqs
+from icc_core.values import plain
+
+Fit = clusters.Clusters | patterns.Components | patterns.Factors | penalised.Selection | Index | KernelFit
+
+METHODS: dict[str, Callable[[Design, Tuning, Progress], Fit]] = {
+    "kmeans": clusters.kmeans,
+    "hierarchical": clusters.hierarchical,
+    "pca": patterns.pca,
+    "efa": patterns.efa,
+    "lasso": penalised.lasso,
+    "elastic_net": penalised.elastic_net,
+    "group_lasso": penalised.group_lasso,
+    "wqs": wqs,
+    "bkmr": bkmr,
+}
+_UNEQUAL_ICCS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureResult:
+    """`result["wqs"]` is that method's fit."""
+
+    design: Design
+    tuning: Tuning
+    fits: Mapping[str, Fit]
+    given_iccs: Mapping[str, float]
+
+    def __getitem__(self, method: str) -> Any:
+        return self.fits[method]
+
+    @property
+    def iccs(self) -> dict[str, float]:
+        return by_exposure(self.given_iccs, self.design.exposures, "ICC")[0]
+
+    @property
+    def data_notes(self) -> tuple[Note, ...]:
+        """The notes that belong to no one method."""
+        iccs, notes = by_exposure(self.given_iccs, self.design.exposures, "ICC")
+        if iccs and max(iccs.values()) - min(iccs.values()) >= _UNEQUAL_ICCS:
+            worst, *_, best = sorted(iccs, key=iccs.__getitem__)
+            text = (
+                f"The ICCs run from {iccs[worst]:.2f} ({worst}) to {iccs[best]:.2f} ({best}). These methods "
+                "favour whichever exposure is measured with least error, so a well-measured one can take the "
+                "credit for a poorly measured one that rises with it."
+            )
+            notes += (Note("unequal-iccs", text),)
+        return (*self.design.notes, *notes)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        of_methods = [note for fit in self.fits.values() for note in fit.notes]
+        return tuple(dict.fromkeys([*self.data_notes, *of_methods]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same object as `intraclass mixtures --json`. Values for each person are left out."""
+        design = self.design
+        described = {
+            "rows": len(design.y),
+            "incomplete_rows": design.incomplete,
+            "outcome": design.outcome,
+            "exposures": design.exposures,
+            "groups": {
+                name: design.groups[at] for name, at in zip(design.exposures, design.group_of, strict=True)
+            },
+            "covariates": design.covariates,
+            "logged": sorted(design.logged),
+            "squared": design.squared,
+        }
+        fits = {
+            method: {field.name: getattr(fit, field.name) for field in fields(fit) if field.repr}
+            for method, fit in self.fits.items()
+        }
+        spearman = dict(zip(design.exposures, map(design.named, design.spearman), strict=True))
+        notes = [note.to_dict() for note in self.notes]
+        rest = {"spearman": spearman, "iccs": self.iccs, "settings": self.tuning, "notes": notes}
+        return plain({"design": described, **fits, **rest})
+
+
+def fit_method(design: Design, method: str, tuning: Tuning, progress: Progress = silent) -> Fit:
+    if method not in METHODS:
+        raise InputError(f'"{method}" is not a method. The methods are {listed(list(METHODS), 9)}.')
+    # The matrices are small, so threads only slow them down.
+    with threadpool_limits(1):
+        return METHODS[method](design, tuning, progress)
+
+
+def analyse_mixture(
+    table: pd.DataFrame | Panel,
+    outcome: str = "",
+    exposures: Sequence[str] | Mapping[str, str] = (),
+    covariates: Sequence[str] = (),
+    *,
+    methods: Sequence[str] | str = "wqs",
+    groups: Mapping[str, str] | None = None,
+    log: Sequence[str] = (),
+    square: Sequence[str] = (),
+    log_exposures: bool = True,
+    iccs: Mapping[str, float] | None = None,
+    progress: Progress = silent,
+    **tuning: Any,
+) -> MixtureResult:
+    """Relate a panel of exposures to a continuous outcome, by any of `METHODS`.
+
+    `exposures` may map each name to its group. Further keywords are the fields of `Tuning`.
+
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> table = pd.DataFrame(rng.lognormal(size=(200, 3)), columns=["lead", "zinc", "tin"])
+    >>> table["score"] = 100 - 5 * np.log(table["lead"]) + rng.normal(0, 5, 200)
+    >>> index = analyse_mixture(table, "score", ["lead", "zinc", "tin"], splits=20, bootstraps=20)["wqs"]
+    >>> index.direction, index.found, index.leading
+    ('negative', True, ('lead',))
+    """
+    chosen = Tuning(**tuning)
+    panel = table if isinstance(table, Panel) else panel_from_frame(table, outcome, exposures, covariates)
+    groups = groups or (exposures if isinstance(exposures, Mapping) else None)
+    design = build_design(panel, groups, log, square, log_exposures)
+    wanted = dict.fromkeys([methods] if isinstance(methods, str) else methods)
+    fits = {method: fit_method(design, method, chosen, progress) for method in wanted}
+    return MixtureResult(design, chosen, fits, iccs or {})

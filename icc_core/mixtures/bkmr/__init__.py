@@ -1,0 +1,1 @@
+"""Bayesian kernel machine regression (Bobb et al., 2015)."""

@@ -1,0 +1,92 @@
+"""What is read from chains that have mixed. Effects are in standard deviations of the outcome."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, Questions
+from icc_core.mixtures.bkmr.surface import Contrasts, Estimates
+from icc_core.mixtures.design import Design
+from icc_core.values import Floats, Interval
+
+MOST_PAIRED = 3
+
+
+@dataclass(frozen=True)
+class Contrast:
+    estimate: float
+    sd: float
+    ci: Interval
+
+    @property
+    def found(self) -> bool:
+        return self.ci.low > 0 or self.ci.high < 0
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: Floats  # quantiles for the overall effect, and otherwise the exposure's z-scores
+    h: Estimates
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """`slices` is the first exposure's curve at each quartile of the second, with NaN far from the data."""
+
+    first: str
+    second: str
+    interaction: Contrast
+    x: Floats
+    slices: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`Questions` defines each contrast."""
+
+    interquartile: Contrast
+    overall: Curve
+    single: dict[str, tuple[Contrast, ...]]  # with the others at their lower quartile, median and upper
+    interactions: dict[str, Contrast]
+    bends: dict[str, Contrast]
+    curves: dict[str, Curve]
+    pairs: tuple[Pair, ...]  # among the exposures most often included
+
+
+def read_surface(
+    design: Design, pip: Floats, answer: Callable[[Sequence[Contrasts]], list[Estimates]]
+) -> Surface:
+    """`answer` is called once, with every question, since each pass over the draws is costly."""
+    ask, names = Questions(design.z), design.exposures
+    pairs = list(combinations(np.argsort(-pip, kind="stable")[:MOST_PAIRED].tolist(), 2))
+    asked: dict[tuple[str | int, ...], Contrasts] = {
+        ("overall",): ask.overall(),
+        ("all",): ask.interquartile(),
+    }
+    for at in range(len(names)):
+        asked |= {("single", at): ask.single(at), ("bend", at): ask.bend(at), ("curve", at): ask.curve(at)}
+    for pair in pairs:
+        asked |= {("pair", *pair): ask.pair(*pair), ("slices", *pair): ask.slices(*pair)}
+    told = dict(zip(asked, answer(list(asked.values())), strict=True))
+
+    def describe_pair(first: int, second: int) -> Pair:
+        slices = np.where(ask.is_near_data(first, second), told["slices", first, second].estimate, np.nan)
+        (interaction,) = _each(told["pair", first, second])
+        return Pair(names[first], names[second], interaction, ask.grid(first), slices.reshape(3, -1))
+
+    return Surface(
+        interquartile=_each(told["all",])[0],
+        overall=Curve(OVERALL_QUANTILES, told["overall",]),
+        single={name: _each(told["single", at])[:3] for at, name in enumerate(names)},
+        interactions={name: _each(told["single", at])[3] for at, name in enumerate(names)},
+        bends={name: _each(told["bend", at])[0] for at, name in enumerate(names)},
+        curves={name: Curve(ask.grid(at), told["curve", at]) for at, name in enumerate(names)},
+        pairs=tuple(describe_pair(*pair) for pair in pairs),
+    )
+
+
+def _each(values: Estimates) -> tuple[Contrast, ...]:
+    rows = np.column_stack([values.estimate, values.sd, values.low, values.high]).tolist()
+    return tuple(Contrast(estimate, sd, Interval(low, high)) for estimate, sd, low, high in rows)

@@ -1,0 +1,199 @@
+"""A table with a row for each person, read as an outcome, exposures and covariates."""
+
+import math
+
+import numpy as np
+
+from icc_core.messages import InputError, counted, listed
+from icc_core.mixtures.panel import Column, Panel, check_size
+from icc_core.tables import words
+from icc_core.tables.findings import accepting, answer
+from icc_core.tables.opening import open_table
+from icc_core.tables.options import IGNORE, ReadOptions, Role
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import CHOSEN, Roles
+from icc_core.tables.source import Source
+from icc_core.tables.table import Table
+
+OUTCOME, EXPOSURE, COVARIATE, CATEGORY = "outcome", "exposure", "covariate", "category"
+PANEL_ROLES = (
+    Role(OUTCOME, "Outcome", "the continuous health outcome"),
+    Role(EXPOSURE, "Exposure", "one exposure of the mixture"),
+    Role(COVARIATE, "Covariate", "a column to adjust for: numbers, or categories in words"),
+    Role(CATEGORY, "Covariate (categories)", "a covariate whose numbers stand for categories"),
+)
+
+_OUTCOME_WORDS = frozenset(["outcome", "response", "endpoint", "y"])
+_NOMINAL_WORDS = frozenset(
+    [
+        "race",
+        "ethnicity",
+        "ethnic",
+        "site",
+        "centre",
+        "center",
+        "region",
+        "batch",
+        "season",
+        "marital",
+        "cohort",
+    ]
+)
+_COVARIATE_WORDS = (words.BACKGROUND - {"date", "timestamp", "dob", "zip", "postcode", "phone"}) | frozenset(
+    [
+        "education",
+        "income",
+        "smoking",
+        "smoker",
+        "alcohol",
+        "parity",
+        "creatinine",
+        "cells",
+        "pct",
+        "covariate",
+    ]
+)
+_LIST_WORDS = frozenset(["exposure", "name", "column", "variable", "chemical", "analyte", "congener"])
+_PEOPLE = words.SUBJECT - {"sample", "specimen", "record"}
+_MOST_CODES = 12
+
+
+def read_panel(source: Source, options: ReadOptions) -> Reading[Panel]:
+    return build_reading(open_table(source, options), _propose, _extract)
+
+
+def read_exposure_list(listing: Source, data: Table) -> dict[str, str]:
+    """The columns of `data` that a file names in its first column, each with the group beside it, or ""."""
+    table = open_table(listing, ReadOptions(header_rows=0))
+    if table.findings.error or not table.row_count:
+        raise InputError(f"{listing.name}: {table.findings.error or 'it lists no exposures.'}")
+    groups = table.text(1) if len(table.names) > 1 else [""] * table.row_count
+    found: dict[str, str] = {}
+    for name, group in zip(table.text(0), groups, strict=True):
+        column = data.find(name)
+        is_heading = words.mentions(f"{name} {group}", _LIST_WORDS) or groups.count(group) == 1
+        if not name or (column is None and is_heading and not found):
+            continue
+        if column is None:
+            raise InputError(f'{listing.name} names "{name}", but the columns are {listed(data.names, 40)}.')
+        if found.setdefault(data.names[column], group) != group:
+            raise InputError(f'{listing.name} puts "{name}" in two groups. Keep one.')
+    if not found:
+        raise InputError(
+            f"{listing.name} names no column of the data. Put the exposures in its first column."
+        )
+    return found
+
+
+def _propose(table: Table) -> Roles:
+    """Naming a column for a role rules out the unnamed for that role."""
+    roles = Roles(table, PANEL_ROLES)
+    is_open = {role: not roles.columns(role) for role in (OUTCOME, EXPOSURE, COVARIATE)}
+    guesses = {column: _guess(table, column) for column in roles.free}
+    named = [column for column, (role, _) in guesses.items() if role == OUTCOME]
+    for column, (role, reason) in guesses.items():
+        if role == IGNORE or (is_open[role] and (role != OUTCOME or len(named) == 1)):
+            roles.propose(column, role, reason)
+    if not roles.columns(OUTCOME):
+        numeric = named or [column for column, (role, _) in guesses.items() if role == EXPOSURE]
+        likeliest = [table.names[column] for column in dict.fromkeys([*numeric[:3], *numeric[-3:]])]
+        table.findings.ask(
+            "outcome",
+            "Which column is the health outcome? If it is none of these, give another column that role.",
+            *(answer(name, roles={name: OUTCOME}) for name in likeliest),
+        )
+    return roles
+
+
+def _guess(table: Table, column: int) -> tuple[str, str]:
+    name, distinct = table.names[column], len(table.labels(column).names)
+    if words.names_subjects(name) or words.tokens(name) == ("seqn",):
+        return IGNORE, "an ID"
+    if distinct < 2:
+        return IGNORE, "empty, or the same throughout"
+    if table.date_share(column) > 0.5 or words.mentions(name, words.REMARK):
+        return IGNORE, "dates or remarks"
+    if table.number_share(column) <= 0.5 and distinct <= _MOST_CODES:
+        return COVARIATE, "a few categories"
+    if table.number_share(column) <= 0.5:
+        return IGNORE, "mostly text"
+    if words.mentions(name, _OUTCOME_WORDS) and "y" not in words.tokens(name)[1:]:
+        return OUTCOME, "from its name"
+    if words.mentions(name, _COVARIATE_WORDS | _NOMINAL_WORDS):
+        return COVARIATE, "from its name"
+    if distinct <= 5:
+        return COVARIATE, "only a few values"
+    if (np.diff(table.body.take(columns=[column]).values[:, 0]) == 1).all():
+        return IGNORE, "a row number"
+    return EXPOSURE, "measured numbers"
+
+
+def _extract(table: Table, roles: Roles) -> tuple[Panel, str]:
+    adjusted = sorted([*roles.columns(COVARIATE), *roles.columns(CATEGORY)])
+    check_size(table.row_count, len(roles.columns(EXPOSURE)), len(adjusted))
+    outcome = Column(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
+    read = [_exposure(table, column) for column in roles.columns(EXPOSURE)]
+    covariates = tuple(_covariate(table, column, roles.of(column)[0] == CATEGORY) for column in adjusted)
+    _ask_about_repeats(table, roles)
+    table.stop_if_blocked()
+    for role in (EXPOSURE, COVARIATE):
+        if guessed := [table.names[at] for at in roles.columns(role) if roles.of(at)[1] != CHOSEN]:
+            table.findings.note(f"proposed-{role}s", f"Taken as {role}s: {listed(guessed, 30)}.")
+    if censored := [f"{column.name} ({count})" for column, count in read if count]:
+        text = f"Values below a detection limit were set to that limit over √2: {listed(censored, 20)}."
+        table.findings.note("below-limit", text)
+    rows = tuple(table.body.row_name(row) for row in range(table.row_count))
+    panel = Panel(outcome, tuple(column for column, _ in read), covariates, rows, tuple(table.findings.notes))
+    counts = [counted(len(read), "exposure"), counted(len(covariates), "covariate")]
+    complete = f"{panel.complete.sum():,} complete rows of {len(rows):,}"
+    return panel, f"Outcome {outcome.name}, {', '.join(counts)}, {complete}"
+
+
+def _exposure(table: Table, column: int) -> tuple[Column, int]:
+    """The column, and how many of its values are below a detection limit."""
+    numbers = table.numbers([column], allow_limits=True)
+    values, below = numbers.values[:, 0], numbers.below_limit[:, 0]
+    # Dropping these rows as incomplete would leave out the least exposed.
+    unknown = np.flatnonzero(below & np.isnan(values))
+    reason = "this is below a detection limit that it does not state. Write the limit, such as <0.5"
+    table.findings.reject(table.body, unknown, column, reason)
+    return Column(table.names[column], np.where(below, values / math.sqrt(2), values)), int(below.sum())
+
+
+def _covariate(table: Table, column: int, as_categories: bool) -> Column:
+    name = table.names[column]
+    is_few = len(table.labels(column).names) <= _MOST_CODES
+    is_nominal = is_few and words.mentions(name, _NOMINAL_WORDS)
+    is_text = table.number_share(column) <= 0.5
+    if as_categories or is_nominal or is_text:
+        labels = table.categories(column)
+        if is_nominal and not (as_categories or is_text):
+            table.findings.note("coded-categories", f'The numbers in "{name}" were read as categories.')
+        return Column(name, np.where(labels.present, labels.codes, np.nan), labels.names)
+    values = table.numbers([column]).values[:, 0]
+    codes = np.unique(values[np.isfinite(values)])
+    if 2 < len(codes) <= 6 and (codes == codes.round()).all():
+        table.findings.note(
+            "codes-as-numbers",
+            f'"{name}" was read as a quantity. If its numbers stand for categories, give it the role '
+            '"Covariate (categories)" (--category).',
+        )
+    return Column(name, values)
+
+
+def _ask_about_repeats(table: Table, roles: Roles) -> None:
+    """Every method takes the rows to be different people."""
+    ids = [
+        at for at, name in enumerate(table.names) if roles.of(at)[0] == IGNORE and words.names_subjects(name)
+    ]
+    repeats = {at: int(table.labels(at).present.sum()) - len(table.labels(at).names) for at in ids}
+    of_people = [at for at in ids if words.mentions(table.names[at], _PEOPLE)] or ids
+    if of_people and all(repeats[at] for at in of_people) and "repeated-ids" not in table.options.accept:
+        table.findings.ask(
+            "repeated-ids",
+            f'In "{table.names[of_people[0]]}", {counted(repeats[of_people[0]], "row")} repeat an earlier ID. '
+            "These methods need one row for each person, or their intervals are too narrow. Keep one visit "
+            "(--where), or average each person's rows first.",
+            accepting("Every row is a different person", "repeated-ids"),
+        )
