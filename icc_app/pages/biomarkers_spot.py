@@ -1,0 +1,97 @@
+"""Spot samples: long-term levels from a survey and a borrowed ICC."""
+
+from functools import partial
+from typing import Any
+
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive
+
+from icc_app.export.controls import controls
+from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
+from icc_app.pages.jobs import Jobs
+from icc_app.pages.layout import card, markup, slot, three_steps
+from icc_app.pages.results import glance_ui, results_server, results_ui
+from icc_app.pages.state import PageSettings
+from icc_app.reports.biomarkers.settings import SpotSettings
+from icc_app.reports.biomarkers.spot import analyse_spot, spot_report
+from icc_app.reports.model import Controls
+from icc_core.biomarkers.layout import CHEMICAL, SPOT_ROLES
+from icc_core.biomarkers.reader import read_spot
+
+_SUMMARY = ("gm", "gsd", "people")
+SURVEY_FILE = FileKind(
+    name="survey",
+    prompt="Your survey, with one value for each person",
+    read=read_spot,
+    roles=SPOT_ROLES,
+    examples=(
+        Example(
+            "A survey of 300",
+            "synthetic-spot-survey.csv",
+            {"icc": 0.45, "icc_low": 0.33, "icc_high": 0.56, "health_limit": 8.0},
+        ),
+    ),
+    single_roles=(CHEMICAL,),
+    tied_settings=(*_SUMMARY, "chemical", "lod"),
+)
+
+
+@module.ui
+def part_ui(reminder: TagChild) -> Tag:
+    data = [
+        data_step_ui(SURVEY_FILE, glance_ui()),
+        card(slot("summary"), title="Or give only the survey's summary"),
+    ]
+    study = [
+        card(slot("borrowed"), reminder, title="How steady is this chemical within a person?"),
+        card(slot("limit"), title="Is there a health limit to compare with?"),
+        card(slot("details"), title="About the survey"),
+    ]
+    return three_steps(data, study, results_ui())
+
+
+@module.server
+def part_server(input: Inputs, output: Outputs, session: Session) -> PageSettings[SpotSettings]:
+    settings, jobs = PageSettings(SpotSettings), Jobs()
+    data = DataStep(SURVEY_FILE, jobs, settings)
+
+    @reactive.effect(priority=1)
+    @reactive.event(lambda: settings.only("gm", "gsd"))
+    def forget_the_example() -> None:
+        """A typed survey replaces the example as an upload would, so the example's ICC must go too."""
+        if settings().is_summary and data.is_example():
+            described = SURVEY_FILE.examples[0].settings
+            settings.change(
+                {name: None for name in described if getattr(settings(), name) == described[name]}
+            )
+
+    def describe_analysis() -> Any:
+        if settings().is_summary:
+            return partial(analyse_spot, None, (), settings())
+        return partial(analyse_spot, data.require().file, data.require().data, settings())
+
+    analysis = jobs.add("Estimating long-term levels", describe_analysis)
+    results_server(jobs, lambda: (found := analysis.result()) and partial(spot_report, found), [data])
+
+    @markup
+    def summary() -> TagChild:
+        in_use = tags.p("These are used in place of the file. Clear them to go back.", class_="callout info")
+        return [controls(Controls(settings(), _SUMMARY)), in_use if settings().is_summary else None]
+
+    @markup
+    def borrowed() -> TagChild:
+        return controls(Controls(settings(), ["icc", "icc_low", "icc_high", "confidence"]))
+
+    @markup
+    def limit() -> TagChild:
+        return controls(Controls(settings(), ["health_limit"]))
+
+    @markup
+    def details() -> TagChild:
+        loaded = None if settings().is_summary else data.loaded()
+        names = [samples.name for samples in loaded.data] if loaded else []
+        fields = [*["chemical"] * (len(names) > 1), "value_unit", *["lod"] * bool(names)]
+        choices = {"chemical": {"": "Choose one", **dict(zip(names, names, strict=True))}}
+        return controls(Controls(settings(), fields, choices))
+
+    return settings

@@ -1,0 +1,1 @@
+"""The three biomarker reports: repeat measurements, spot samples and synthetic studies."""

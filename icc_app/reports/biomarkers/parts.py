@@ -1,0 +1,62 @@
+"""What the three reports share."""
+
+import math
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from icc_app.reports import figures, numbers
+from icc_app.reports.model import Callout, Copyable, Section
+from icc_app.reports.record import FileRecord, record_section
+from icc_core.messages import Note, counted
+
+ESTIMATORS = ("REML", "ANOVA", "Direct")
+PLEIL_REVIEW = (
+    "Pleil JD, Wallace MAG, Stiegel MA, Funk WE. Human biomarker interpretation: the importance of "
+    "intra-class correlation coefficients (ICC) and their calculations based on mixed models, ANOVA, and "
+    "variance estimates. J Toxicol Environ Health B Crit Rev. 2018;21(3):161-180."
+)
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def amount(value: float, unit: str) -> str:
+    return f"{numbers.significant(value)} {unit}".strip()
+
+
+def titled(title: str, unit: str) -> str:
+    return f"{title} ({unit})" if unit else title
+
+
+def callouts(notes: Iterable[Note]) -> list[Callout]:
+    return [Callout(note) for note in sorted(notes, key=lambda note: note.level != "warning")]
+
+
+def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
+    """Ticks are written out in full, as Plotly's own show 2, 20 and 200 all as "2"."""
+    first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+    steps = (1, 2, 5) if last - first <= 4 else (1,)
+    ticks = [
+        step * 10.0**power for power in range(first, last + 1, 1 + (last - first) // 12) for step in steps
+    ]
+    if np.sum((np.array(ticks) >= low) & (np.array(ticks) <= high)) < 3:
+        ticks = [float(f"{tick:.3g}") for tick in np.geomspace(low, high, 5)]
+    return figures.axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:,g}" for tick in ticks])
+
+
+def part_record(part: str, files: Sequence[FileRecord], settings: Any, python: str) -> Section:
+    """The record of `intraclass biomarker PART`, whose name is two words."""
+    command = f"biomarker {part}"
+    record = record_section(command, files, settings, python)
+    blocks = [
+        replace(block, text=block.text.replace(shlex.quote(command), command, 1))
+        if isinstance(block, Copyable)
+        else block
+        for block in record.blocks
+    ]
+    return replace(record, blocks=blocks)

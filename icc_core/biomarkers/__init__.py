@@ -1,0 +1,1 @@
+"""How well one sample of blood or urine stands for a person's long-term level."""

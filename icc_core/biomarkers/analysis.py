@@ -1,0 +1,237 @@
+"""The ICC of repeat measurements, for one chemical or a panel."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from icc_core.biomarkers.adjusted import fit_adjusted
+from icc_core.biomarkers.censored import fit_censored
+from icc_core.biomarkers.estimators import Partition, person_variances, reml_partition, three_estimates
+from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, Design, check_share
+from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.cells import Mask
+from icc_core.values import Codes, Floats
+
+FEWEST_DETECTED, MOST_BELOW = 5, 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Chemical:
+    """One member of a panel, with its result or the reason that it has none."""
+
+    samples: Samples
+    result: BiomarkerResult | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    chemicals: tuple[Chemical, ...]
+
+    def find(self, name: str = "") -> Chemical:
+        """The named chemical, or the first that has a result."""
+        if name:
+            return self.chemicals[find_chemical([one.samples.name for one in self.chemicals], name)]
+        return next((one for one in self.chemicals if one.result), self.chemicals[0])
+
+    def result(self, name: str = "") -> BiomarkerResult:
+        chemical = self.find(name)
+        if chemical.result is None:
+            raise InputError(f"{chemical.samples.name}: " * (len(self.chemicals) > 1) + chemical.error)
+        return chemical.result
+
+    def to_dict(self) -> dict[str, Any]:
+        if len(self.chemicals) == 1:
+            return self.result().to_dict()
+        return {
+            "chemicals": {
+                one.samples.name: one.result.to_dict() if one.result else {"error": one.error}
+                for one in self.chemicals
+            }
+        }
+
+
+def biomarker_icc(
+    table: Any,
+    *,
+    lod: float | None = None,
+    log: bool = True,
+    confidence: float = 0.95,
+    target: float = DEFAULT_TARGET,
+    **columns: Any,
+) -> BiomarkerResult:
+    """The one-way ICC of one chemical, from a DataFrame with a row for each sample or for each person.
+
+    `columns` give the roles, as for `read_frame`: subject=, value=, covariate= and so on. Cells may hold
+    "<0.5", or "ND" where `lod` states the limit. For several chemicals, use `fit_panel(read_frame(table))`.
+
+    >>> table = {"person": [1, 1, 2, 2, 3, 3, 4, 4], "BPA": [1.2, 2.0, 5.1, 3.9, 0.7, "<0.5", 9.0, 14.0]}
+    >>> result = biomarker_icc(table, subject="person", value="BPA")
+    >>> result.method, round(result.estimate, 2)
+    ('censored', 0.92)
+    """
+    from icc_core.biomarkers.reader import read_frame
+
+    data = (table,) if isinstance(table, Samples) else read_frame(table, **columns)
+    if len(data) > 1:
+        names = listed([samples.name for samples in data])
+        raise InputError(f"The table holds {names}. Choose one with value=, or use fit_panel.")
+    limits = [] if lod is None else [str(lod)]
+    return fit_panel(data, lod=limits, log=log, confidence=confidence, target=target).result()
+
+
+def fit_panel(
+    data: Sequence[Samples],
+    *,
+    lod: Sequence[str] = (),
+    log: bool = True,
+    confidence: float = 0.95,
+    target: float = DEFAULT_TARGET,
+    progress: Callable[[float, str], None] | None = None,
+) -> Panel:
+    """Fit each chemical by itself. `lod` holds NAME=NUMBER entries. Raises only if none can be fitted."""
+    check_share("confidence level", confidence, 0.95)
+    check_share("target reliability", target, DEFAULT_TARGET)
+    limits = stated_limits(lod, [samples.name for samples in data])
+    chemicals = []
+    for done, samples in enumerate(data):
+        if progress and len(data) > 1:
+            progress(done / len(data), f"{done} of {len(data)} chemicals")
+        try:
+            samples = with_limit(samples, limits.get(samples.name))
+            chemicals.append(Chemical(samples, _fit(samples, log, confidence, target)))
+        except InputError as error:
+            chemicals.append(Chemical(samples, error=str(error)))
+    panel = Panel(tuple(chemicals))
+    panel.result()
+    return panel
+
+
+def _fit(samples: Samples, log: bool, confidence: float, target: float) -> BiomarkerResult:
+    values, below, subject = on_scale(samples, log), samples.below, samples.subject.codes
+    parts, mean, sd = _unadjusted(values, below, subject, confidence)
+    substituted = np.where(below, values - math.log(2) / 2 if log else values / math.sqrt(2), values)
+    design = _describe(below, subject)
+    notes = [*samples.notes, *_cautions(design, parts)]
+    adjusted = None
+    if samples.covariates:
+        try:
+            adjusted = _adjust(samples, values, parts, confidence)
+        except InputError as error:
+            notes.append(Note("not-adjusted", f"There is no adjusted ICC. {error}", "warning"))
+    if adjusted and adjusted.samples < design.samples:
+        lacking = counted(design.samples - adjusted.samples, "sample")
+        notes.append(
+            Note("covariate-missing", f"The adjusted ICC leaves out {lacking} with a covariate missing.")
+        )
+    return BiomarkerResult(
+        name=samples.name,
+        unit=samples.unit,
+        design=design,
+        log=log,
+        confidence=confidence,
+        target=target,
+        mean=mean,
+        sd=sd,
+        partition=parts,
+        estimators=three_estimates(substituted, subject),
+        adjusted=adjusted,
+        notes=tuple(notes),
+    )
+
+
+def _unadjusted(
+    values: Floats, below: Mask, subject: Codes, confidence: float
+) -> tuple[Partition, float, float]:
+    """The partition, and the mean and SD of all values. With some undetected, those come from the model."""
+    _check_estimable(values, below, subject)
+    if not below.any():
+        return reml_partition(values, subject, confidence), float(values.mean()), float(values.std(ddof=1))
+    fit = fit_censored(values, below, subject, np.ones((len(values), 1)), confidence)
+    return fit.partition, float(fit.coefficients[0]), math.sqrt(fit.partition.between + fit.partition.within)
+
+
+def check_detected(below: Mask) -> None:
+    if below.any() and (detected := int((~below).sum())) < FEWEST_DETECTED:
+        raise InputError(
+            f"Only {detected} of {counted(len(below), 'value')} could be detected, and an estimate needs at "
+            f"least {FEWEST_DETECTED}. Report the detection frequency alone."
+        )
+    if below.sum() > MOST_BELOW:
+        raise InputError(f"More than {MOST_BELOW:,} values are below detection. Analyse a part of the data.")
+
+
+def _check_estimable(values: Floats, below: Mask, subject: Codes) -> None:
+    counts = np.bincount(subject)
+    if len(counts) < 2:
+        raise InputError(f"An ICC needs values from at least 2 people, and these are from {len(counts)}.")
+    if counts.max() < 2:
+        raise InputError(
+            "Nobody has more than one value, so nothing shows how a person varies. Check the column that "
+            "names the person. A survey with one value each belongs under Spot samples."
+        )
+    check_detected(below)
+    if np.ptp(values[~below]) == 0:
+        raise InputError(
+            "Every measured value is the same, so there is no variation for an ICC to divide up."
+        )
+    if below.any() and not (person_variances(values[~below], _renumbered(subject[~below])) > 1e-24).any():
+        raise InputError(
+            "Nobody has two different detected values, so the variation within a person cannot be estimated. "
+            "Report the detection frequency alone."
+        )
+
+
+def _renumbered(subject: Codes) -> Codes:
+    return np.unique(subject, return_inverse=True)[1]
+
+
+def _adjust(samples: Samples, values: Floats, whole: Partition, confidence: float) -> Adjusted:
+    for covariate in samples.covariates:
+        if np.isnan(covariate.values).all():
+            raise InputError(f'"{covariate.name}" is missing in every sample.')
+    rows = np.all([np.isfinite(covariate.values) for covariate in samples.covariates], axis=0)
+    values, below, subject = values[rows], samples.below[rows], _renumbered(samples.subject.codes[rows])
+    unadjusted = whole if rows.all() else _unadjusted(values, below, subject, confidence)[0]
+    covariates = [replace(covariate, values=covariate.values[rows]) for covariate in samples.covariates]
+    parts, effects = fit_adjusted(values, below, subject, covariates, confidence)
+    return Adjusted(
+        tuple(covariate.name for covariate in covariates), len(values), parts, unadjusted, effects
+    )
+
+
+def _describe(below: Mask, subject: Codes) -> Design:
+    counts = np.bincount(subject)
+    never = np.bincount(subject, below) == counts
+    sizes = (
+        len(counts),
+        len(subject),
+        counts.min(),
+        counts.max(),
+        np.sum(counts == 1),
+        below.sum(),
+        never.sum(),
+    )
+    return Design(*map(int, sizes))
+
+
+def _cautions(design: Design, parts: Partition) -> Iterator[Note]:
+    if (repeated := design.subjects - design.measured_once) < 20:
+        people = counted(repeated, "person has", "people have")
+        yield Note("few-subjects", f"Only {people} repeat samples, so judge by the interval.", "warning")
+    if design.below_detection > design.samples / 2:
+        message = (
+            f"{design.below_detection / design.samples:.0%} of the values are below detection, so the "
+            "estimates rest heavily on the assumed shape of a distribution that is mostly unseen."
+        )
+        yield Note("mostly-below-detection", message, "warning")
+    if parts.between == 0:
+        message = "People differ no more than their own samples would make them by chance, so the ICC is 0."
+        yield Note("zero-variance", message)
+    if parts.within == 0:
+        message = "Each person's values are identical. Check that one result was not copied to every row."
+        yield Note("no-within-variance", message, "warning")

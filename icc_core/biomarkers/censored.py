@@ -1,0 +1,191 @@
+"""Maximum likelihood for value = covariates + person + error, when some values are known only to be low."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from icc_core.biomarkers.estimators import Partition, three_estimates
+from icc_core.biomarkers.quadrature import chance_all_below
+from icc_core.messages import FitError
+from icc_core.tables.cells import Mask
+from icc_core.values import Codes, Floats, Interval
+
+Objective = Callable[[Floats], tuple[float, Floats]]  # a value and its gradient
+
+_FARTHEST = 14.0  # as asinh(SD between / SD within): an ICC within 3e-12 of 1
+
+
+class CensoredLikelihood:
+    """A point holds the coefficients, the log of the SD within, and asinh(SD between / SD within).
+
+    The likelihood is even in the last, so an ICC of zero is an ordinary optimum.
+    """
+
+    def __init__(self, values: Floats, below: Mask, subject: Codes, design: Floats) -> None:
+        order = np.lexsort((subject, below))
+        self._values, self._design = values[order], design[order]
+        self._detected = int((~below).sum())
+        self._seen, unseen = np.split(subject[order], [self._detected])
+        self._counts = np.bincount(self._seen, minlength=subject.max() + 1)
+        self._affected, self._person = np.unique(unseen, return_inverse=True)
+
+    def __call__(self, point: Floats) -> tuple[float, Floats]:
+        """Minus the log likelihood, up to a constant, and its gradient.
+
+        A person's detected values have a normal density, and leave the person's level normal too.
+        Only the undetected ones need integrating over that level.
+        """
+        log_sd, angle = np.clip(point[-2:], -30, 30)
+        counts, seen, affected = self._counts, self._seen, self._affected
+        scores = (self._values - self._design @ point[:-2]) / math.exp(log_sd)
+        detected, limits = np.split(scores, [self._detected])
+        root = math.sinh(angle)
+        inflation = 1 + counts * root**2
+        sums = np.bincount(seen, detected, len(counts))
+        means, levels = sums / np.maximum(counts, 1), root**2 * sums / inflation
+        squares = np.sum((detected - means[seen]) ** 2) + np.sum(sums * means / inflation)
+        log = -self._detected * log_sd - (np.log(inflation).sum() + squares) / 2
+
+        by_limit, pulls, by_root = np.empty(0), np.zeros(len(counts)), 0.0
+        if len(limits):
+            gaps, slopes = limits - levels[affected][self._person], abs(root) / np.sqrt(inflation[affected])
+            chances = chance_all_below(gaps, self._person, slopes)
+            log += chances.log.sum()
+            by_limit, pulls[affected] = chances.by_gap, np.bincount(self._person, chances.by_gap)
+            by_root = np.sign(root) * float(chances.by_slope @ inflation[affected] ** -1.5)
+        by_root += root * np.sum(sums * (sums - 2 * pulls) / inflation**2 - counts / inflation)
+        by_score = np.concatenate([(levels - pulls * root**2 / inflation)[seen] - detected, by_limit])
+        by_coefficient = by_score @ self._design / math.exp(log_sd)
+        gradient = np.append(
+            by_coefficient, [self._detected + by_score @ scores, -by_root * math.cosh(angle)]
+        )
+        return -float(log), gradient
+
+    def at_angle(self, angle: float) -> Objective:
+        def objective(rest: Floats) -> tuple[float, Floats]:
+            value, gradient = self(np.append(rest, angle))
+            return value, gradient[:-1]
+
+        return objective
+
+
+@dataclass(frozen=True, eq=False)
+class CensoredFit:
+    partition: Partition
+    coefficients: Floats
+    errors: Floats  # their standard errors
+
+
+def fit_censored(
+    values: Floats, below: Mask, subject: Codes, design: Floats, confidence: float
+) -> CensoredFit:
+    """Where `below` is set the value is a limit. The design's first column is 1, and the rest are scaled.
+
+    The interval comes from the profile likelihood, with a t quantile to allow for small samples.
+    """
+    centre, scale = values.mean(), values.std()
+    values = (values - centre) / scale
+    likelihood = CensoredLikelihood(values, below, subject, design)
+    filled = values - 0.5 * below
+    coefficients = np.linalg.lstsq(design, filled)[0]
+    residuals = filled - design @ coefficients
+    angle = math.atanh(math.sqrt(np.clip(three_estimates(residuals, subject).reml, 0.1, 1 - 1e-8)))
+    log_sd = math.log(residuals.std())
+
+    point, best = _minimise(likelihood, np.append(coefficients, [log_sd - math.log(math.cosh(angle)), angle]))
+    flat, at_zero = _minimise(likelihood.at_angle(0), np.append(coefficients, log_sd))
+    if at_zero <= best + 1e-8:
+        point, best = np.append(flat, 0), at_zero
+    point[-1] = abs(point[-1])
+    if point[-1] > _FARTHEST:
+        raise _no_convergence()
+
+    curvature = _curvature(likelihood, point)
+    cut = float(stdtrit(subject.max(), (1 + confidence) / 2))
+    low = 0.0 if 2 * (at_zero - best) <= cut**2 else _limit(likelihood, point, best, curvature, -cut)
+    high = _limit(likelihood, point, best, curvature, cut)
+    within = float(scale * math.exp(point[-2])) ** 2
+    ci = Interval(math.tanh(low) ** 2, math.tanh(high) ** 2)
+    found = scale * point[:-2]
+    found[0] += centre
+    errors = scale * np.linalg.norm(_whitening(curvature), axis=1)[:-2]
+    return CensoredFit(Partition(within * math.sinh(point[-1]) ** 2, within, ci), found, errors)
+
+
+def fit_censored_survey(values: Floats, below: Mask) -> tuple[Floats, Floats]:
+    """The mean and the log of the SD of independent values, and the covariance of these two estimates."""
+    count = len(values)
+    objective = CensoredLikelihood(values, below, np.arange(count), np.ones((count, 1))).at_angle(0)
+    point, _ = _minimise(objective, np.array([values.mean(), math.log(values.std())]))
+    return point, np.linalg.inv(_curvature(objective, point))
+
+
+def _limit(
+    likelihood: CensoredLikelihood, point: Floats, best: float, curvature: Floats, cut: float
+) -> float:
+    """The angle at which the signed root of the rise in deviance reaches `cut`."""
+    from scipy.optimize import brentq
+
+    whitening = _whitening(curvature[:-1, :-1])
+    drift = -whitening @ whitening.T @ curvature[:-1, -1]
+    solved = {float(point[-1]): (point[:-1], best)}
+
+    def overshoot(angle: float) -> float:
+        if angle not in solved:
+            near = min(solved, key=lambda known: abs(known - angle))
+            start = solved[near][0] + drift * (angle - near)
+            solved[angle] = _minimise(likelihood.at_angle(angle), start, whitening, tolerance=1e-3)
+        return math.sqrt(2 * max(solved[angle][1] - best, 0)) - abs(cut)
+
+    inner = float(point[-1])
+    step = math.copysign(min(1.1 * abs(cut) * np.linalg.norm(_whitening(curvature)[-1]), 0.5), cut)
+    while (outer := min(max(inner + step, 0), _FARTHEST)) != inner:
+        if overshoot(outer) > 0:
+            return brentq(overshoot, inner, outer, xtol=1e-5)
+        inner, step = outer, 1.5 * step
+    return inner
+
+
+def _minimise(
+    objective: Objective, start: Floats, whitening: Floats | None = None, tolerance: float = 1e-5
+) -> tuple[Floats, float]:
+    """BFGS in units of standard errors, which are measured afresh if it stalls."""
+    from scipy.optimize import minimize
+
+    def whitened(move: Floats, origin: Floats, axes: Floats) -> tuple[float, Floats]:
+        value, gradient = objective(origin + axes @ move)
+        return value, gradient @ axes
+
+    for _ in range(4):
+        axes = _whitening(_curvature(objective, start)) if whitening is None else whitening
+        options = {"gtol": tolerance, "maxiter": 100}
+        with np.errstate(all="ignore"):  # a trial step may be wild, and is then simply shortened
+            found = minimize(whitened, np.zeros(len(start)), (start, axes), "BFGS", True, options=options)
+        if not np.isfinite([found.fun, *found.jac]).all():
+            break
+        start, whitening = start + axes @ found.x, None
+        if np.abs(found.jac).max() < 2e-3:
+            return start, float(found.fun)
+    raise _no_convergence()
+
+
+def _curvature(objective: Objective, point: Floats) -> Floats:
+    step, here = 1e-5, objective(point)[1]
+    rows = np.array([objective(point + move)[1] - here for move in step * np.eye(len(point))]) / step
+    return (rows + rows.T) / 2
+
+
+def _whitening(curvature: Floats) -> Floats:
+    """A square root of the inverse. Where the surface is nearly flat, steps stay moderate."""
+    bends, axes = np.linalg.eigh(curvature)
+    return axes / np.sqrt(np.maximum(np.abs(bends), 1e-2))
+
+
+def _no_convergence() -> FitError:
+    return FitError(
+        "The model for values below detection did not converge, so there is no estimate. "
+        "This happens when very few values were detected."
+    )

@@ -1,0 +1,186 @@
+"""The ways in which a laboratory writes that it found nothing, and the questions that they raise."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from icc_core.biomarkers import names
+from icc_core.biomarkers.names import vocabulary
+from icc_core.messages import counted, listed
+from icc_core.tables import words
+from icc_core.tables.cells import BELOW_LIMIT, TEXT, Mask
+from icc_core.tables.findings import accepting, answer
+from icc_core.tables.options import IGNORE
+from icc_core.tables.table import Table
+from icc_core.values import Codes, Floats
+
+_BELOW = vocabulary("< ≤ u uj below under censored undetected belowlimit belowdetection")
+_FOUND = vocabulary("= > j d detect detected measured observed above ok >lod >=lod ≥lod uncensored")
+_YES, _NO = vocabulary("1 1.0 yes y true t x ja"), vocabulary("0 0.0 no n false f nein")
+# What to multiply a stand-in by, to get its limit back.
+_STAND_INS = {
+    "stand-in:limit": ("The detection limit itself", 1.0),
+    "stand-in:root2": ("The limit divided by √2", math.sqrt(2)),
+    "stand-in:half": ("Half the limit", 2.0),
+    "stand-in:other": ("Something else below detection: I will state the limit", math.nan),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """One chemical's cells, before it is settled which are below detection."""
+
+    name: str
+    unit: str
+    rows: Codes
+    columns: Codes
+    value: Floats
+    written_below: Mask  # <0.5 or ND
+    flagged: Mask
+    limit: Floats  # from a column or a heading
+
+    def take(self, kept: Mask) -> "Results":
+        arrays = {name: array[kept] for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        return replace(self, **arrays)
+
+    @property
+    def below(self) -> Mask:
+        return self.written_below | self.flagged | (self.value < self.limit)
+
+
+def read_flags(table: Table, column: int, has_value: Mask) -> Mask:
+    """Which rows a flag column marks as below detection."""
+    texts, kinds = (
+        np.array([words.label_key(text) for text in table.text(column)]),
+        table.body.kinds[:, column],
+    )
+    is_blank = kinds < TEXT
+    is_below = (kinds == BELOW_LIMIT) | np.isin(texts, list(_BELOW))
+    yes, no = (np.isin(texts, list(spellings)) for spellings in (_YES, _NO))
+    is_unknown = ~(is_blank | is_below | yes | no | np.isin(texts, list(_FOUND)))
+    reason = "this flag is not understood. Write < for below detection and = for detected"
+    table.findings.reject(table.body, np.flatnonzero(is_unknown), column, reason)
+    if not (yes | no).any() or _yes_means_below(table, column):
+        return is_below | yes
+    reason = "this does not say whether the value was detected"
+    table.findings.reject(table.body, np.flatnonzero(is_blank & has_value), column, reason)
+    return is_below | no
+
+
+def _yes_means_below(table: Table, column: int) -> bool:
+    name, accepted = table.names[column], table.options.accept
+    if words.mentions(name, names.BELOW_WORDS) or "<" in name:
+        return True
+    if words.mentions(name, names.DETECTED_WORDS) or ">" in name:
+        return False
+    if "flag:below" not in accepted and "flag:detected" not in accepted:
+        table.findings.ask(
+            "flag",
+            f'What does 1, or yes, mean in "{name}"?',
+            accepting("Below detection", "flag:below"),
+            accepting("Detected", "flag:detected"),
+            answer("Neither: leave the column out", roles={name: IGNORE}),
+        )
+    return "flag:detected" not in accepted
+
+
+def settle(table: Table, chemicals: Sequence[Results]) -> list[Results]:
+    """Leave `value` holding the limit wherever a result is below detection, or NaN if none is known."""
+    chemicals = _settle_nonpositive(table, chemicals)
+    chemicals = _settle_stand_ins(table, chemicals)
+    under = [(one.value < one.limit) & ~one.flagged & ~one.written_below for one in chemicals]
+    if any(mask.any() for mask in under):
+        places = _places(table, chemicals, under)
+        table.findings.note("under-limit", f"Numbers under their limit count as below detection ({places}).")
+    return [replace(one, value=_limits_filled_in(one), flagged=one.below) for one in chemicals]
+
+
+def _limits_filled_in(one: Results) -> Floats:
+    # A flagged number yields to a known limit, but "<1" may be a limit of quantification above it.
+    own = np.where(one.flagged & ~one.written_below & np.isfinite(one.limit), np.nan, one.value)
+    return np.where(one.below, np.fmax(own, one.limit), one.value)
+
+
+def _places(table: Table, chemicals: Sequence[Results], masks: Sequence[Mask]) -> str:
+    one, mask = next((one, mask) for one, mask in zip(chemicals, masks, strict=True) if mask.any())
+    first = table.body.address(one.rows[mask][0], one.columns[mask][0])
+    return f"{counted(sum(int(mask.sum()) for mask in masks), 'cell')}, from {first} on"
+
+
+def _settle_nonpositive(table: Table, chemicals: Sequence[Results]) -> list[Results]:
+    accepted = table.options.accept
+    if "zero:real" in accepted:
+        return list(chemicals)
+    masks = [(one.value <= 0) & ~one.flagged & ~one.written_below for one in chemicals]
+    if any(mask.any() for mask in masks):
+        places = _places(table, chemicals, masks)
+        if "zero:missing" in accepted:
+            table.findings.note("zero-missing", f"Zero and negative values were read as missing ({places}).")
+            chemicals = [one.take(~mask) for one, mask in zip(chemicals, masks, strict=True)]
+        elif "zero:below" in accepted:
+            table.findings.note(
+                "zero-below", f"Zero and negative values count as below detection ({places})."
+            )
+        else:
+            table.findings.ask(
+                "zero",
+                f"Some values are zero or negative ({places}), and have no logarithm. What do they mean?",
+                accepting("Below detection", "zero:below"),
+                accepting("Missing", "zero:missing"),
+                accepting("They are real, and I will turn off the log scale", "zero:real"),
+            )
+    return [
+        replace(one, value=np.where(one.value > 0, one.value, np.nan), flagged=one.flagged | (one.value <= 0))
+        for one in chemicals
+    ]
+
+
+def _settle_stand_ins(table: Table, chemicals: Sequence[Results]) -> list[Results]:
+    """Files often arrive with LOD / sqrt(2) already filled in, flagged or not."""
+    accepted = table.options.accept
+    piles = [
+        np.zeros_like(one.flagged) if "stand-in:real" in accepted else _piled_up(one) for one in chemicals
+    ]
+    masks = [pile | _doubtfully_flagged(one) for one, pile in zip(chemicals, piles, strict=True)]
+    if not any(mask.any() for mask in masks):
+        return list(chemicals)
+    pairs = list(zip(chemicals, masks, strict=True))
+    shown = [f"{value:g} in {one.name}" for one, mask in pairs for value in np.unique(one.value[mask])[:9]]
+    described = f"{listed(shown, 6)} ({_places(table, chemicals, masks)})"
+    code = next((code for code in accepted if code in _STAND_INS), None)
+    if code is None:
+        table.findings.ask(
+            "stand-in",
+            f"These numbers seem to stand in for results below detection: {described}. What are they?",
+            *(accepting(label, code) for code, (label, _) in _STAND_INS.items()),
+            *[accepting("Real measurements", "stand-in:real")] * any(pile.any() for pile in piles),
+        )
+        return list(chemicals)
+    table.findings.note("stand-ins", f"Read as below detection: {described}.")
+    return [
+        replace(one, value=one.value * np.where(mask, _STAND_INS[code][1], 1), flagged=one.flagged | mask)
+        for one, mask in pairs
+    ]
+
+
+def _piled_up(one: Results) -> Mask:
+    """The lowest number if it is far commoner than those after it, and then any such in the lower half."""
+    is_open = ~one.below & (one.value > 0)
+    distinct, counts = np.unique(one.value[is_open], return_counts=True)
+    if len(distinct) < 6:
+        return np.zeros_like(is_open)
+    enough = max(5, 0.02 * counts.sum())
+    common = np.flatnonzero(counts[: len(counts) // 2] >= enough)
+    piles = [at for at in common if counts[at] >= 5 * np.median(counts[at + 1 : at + 9])]
+    return is_open & np.isin(one.value, distinct[piles]) & (0 in piles)
+
+
+def _doubtfully_flagged(one: Results) -> Mask:
+    """A flagged number is plainly the limit only if detected values begin just above it."""
+    numbered = one.flagged & ~one.written_below & np.isnan(one.limit) & (one.value > 0)
+    detected = one.value[~one.below]
+    if not numbered.any() or not len(detected):
+        return np.zeros_like(numbered)
+    return numbered & (detected.min() >= 1.3 * one.value[numbered].min())

@@ -1,0 +1,75 @@
+"""The one-way ICC of fully observed values: by REML, by analysis of variance, and directly."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_core.reliability.forms import reliability
+from icc_core.values import Codes, Floats, Interval
+from icc_core.variance.anova import f_factors, single_icc
+from icc_core.variance.cells import cell_means
+from icc_core.variance.one_way import OneWay
+from icc_core.variance.reml import maximise, reml_fit
+
+
+class Estimators(NamedTuple):
+    """Each is cut at 0."""
+
+    reml: float
+    anova: float
+    direct: float
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The variance between and within people, and the interval of their ICC."""
+
+    between: float
+    within: float
+    ci: Interval
+
+    @property
+    def icc(self) -> float:
+        return reliability(self.between, self.within)
+
+
+def reml_partition(values: Floats, subject: Codes, confidence: float) -> Partition:
+    """The interval is Wald's (1940), which is exact however unequal the repeats, cut at 0."""
+    fit = reml_fit(maximise(cell_means(values, subject), raters=False))
+    people, error = fit.strata.subject, fit.strata.error
+    factors = f_factors(people.df, error.df, confidence)
+    signals = (max(float(people.variance(people.value * factor, error.value)), 0) for factor in factors)
+    limits = Interval(*(reliability(signal, error.value) for signal in signals))
+    return partition(fit.components.subject, fit.components.residual, limits)
+
+
+def partition(between: float, within: float, limits: Interval) -> Partition:
+    """With very unequal repeats an exact interval can miss the estimate, and is then widened to reach it."""
+    icc = reliability(between, within)
+    return Partition(between, within, Interval(min(limits.low, icc), max(limits.high, icc)))
+
+
+def three_estimates(values: Floats, subject: Codes) -> Estimators:
+    """
+    >>> [round(icc, 3) for icc in three_estimates(np.array([1.0, 2, 4, 6, 9, 8]), np.repeat([0, 1, 2], 2))]
+    [0.921, 0.921, 0.9]
+    """
+    cells = cell_means(values, subject)
+    parts = maximise(cells, raters=False).components
+    layout = OneWay(cells.mean, cells.count, subject)
+    between = layout.terms(np.zeros((1, 1)))[1][0] / layout.dfs[0]
+    anova = float(single_icc(between, layout.error_squares / layout.error_df, layout.sizes[0]))
+    direct = 1 - float(np.nanmean(person_variances(cells.mean, subject)) / np.var(cells.mean, ddof=1))
+    return Estimators(reliability(parts.subject, parts.residual), max(anova, 0.0), max(direct, 0.0))
+
+
+def person_means(values: Floats, subject: Codes) -> Floats:
+    return np.bincount(subject, values) / np.bincount(subject)
+
+
+def person_variances(values: Floats, subject: Codes) -> Floats:
+    """NaN for a person with one value."""
+    counts = np.bincount(subject)
+    squares = np.bincount(subject, (values - person_means(values, subject)[subject]) ** 2)
+    return squares / np.where(counts > 1, counts - 1, np.nan)

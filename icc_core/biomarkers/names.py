@@ -1,0 +1,95 @@
+"""What a column's name says: which chemical, which repeat, and perhaps a detection limit."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from icc_core.tables import words
+from icc_core.tables.cells import DATE, read_text
+from icc_core.tables.header import Heading
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+OCCASION = words.TRIAL | vocabulary("sample void trimester wave cycle month year draw spot specimen probe")
+LIMIT_WORDS = vocabulary("lod llod loq lloq mdl limit nachweisgrenze nwg")
+BELOW_WORDS = vocabulary("censored cens censor nondetect non not nd bdl blod blq below under undetected lt")
+DETECTED_WORDS = vocabulary("detect detected detectable above quantified")
+FLAG_WORDS = BELOW_WORDS | DETECTED_WORDS | vocabulary("flag qualifier qual")
+
+_NUMBERED = OCCASION | vocabulary("v t s w r wk")
+_NAMED = vocabulary("""baseline followup pre post before after first second third fourth morning evening am pm
+    spring summer autumn fall winter monday tuesday wednesday thursday friday saturday sunday mon tue wed thu
+    fri sat sun jan feb mar apr may jun jul aug sep oct nov dec""")
+_TOKEN = re.compile(r"(?i:follow[- _]?up)|\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_STATED = re.compile(r"\b(?:l?lo[dq]|mdl)\s*[=:]?\s*(\d*[.,]?\d+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Name:
+    whole: str  # without its unit or limit
+    stem: str  # and without the repeat
+    repeat: str  # "2" or "winter", or empty
+    is_worded: bool  # "visit 2" is surely a repeat, while the number in PCB153 is not
+    limit: float | None  # as in "BPA (LOD 0.4)"
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return words.tokens(self.stem)
+
+
+def read_name(heading: Heading) -> Name:
+    """
+    >>> names = [read_name(Heading(text, (text,))) for text in ("PCB153_visit2", "1-OHP winter (LOD 0.4)")]
+    >>> [(name.stem, name.repeat, name.limit) for name in names]
+    [('PCB153', '2', None), ('1-OHP', 'winter', 0.4)]
+    """
+    written = heading.written[:200]
+    stated = _STATED.search(" ".join(_BRACKETS.findall(written)))
+    limit = float(stated[1].replace(",", ".")) or None if stated else None
+    whole = _tidied(_BRACKETS.sub(lambda part: "" if _is_remark(part[0], heading) else part[0], written))
+    if not whole or read_text(whole)[0] == DATE:
+        return Name(whole or heading.name, "", heading.name, bool(whole), limit)
+    found = list(_TOKEN.finditer(whole))
+    tokens = [re.sub("[- _]", "", words.plain_word(match[0])) for match in found]
+
+    def without(first: int, last: int, is_worded: bool) -> Name:
+        stem = _tidied(f"{whole[: found[first].start()]} {whole[found[last].end() :]}".replace("( )", ""))
+        return Name(whole, stem, tokens[last].lstrip("0") or "0", is_worded, limit)
+
+    for at in reversed(range(len(tokens))):
+        if at and _is_index(tokens[at]) and tokens[at - 1] in _NUMBERED:
+            return without(at - 1, at, True)
+        if tokens[at] in _NAMED:
+            return without(at, at, True)
+    return (
+        without(-1, -1, False) if tokens and _is_index(tokens[-1]) else Name(whole, whole, "", False, limit)
+    )
+
+
+def _is_remark(bracketed: str, heading: Heading) -> bool:
+    """A unit or a limit, unlike the brackets of benzo[a]pyrene."""
+    return bracketed[1:-1] == heading.unit or "/" in bracketed or bool(_STATED.search(bracketed))
+
+
+def _is_index(token: str) -> bool:
+    return token.isdecimal() or len(token) == 1
+
+
+def _tidied(text: str) -> str:
+    return " ".join(part.strip("_.,:-") for part in text.split()).strip()
+
+
+def are_repeats(names: Iterable[Name]) -> bool:
+    """Whether names that share a stem plainly count the repeats: by words, by years, or as 1, 2, 3."""
+    names = list(names)
+    bare = [name.repeat for name in names if name.repeat and not name.is_worded]
+    if len(names) < 2 or not all(repeat.isdecimal() for repeat in bare):
+        return False
+    counted = sorted(map(int, bare))
+    if not counted or counted[0] > 1900:
+        return True
+    return counted[0] <= 1 + (len(bare) < len(names)) and counted[-1] - counted[0] == len(counted) - 1

@@ -1,0 +1,218 @@
+"""From a file or a DataFrame to each chemical's samples."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from icc_core.biomarkers import layout
+from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions, name_of
+from icc_core.biomarkers.covariates import Covariates
+from icc_core.biomarkers.detection import Results, read_flags, settle
+from icc_core.biomarkers.samples import Samples
+from icc_core.messages import InputError, counted
+from icc_core.tables.cells import BLANK, TEXT, Mask
+from icc_core.tables.findings import Findings, accepting
+from icc_core.tables.grid import grid_from_rows
+from icc_core.tables.labels import Labels, joint_codes
+from icc_core.tables.opening import open_table, read_upright
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import Roles
+from icc_core.tables.source import Source
+from icc_core.tables.table import Origin, Table
+from icc_core.values import Codes
+
+MOST_CHEMICALS = 500
+
+Chemicals = tuple[Samples, ...]
+
+
+def read_repeats(source: Source, options: ReadOptions) -> Reading[Chemicals]:
+    """Repeat measurements, wide or long, of one chemical or several."""
+    return build_reading(open_table(source, options), layout.propose_repeats, _repeats)
+
+
+def read_spot(source: Source, options: ReadOptions) -> Reading[Chemicals]:
+    """A survey with one value for each person and chemical."""
+    return build_reading(open_table(source, options), layout.propose_spot, _survey)
+
+
+def read_frame(table: Any, *, accept: Sequence[str] = (), **columns: Any) -> Chemicals:
+    """Repeat measurements from a DataFrame, by the rules for files. The header is row 1 in any message.
+
+    Each keyword is a role (subject, value, analyte, limit, flag, unit, visit, covariate, log_covariate,
+    category or ignore) with a column name or a list of them. `accept` answers questions by their codes.
+    """
+    frame = pd.DataFrame(table)
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    if frame.empty:
+        raise InputError("The table is empty.")
+    roles = {
+        str(name): role.replace("_", "-")
+        for role, given in columns.items()
+        for name in (given if isinstance(given, list | tuple) else [given])
+    }
+    grid = grid_from_rows([list(map(str, frame.columns)), *frame.astype(object).to_numpy().tolist()])
+    origin = Origin(replace(grid, has_names=True), (), "", Findings())
+    opened = read_upright(origin, ReadOptions(accept=tuple(accept), roles=roles))
+    return build_reading(opened, layout.propose_repeats, _repeats).require()
+
+
+def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
+    used, person, chemical = _identify(table, roles)
+    again = _recurring([person.codes, chemical.codes], used)
+    groups = chemical_columns(table, roles.columns(layout.VALUE), people_recur=again.sum() > used.sum() / 5)
+    table.stop_if_blocked()
+    is_wide = any(len(columns) > 1 for columns in groups.values())
+    if not (is_wide or roles.columns(layout.SUBJECT)):
+        raise roles.lacking(layout.SUBJECT)
+    visits = [table.labels(column).codes for column in roles.columns(layout.VISIT)]
+    if visits or is_wide:
+        dated = used & np.all([codes >= 0 for codes in visits], axis=0)
+        _ask_about_twins(table, _recurring([person.codes, chemical.codes, *visits], dated), person)
+    covariates = Covariates(table, roles, is_wide, person.codes)
+    results = _results(table, roles, groups, chemical)
+    data = [
+        replace(_samples(table, one, person), covariates=covariates.at(one.rows, one.columns))
+        for one in results
+    ]
+    return tuple(data), _summary(data, person, used)
+
+
+def _survey(table: Table, roles: Roles) -> tuple[Chemicals, str]:
+    used, person, chemical = _identify(table, roles)
+    twice = np.flatnonzero(_recurring([person.codes, chemical.codes], used & person.present))
+    if len(twice):
+        raise InputError(
+            f'"{person.names[person.codes[twice[0]]]}" recurs in {table.body.row_name(twice[0])}, '
+            "but a survey has one value each. Keep one visit (--where COLUMN=VALUE), or use Repeat "
+            "measurements."
+        )
+    results = _results(table, roles, apart(table, roles.columns(layout.VALUE)), chemical)
+    data = [_samples(table, one, person) for one in results]
+    return tuple(data), _summary(data, person, used)
+
+
+def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
+    """Which rows hold results, whose they are, and of which chemical."""
+    subjects, values, chemicals = map(roles.columns, (layout.SUBJECT, layout.VALUE, layout.CHEMICAL))
+    if not values:
+        raise roles.lacking(layout.VALUE)
+    table.drop_erased([*subjects, *chemicals])
+    kinds = table.body.kinds
+    used = (kinds[:, values] >= TEXT).any(axis=1)
+    for flag in roles.columns(layout.FLAG):
+        used |= read_flags(table, flag, np.zeros_like(used))
+    if not used.any():
+        raise InputError("There are no values: every cell in the value columns is empty or missing.")
+    if empty := int((~used & (kinds > BLANK).any(axis=1)).sum()):
+        table.findings.note("no-value", f"Left out (no value): {counted(empty, 'row')}.")
+    rows = np.arange(table.row_count)
+    person = (
+        table.identify(subjects, used) if subjects else Labels(rows, tuple(map(table.body.row_name, rows)))
+    )
+    return used, person, table.identify(chemicals, used) if chemicals else Labels(0 * rows, ("",))
+
+
+def _recurring(columns: Sequence[Codes], rows: Mask) -> Mask:
+    """The rows that agree with an earlier one of `rows` in every column."""
+    again = rows.copy()
+    again[np.flatnonzero(rows)[np.unique(joint_codes(columns)[rows], return_index=True)[1]]] = False
+    return again
+
+
+def _ask_about_twins(table: Table, again: Mask, person: Labels) -> None:
+    """A sample entered twice, or measured twice, makes people look steadier than they are."""
+    if again.any() and "rows:distinct" not in table.options.accept:
+        row = int(np.argmax(again))
+        table.findings.ask(
+            "rows",
+            f"The person and visit of an earlier row recur in {counted(int(again.sum()), 'row')}, from "
+            f'{table.body.row_name(row)} ("{person.names[person.codes[row]]}") on. If a sample was entered '
+            "or measured twice, keep one value for it in the file. Or are these further samples?",
+            accepting("They are further samples from the same people", "rows:distinct"),
+        )
+
+
+def _results(table: Table, roles: Roles, groups: Groups, chemical: Labels) -> list[Results]:
+    if len(groups) * len(chemical.names) > MOST_CHEMICALS:
+        raise InputError(f"The table has more than the limit of {MOST_CHEMICALS} chemicals. Choose fewer.")
+    values = roles.columns(layout.VALUE)
+    limits = companions(table, values, roles.columns(layout.LIMIT), is_shared=len(groups) == 1)
+    flags = companions(table, values, roles.columns(layout.FLAG), is_shared=len(groups) == 1)
+    units = companions(table, values, roles.columns(layout.UNIT), is_shared=True)
+    results = [
+        _with_unit(table, one, units)
+        for stem, columns in groups.items()
+        for one in _split(_cells(table, stem, columns, limits, flags), chemical, len(groups) > 1)
+    ]
+    results = settle(table, results)
+    table.stop_if_blocked()
+    return results
+
+
+def _cells(
+    table: Table, name: str, columns: list[int], limits: dict[int, int], flags: dict[int, int]
+) -> Results:
+    stated = {table.headings[column].unit.casefold() for column in columns} - {""}
+    if len(stated) > 1:
+        raise InputError(
+            f"The repeats of {name or 'the chemical'} are in different units. Convert them to one."
+        )
+    numbers = table.numbers(columns, allow_limits=True)
+    limit, flagged = np.full(numbers.values.shape, np.nan), np.zeros(numbers.values.shape, bool)
+    for at, column in enumerate(columns):
+        limit[:, at] = name_of(table, column).limit or np.nan
+        if column in limits:
+            given = table.numbers([limits[column]], allow_limits=True, ask_codes=False).values[:, 0]
+            table.findings.reject(
+                table.body, np.flatnonzero(given <= 0), limits[column], "a limit is above 0"
+            )
+            limit[:, at] = np.where(np.isnan(given), limit[:, at], given)
+        if column in flags:
+            flagged[:, at] = read_flags(table, flags[column], np.isfinite(numbers.values[:, at]))
+    place = rows, across = np.nonzero(np.isfinite(numbers.values) | numbers.below_limit | flagged)
+    cells = (numbers.values[place], numbers.below_limit[place], flagged[place], limit[place])
+    return Results(name, numbers.unit, rows, np.array(columns)[across], *cells)
+
+
+def _split(results: Results, chemical: Labels, has_siblings: bool) -> Iterator[Results]:
+    for code, label in enumerate(chemical.names):
+        name = f"{label} {results.name * has_siblings}".strip() if label else results.name
+        yield replace(results.take(chemical.codes[results.rows] == code), name=name or "value")
+
+
+def _with_unit(table: Table, results: Results, units: dict[int, int]) -> Results:
+    """A value in another unit than the rest is reported, never converted."""
+    column = units.get(int(results.columns[0])) if len(results.rows) else None
+    if column is None:
+        return results
+    labels = table.labels(column)
+    rows = results.rows[labels.present[results.rows]]
+    if not len(rows):
+        return results
+    usual = Counter(labels.codes[rows].tolist()).most_common(1)[0][0]
+    reason = f"the other values of {results.name} are in {labels.names[usual]}"
+    table.findings.reject(table.body, rows[labels.codes[rows] != usual], column, reason)
+    return replace(results, unit=labels.names[usual])
+
+
+def _samples(table: Table, one: Results, person: Labels) -> Samples:
+    cells, notes = table.body.cells(one.rows, one.columns), tuple(table.findings.notes)
+    return Samples(one.value, one.below, person.factor(one.rows), (), one.name, one.unit, cells, notes)
+
+
+def _summary(data: Sequence[Samples], person: Labels, used: Mask) -> str:
+    below = sum(int(samples.below.sum()) for samples in data)
+    parts = [
+        counted(len(np.unique(person.codes[used])), "person", "people"),
+        counted(len(data), "chemical") * (len(data) > 1),
+        counted(sum(len(samples.value) for samples in data), "value"),
+        f"{below:,} below detection" * (below > 0),
+    ]
+    return ", ".join(filter(None, parts))

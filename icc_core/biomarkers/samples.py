@@ -1,0 +1,103 @@
+"""One chemical's validated measurements, and the detection limits that a user states for them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.cells import NUMBER, Mask, read_text
+from icc_core.tables.ratings import Cells, Factor
+from icc_core.tables.words import label_key
+from icc_core.values import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """NaN where it is missing. With `levels`, the values are positions among those categories."""
+
+    name: str
+    values: Floats
+    levels: tuple[str, ...] = ()
+    logged: bool = False  # the values are base-2 logarithms, so that a slope is per doubling
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Where `below` is set, `value` is that sample's detection limit, or NaN until one is stated."""
+
+    value: Floats
+    below: Mask
+    subject: Factor
+    covariates: tuple[Covariate, ...] = ()
+    name: str = ""
+    unit: str = ""
+    cells: Cells | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def lacks_limit(self) -> Mask:
+        return np.isnan(self.value)
+
+    def places(self, where: Mask) -> str:
+        """How many of the values these are, and where the first stands."""
+        first = f", from {self.cells.address(int(np.argmax(where)))} on" if self.cells else ""
+        return counted(int(where.sum()), "value") + first
+
+
+def stated_limits(entries: Sequence[str], names: Sequence[str]) -> Mapping[str, float]:
+    """Each chemical's limit, from entries such as "BPA=0.4". A bare number serves all that are not named.
+
+    >>> stated_limits(["0.1", "bpa = 0,4"], ["BPA", "MEP"])
+    {'BPA': 0.4, 'MEP': 0.1}
+    """
+    general, named = {}, {}
+    for entry in entries:
+        name, _, text = entry.rpartition("=")
+        kind, limit, _ = read_text(text.strip())
+        if kind < NUMBER or not 0 < limit < math.inf:
+            raise InputError(f'"{entry}" is not a detection limit. Write a number above 0, or NAME=NUMBER.')
+        if name.strip():
+            named[names[find_chemical(names, name)]] = limit
+        else:
+            general = dict.fromkeys(names, limit)
+    return general | named
+
+
+def find_chemical(names: Sequence[str], wanted: str) -> int:
+    for key in (str, label_key):
+        if key(wanted) in (keys := [key(name) for name in names]):
+            return keys.index(key(wanted))
+    raise InputError(f'There is no chemical "{wanted.strip()}". The file has {listed(tuple(names), 20)}.')
+
+
+def with_limit(samples: Samples, limit: float | None) -> Samples:
+    """The samples with a limit for every value below detection. Any number under `limit` becomes one too."""
+    if limit is None:
+        if (unknown := samples.lacks_limit).any():
+            raise InputError(
+                f"Some results are below detection with no limit given ({samples.places(unknown)}). Enter "
+                f'the detection limit under "Your study" (--lod {samples.name or "NAME"}=NUMBER), or add a '
+                "column of limits."
+            )
+        return samples
+    under = (samples.value < limit) & ~samples.below
+    notes = list(samples.notes)
+    if under.any():
+        message = f"Numbers under the limit of {limit:g} count as below detection ({samples.places(under)})."
+        notes.append(Note("under-stated-limit", message))
+    return replace(
+        samples, value=np.fmax(samples.value, limit), below=samples.below | under, notes=tuple(notes)
+    )
+
+
+def on_scale(samples: Samples, log: bool) -> Floats:
+    if not log:
+        return samples.value
+    if (bad := samples.value <= 0).any():
+        raise InputError(
+            f"Zero and negative values have no logarithm ({samples.places(bad)}). If they are real, turn "
+            'off the log scale under "Your study" (--no-log).'
+        )
+    return np.log(samples.value)

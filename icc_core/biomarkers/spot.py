@@ -1,0 +1,267 @@
+"""Long-term levels from one sample for each person and an ICC borrowed from another study.
+
+On logs, a sample is the person's long-term level plus an independent error, so given a sample x the level
+is normal with mean mu + ICC (x - mu) and variance s^2 ICC (1 - ICC). Across people it has variance s^2 ICC.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
+
+from icc_core.biomarkers.result import check_share
+from icc_core.biomarkers.survey import Survey
+from icc_core.messages import InputError, Note
+from icc_core.tables.cells import Mask
+from icc_core.values import Floats, Interval, plain
+
+PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
+
+_DRAWS_FOR_POPULATION, _DRAWS_FOR_PEOPLE, _MOST_SOLVED = 20_000, 1000, 60
+
+
+class Estimate(NamedTuple):
+    estimate: float
+    ci: Interval
+
+
+class _Parameters(NamedTuple):
+    """The estimates, or arrays of their plausible values."""
+
+    mean: Any
+    sd: Any
+    icc: Any
+
+    @property
+    def between(self) -> Any:
+        return np.maximum(self.sd * np.sqrt(self.icc), 1e-12)
+
+    @property
+    def within(self) -> Any:
+        return self.sd * np.sqrt(1 - self.icc)
+
+    @property
+    def uncertainty(self) -> Any:
+        return np.maximum(self.between * np.sqrt(1 - self.icc), 1e-12)
+
+
+@dataclass(frozen=True, eq=False)
+class LongTerm:
+    """For each spot value, the person's long-term geometric mean."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+    chance_above: Floats  # that it exceeds the health limit; NaN without one
+
+
+@dataclass(frozen=True, eq=False)
+class SpotResult:
+    """Every interval carries the uncertainty of the ICC and of the survey's own GM and GSD."""
+
+    survey: Survey
+    icc: float
+    icc_ci: Interval | None
+    limit: float | None
+    confidence: float
+
+    @property
+    def _estimates(self) -> _Parameters:
+        return _Parameters(self.survey.mean, self.survey.sd, self.icc)
+
+    def _plausible(self, count: int) -> _Parameters:
+        """On Fisher's z scale the ICC is taken as normal on each side, so as to have the limits given."""
+        scores = ndtri(_even_points(count)[:3])
+        centre = math.atanh(self.icc)
+        low, high = np.arctanh(np.minimum(self.icc_ci or (self.icc, self.icc), 1 - 1e-12))
+        # A lower limit of 0 was cut there, and would have reached at least as far as the upper one.
+        down = max(centre - low, high - centre) if low == 0 else centre - low
+        z = centre + scores[0] * np.where(scores[0] < 0, down, high - centre) / ndtri(
+            (1 + self.confidence) / 2
+        )
+        covariance = self.survey.covariance
+        moves = (np.linalg.cholesky(covariance) if covariance.any() else covariance) @ scores[1:]
+        return _Parameters(
+            self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), np.tanh(np.maximum(z, 0))
+        )
+
+    def _with_interval(self, quantity: Callable[[_Parameters], Any]) -> Estimate:
+        tails = [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
+        estimate = float(quantity(self._estimates))
+        low, high = np.quantile(quantity(self._plausible(_DRAWS_FOR_POPULATION)), tails).tolist()
+        return Estimate(estimate, Interval(min(low, estimate), max(high, estimate)))
+
+    @property
+    def long_term_gsd(self) -> Estimate:
+        return self._with_interval(lambda at: np.exp(at.between))
+
+    @property
+    def within_gsd(self) -> float:
+        """How a person's samples vary about their own level."""
+        return math.exp(self._estimates.within)
+
+    @property
+    def mean_factor(self) -> float:
+        """A person's long-term arithmetic mean over their geometric mean."""
+        return math.exp(self._estimates.within**2 / 2)
+
+    def percentile(self, percent: float, long_term: bool = True) -> Estimate:
+        score = ndtri(percent / 100)
+        return self._with_interval(lambda at: np.exp(at.mean + score * (at.between if long_term else at.sd)))
+
+    def shares_above(self) -> dict[str, Estimate]:
+        """The share of people above the limit: by one sample, by long-term GM, and by arithmetic mean."""
+        if self.limit is None:
+            return {}
+        limit = math.log(self.limit)
+        return {
+            "spot": self._with_interval(lambda at: ndtr((at.mean - limit) / at.sd)),
+            "long_term": self._with_interval(lambda at: ndtr((at.mean - limit) / at.between)),
+            "long_term_arithmetic": self._with_interval(
+                lambda at: ndtr((at.mean + at.within**2 / 2 - limit) / at.between)
+            ),
+        }
+
+    def density(self, values: Floats, long_term: bool) -> Floats:
+        """The share of people for each tenfold step in concentration."""
+        sd = self._estimates.between if long_term else self.survey.sd
+        return (
+            np.exp(-(((np.log(values) - self.survey.mean) / sd) ** 2) / 2)
+            * math.log(10)
+            / (sd * math.sqrt(2 * math.pi))
+        )
+
+    def long_term(self, values: ArrayLike, below: Mask | None = None) -> LongTerm:
+        """Where `below` is set, the spot value is known only to lie under the number given."""
+        spots = np.atleast_1d(np.asarray(values, dtype=float))
+        if not ((spots > 0) & np.isfinite(spots)).all():
+            raise InputError("A spot value must be a number above 0.")
+        logs, found = np.log(spots), np.empty((4, len(spots)))
+        below = np.zeros(len(logs), bool) if below is None else below
+        for is_below in np.unique(below).tolist():
+            rows = below == is_below
+            grid = np.unique(logs[rows])
+            if len(grid) > _MOST_SOLVED:
+                # The limits are nearly straight in the log, so a large survey is solved on a grid.
+                grid = np.unique(
+                    [*np.linspace(grid[0], grid[-1], _MOST_SOLVED), *np.quantile(grid, np.linspace(0, 1, 30))]
+                )
+            found[:3, rows] = [np.interp(logs[rows], grid, solved) for solved in self._levels(grid, is_below)]
+            found[3, rows] = self._chances(logs[rows], is_below)
+        return LongTerm(*np.exp(found[:3]), found[3])
+
+    def _centres(self, at: _Parameters, logs: Floats, is_below: bool) -> Floats:
+        """For each spot value and each draw, the mean of the person's level."""
+        gaps = logs[:, None] - at.mean
+        if is_below:
+            gaps = at.sd * ndtri_exp(log_ndtr(gaps / at.sd) + np.log(_even_points(_DRAWS_FOR_PEOPLE)[3]))
+        return at.mean + at.icc * gaps
+
+    def _levels(self, logs: Floats, is_below: bool) -> list[Floats]:
+        """The estimate, and the quantiles of the mixture over all draws, by bisection."""
+        at = self._plausible(_DRAWS_FOR_PEOPLE)
+        centres, sds = self._centres(at, logs, is_below), at.uncertainty
+        found = [self._centres(self._estimates, logs, is_below).mean(axis=1)]
+        for tail in ((1 - self.confidence) / 2, (1 + self.confidence) / 2):
+            each = centres + sds * ndtri(tail)
+            low, high = each.min(axis=1), each.max(axis=1)
+            for _ in range(18):
+                middle = (low + high) / 2
+                is_low = ndtr((middle[:, None] - centres) / sds).mean(axis=1) < tail
+                low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+            found.append((low + high) / 2)
+        return found
+
+    def _chances(self, logs: Floats, is_below: bool) -> Floats:
+        if self.limit is None:
+            return np.full(len(logs), np.nan)
+        at, grid = self._plausible(_DRAWS_FOR_PEOPLE), np.unique(logs)
+        grid = grid if len(grid) <= 1000 else np.linspace(grid[0], grid[-1], 1000)
+        chances = ndtr((self._centres(at, grid, is_below) - math.log(self.limit)) / at.uncertainty)
+        return np.interp(logs, grid, chances.mean(axis=1))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        notes = list(self.survey.samples.notes if self.survey.samples else ())
+        if self.icc_ci is None:
+            message = (
+                "The ICC was taken as exact, so the intervals are too narrow. Give its confidence limits."
+            )
+            notes.append(Note("icc-taken-as-exact", message, "warning"))
+        if self.survey.people is None:
+            notes.append(
+                Note("survey-taken-as-exact", "With no number of people, the GM and GSD count as exact.")
+            )
+        return tuple(notes)
+
+    def people(self) -> list[dict[str, Any]]:
+        """A row for each person in the survey."""
+        samples = self.survey.samples
+        if samples is None:
+            return []
+        found = self.long_term(samples.value, samples.below)
+        columns = {
+            "subject": [samples.subject.names[code] for code in samples.subject.codes],
+            "value": samples.value,
+            "below_detection": samples.below,
+            **vars(found),
+            "arithmetic_mean": found.estimate * self.mean_factor,
+        }
+        return [
+            dict(zip(columns, row, strict=True)) for row in zip(*plain(list(columns.values())), strict=True)
+        ]
+
+    def to_dict(self, spot_value: float | None = None) -> dict[str, Any]:
+        """The same object as `intraclass biomarker spot --json`. `spot_value` is one to look up."""
+        found: dict[str, Any] = {
+            "survey": {"gm": self.survey.gm, "gsd": self.survey.gsd, "people": self.survey.people},
+            "icc": {"estimate": self.icc, "ci": self.icc_ci},
+            "confidence": self.confidence,
+            "long_term_gsd": self.long_term_gsd._asdict(),
+            "within_gsd": self.within_gsd,
+            "percentiles": {percent: self.percentile(percent)._asdict() for percent in PERCENTILES},
+            "limit": self.limit,
+            "share_above": {kind: share._asdict() for kind, share in self.shares_above().items()},
+            "people": self.people(),
+            "notes": [note.to_dict() for note in self.notes],
+        }
+        if spot_value is not None:
+            level = {name: column[0] for name, column in vars(self.long_term(spot_value)).items()}
+            found["spot_value"] = {"value": spot_value, **level}
+        return plain(found)
+
+
+def _even_points(count: int) -> Floats:
+    """Points that fill the 4-dimensional unit cube evenly, in place of random draws."""
+    steps = np.arange(count) + 0.5
+    return np.vstack([steps / count, np.outer(np.sqrt([2, 3, 7]), steps) % 1])
+
+
+def spot_levels(
+    survey: Survey,
+    icc: float,
+    icc_ci: tuple[float, float] | None = None,
+    *,
+    limit: float | None = None,
+    confidence: float = 0.95,
+) -> SpotResult:
+    """`icc_ci` is at the same level of confidence. `limit` is a health limit, in the unit of the values.
+
+    >>> result = spot_levels(Survey.of_summary(gm=10, gsd=3), icc=0.5, limit=40)
+    >>> round(float(result.long_term(40).estimate[0])), round(result.shares_above()["long_term"].estimate, 3)
+    (20, 0.037)
+    """
+    check_share("confidence level", confidence, 0.95)
+    if not 0 <= icc < 1:
+        raise InputError(f"The ICC must be at least 0 and below 1, such as 0.45, not {icc:g}.")
+    if icc_ci and not (-1 <= icc_ci[0] <= icc <= icc_ci[1] <= 1):
+        raise InputError(f"The ICC's confidence limits must lie on either side of {icc:g}, and not above 1.")
+    if limit is not None and not 0 < limit < math.inf:
+        raise InputError("The health limit must be a number above 0, in the unit of the values.")
+    return SpotResult(
+        survey, icc, Interval(max(icc_ci[0], 0), icc_ci[1]) if icc_ci else None, limit, confidence
+    )
