@@ -199,7 +199,7 @@ def _is_statistic(body: Grid, row: int, data: Floats, label: str) -> bool:
 def _is_plain_summary(body: Grid, row: int, above: Floats) -> bool:
     """Whether a row equals the means or the sums above it more closely than chance would have it."""
     values = body.take([row]).values[0]
-    shown = np.isfinite(values) & (np.isfinite(above).sum(axis=0) > 3)
+    shown = np.isfinite(values) & (np.isfinite(above[:2000]).sum(axis=0) > 3)
     shown[0] &= not (np.diff(above[:200, 0]) > 0).all()  # a counter that runs on
     if shown.sum() < 2:
         return False

@@ -16,7 +16,7 @@ from icc_core.tables.limits import check_shape
 from icc_core.tables.ratings import Cells, column_letter
 from icc_core.values import Codes, Floats
 
-_CELLS_PER_BATCH = 500_000
+_CELLS_PER_BATCH = 400_000
 _ALL = slice(None)
 
 
@@ -132,7 +132,7 @@ def _between(places: Codes, one: int | None, other: int | None) -> NDArray[np.bo
 def grid_from_rows(rows: Iterable[Sequence[Any]]) -> Grid:
     """Gather rows of any length, a batch at a time, so that few Python objects are alive at once."""
     lexicons, blocks, counts = [Lexicon.of([""])], [], []
-    known, top = 1, 0
+    known, top, held = 1, 0, 0
     for cells, lengths in _batches(rows):
         codes, distinct = pd.factorize(np.fromiter(cells, object, len(cells)))
         lexicon = Lexicon.of(distinct)
@@ -147,11 +147,13 @@ def grid_from_rows(rows: Iterable[Sequence[Any]]) -> Grid:
         lexicons.append(lexicon)
         counts.append(lengths)
         known, top = known + len(distinct), top + len(lengths)
-        check_shape(sum(part.size for *_, part in blocks), 1)
+        held += block.size
+        check_shape(held, 1)
     all_rows = np.concatenate([used for used, _, _ in blocks])
     all_columns = np.unique(np.concatenate([used for _, used, _ in blocks]))
     check_shape(len(all_rows), len(all_columns))
-    whole, top = np.zeros((len(all_rows), len(all_columns)), np.int32), 0
+    # Most rules run down a column, or across the few columns of a long table.
+    whole, top = np.zeros((len(all_rows), len(all_columns)), np.int32, "F"), 0
     for _, used_columns, block in blocks:
         whole[top : top + len(block), np.searchsorted(all_columns, used_columns)] = block
         top += len(block)

@@ -103,10 +103,12 @@ def _labels(codes: Codes, texts: Any, is_name: Mask, exact: bool) -> Labels:
 
 
 def joint_codes(columns: Sequence[Codes]) -> Codes:
-    """One code for each combination of codes, numbered in order of first appearance."""
+    """One code for each combination of codes, numbered from 0."""
     joint = columns[0]
     for codes in columns[1:]:
-        joint = pd.factorize((joint + 1) * (int(codes.max(initial=0)) + 2) + codes + 1)[0]
+        joint = (joint + 1) * (int(codes.max(initial=0)) + 2) + codes + 1
+        is_dense = joint.max(initial=0) < 4 * len(joint)  # then counting is faster than hashing
+        joint = (np.cumsum(np.bincount(joint) > 0) - 1)[joint] if is_dense else pd.factorize(joint)[0]
     return joint
 
 
@@ -116,7 +118,7 @@ def joint_labels(parts: Sequence[Labels]) -> Labels:
         return parts[0]
     rows = np.flatnonzero(np.all([part.present for part in parts], axis=0))
     codes = np.full(len(parts[0].codes), -1)
-    codes[rows] = joint_codes([part.codes[rows] for part in parts])
+    codes[rows] = pd.factorize(joint_codes([part.codes[rows] for part in parts]))[0]
     first = rows[np.unique(codes[rows], return_index=True)[1]]
     pieces = [[part.names[code] for code in part.codes[first].tolist()] for part in parts]
     return Labels(codes, tuple(map(" / ".join, zip(*pieces, strict=True))))
