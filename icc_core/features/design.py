@@ -1,0 +1,244 @@
+"""Which samples are replicates of which: from a sample sheet, the matrix's own columns, or the names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from icc_core.features.analysis import why_not_crossed
+from icc_core.features.matrix import Matrix
+from icc_core.features.names import split_names
+from icc_core.features.sheet import SampleSheet, match_names
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables import words
+from icc_core.tables.ratings import Factor
+from icc_core.values import Codes
+
+Axis = Literal["columns", "rows"]
+
+_GROUP = words.SUBJECT | {"group", "model", "donor", "line", "cell", "mouse", "condition", "tissue"}
+_REPLICATE = words.RATER | words.TRIAL
+_TECHNICAL = _REPLICATE | {"batch", "lane", "plate", "well", "date", "sex", "gender", "age"}
+_MOST_NAMED = 60
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that describe the samples. Each is found from the data unless it is named."""
+
+    sample: str = ""
+    group: str = ""
+    replicate: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    samples: tuple[str, ...]
+    positions: Codes  # among the matrix's samples
+    samples_in_rows: bool
+    group: Factor
+    replicate: Factor | None
+    columns: Columns  # empty where the groups come from the names
+    notes: tuple[Note, ...]
+
+    @property
+    def objection_to_two_way(self) -> str:
+        if self.replicate is None:
+            return (
+                "Nothing says which scan or reader each sample is. Add a column for it to the sample sheet."
+            )
+        return why_not_crossed(self.group, self.replicate)
+
+
+def find_design(
+    matrix: Matrix, sheet: SampleSheet | None, wanted: Columns, samples_in: Axis | None
+) -> Design:
+    if samples_in:
+        matrix = matrix.with_samples_in(samples_in == "rows")
+    if sheet:
+        return _from_sheet(matrix, sheet, wanted, may_turn=samples_in is None)
+    own = SampleSheet(matrix.annotation if matrix.samples_in_rows else {})
+    if own.columns and (
+        wanted.group or _group_candidates(own, named_only=split_names(matrix.samples) is not None)
+    ):
+        return _from_details(matrix, np.arange(len(matrix.samples)), own, replace(wanted, sample=""), [])
+    if wanted != Columns():
+        raise InputError(
+            "A column of the sample sheet is named, but there is no sample sheet (--samples FILE)."
+        )
+    return _from_names(matrix)
+
+
+def _from_names(matrix: Matrix) -> Design:
+    splits = split_names(matrix.samples)
+    if splits is None:
+        raise InputError(
+            f"The sample names ({listed(matrix.samples, 4)}) do not show which are replicates. Add a sample "
+            "sheet with a column of names and a column of groups (--samples FILE). If these are features, "
+            f"say that the samples are in {'columns' if matrix.samples_in_rows else 'rows'} (--samples-in)."
+        )
+    groups, labels = zip(*splits, strict=True)
+    first = next(group for group in groups if group and groups.count(group) > 1)
+    members = [name for name, group in zip(matrix.samples, groups, strict=True) if group == first]
+    message = (
+        f"Groups were read from the sample names: {first} is {listed(members, 4)}, and so on. Check them."
+    )
+    positions = np.arange(len(groups))
+    return _design(matrix, positions, groups, labels, Columns(), [Note("groups-from-names", message)])
+
+
+def _from_sheet(matrix: Matrix, sheet: SampleSheet, wanted: Columns, may_turn: bool) -> Design:
+    notes = list(sheet.notes)
+    names = [sheet.column(wanted.sample)] if wanted.sample else list(sheet.columns)
+    column, rows = _best_match(matrix.samples, sheet, names)
+    if may_turn and 2 * (rows >= 0).sum() <= len(matrix.samples):
+        other = _best_match(matrix.features, sheet, names)
+        if (other[1] >= 0).sum() > (rows >= 0).sum():
+            matrix, (column, rows) = matrix.with_samples_in(not matrix.samples_in_rows), other
+            axis = "rows" if matrix.samples_in_rows else "columns"
+            notes.append(Note("turned", f"The sample sheet shows that the samples are the matrix's {axis}."))
+    entries, positions = sheet.columns[column], np.flatnonzero(rows >= 0)
+    if len(positions) < 3:
+        starts = "; ".join(f'"{name}" has {listed(sheet.columns[name], 2)}' for name in names[:4])
+        raise InputError(
+            f"No column of the sample sheet holds the matrix's sample names ({listed(matrix.samples, 3)}): "
+            f"{starts}. Write the names alike in both files."
+        )
+    notes += _matching_notes(matrix.samples, entries, rows)
+    details = {name: tuple(cells[row] for row in rows[positions]) for name, cells in sheet.columns.items()}
+    design = _from_details(matrix, positions, SampleSheet(details), replace(wanted, sample=column), notes)
+    _refuse_contradictions(
+        entries, sheet.columns[design.columns.group], {entries[row] for row in rows[positions]}
+    )
+    return design
+
+
+def _best_match(samples: Sequence[str], sheet: SampleSheet, names: list[str]) -> tuple[str, Codes]:
+    """A column that counts the rows may match numbered samples too, so a tie goes by the column's name."""
+    matches = {name: match_names(samples, sheet.columns[name]) for name in names}
+    most = max((rows >= 0).sum() for rows in matches.values())
+    best = [name for name, rows in matches.items() if (rows >= 0).sum() == most]
+    best = [name for name in best if words.mentions(name, frozenset({"sample"}))] or best
+    if most > 2 and any((matches[name] != matches[best[0]]).any() for name in best):
+        raise InputError(
+            f"The sample names match the sheet's columns {listed(best)}, in different orders. "
+            "Say which holds the names (--sample-column)."
+        )
+    return best[0], matches[best[0]]
+
+
+def _matching_notes(samples: Sequence[str], entries: Sequence[str], rows: Codes) -> list[Note]:
+    notes = []
+    pairs = [(name, entries[row]) for name, row in zip(samples, rows, strict=True) if row >= 0]
+    if loose := [f'"{name}" as "{entry}"' for name, entry in pairs if name != entry]:
+        notes.append(
+            Note("loose-matches", f"Found in the sample sheet despite the spelling: {listed(loose, 3)}.")
+        )
+    if lost := [name for name, row in zip(samples, rows, strict=True) if row < 0]:
+        message = f"Left out, as they are not in the sample sheet: {listed(lost, _MOST_NAMED)}."
+        notes.append(Note("unmatched-samples", message, "warning"))
+    used = {"", *(entry for _, entry in pairs)}
+    if spare := [entry for entry in dict.fromkeys(entries) if entry not in used]:
+        message = f"In the sample sheet, but not in the matrix: {listed(spare, _MOST_NAMED)}."
+        notes.append(Note("absent-samples", message, "warning"))
+    return notes
+
+
+def _refuse_contradictions(entries: Sequence[str], groups: Sequence[str], used: set[str]) -> None:
+    first: dict[str, str] = {}
+    for entry, group in zip(entries, groups, strict=True):
+        if entry in used and first.setdefault(entry, group) != group:
+            raise InputError(
+                f'The sample sheet lists "{entry}" in both "{first[entry]}" and "{group}". Keep one row.'
+            )
+
+
+def _from_details(
+    matrix: Matrix, positions: Codes, details: SampleSheet, wanted: Columns, notes: list[Note]
+) -> Design:
+    """`details` has a row for each of `positions`."""
+    if wanted.group:
+        group = details.column(wanted.group)
+    else:
+        candidates = _group_candidates(details, named_only=False)
+        if not candidates:
+            raise InputError(
+                f"None of the sample sheet's columns ({listed(list(details.columns))}) puts the samples into "
+                "groups of replicates. Add one in which replicates have the same entry."
+            )
+        group, others = candidates[0], [f'"{name}"' for name in candidates[1:]]
+        message = f'Samples with the same "{group}" were taken for replicates.'
+        if others:
+            message += f" Check this, as {listed(others, 4)} could also form groups (--group)."
+        notes = [*notes, Note("group-proposed", message, "warning" if others else "info")]
+    groups = details.columns[group]
+    replicate = details.column(wanted.replicate) if wanted.replicate else _crossed_column(details, groups)
+    labels = details.columns[replicate] if replicate else None
+    return _design(matrix, positions, groups, labels, Columns(wanted.sample, group, replicate), notes)
+
+
+def _group_candidates(details: SampleSheet, named_only: bool) -> list[str]:
+    """Columns with repeated entries, the likeliest first: by their names, then the finest."""
+    ranks = {}
+    for name, cells in details.columns.items():
+        filled = list(filter(None, cells))
+        levels, is_named = len(set(filled)), words.mentions(name, _GROUP)
+        is_technical = words.mentions(name, _TECHNICAL) and not is_named
+        if 2 <= levels <= 0.8 * len(filled) and (is_named or not named_only) and not is_technical:
+            ranks[name] = (is_named, levels)
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+
+def _crossed_column(details: SampleSheet, groups: Sequence[str]) -> str:
+    """A column whose entries recur across groups and never within one."""
+    kept = [at for at, group in enumerate(groups) if group]
+    group = _factor([groups[at] for at in kept])
+    crossed = [
+        name
+        for name, cells in details.columns.items()
+        if kept and all(labels := [cells[at] for at in kept]) and not why_not_crossed(group, _factor(labels))
+    ]
+    return max(crossed, key=lambda name: words.mentions(name, _REPLICATE), default="")
+
+
+def _factor(labels: Sequence[str]) -> Factor:
+    codes, names = pd.factorize(np.array(labels, object))
+    return Factor(codes, tuple(names))
+
+
+def _design(
+    matrix: Matrix,
+    positions: Codes,
+    groups: Sequence[str],
+    labels: Sequence[str] | None,
+    columns: Columns,
+    notes: list[Note],
+) -> Design:
+    has_group = np.array([bool(group) for group in groups])
+    has_values = ~np.isnan(np.fmax.reduce(matrix.by_sample, axis=1)[positions])
+    for code, why, is_out in (
+        ("ungrouped-samples", "no group", ~has_group),
+        ("empty-samples", "no values", has_group & ~has_values),
+    ):
+        if names := [matrix.samples[at] for at in positions[is_out]]:
+            notes = [
+                *notes,
+                Note(code, f"Left out, as they have {why}: {listed(names, _MOST_NAMED)}.", "warning"),
+            ]
+    kept = np.flatnonzero(has_group & has_values).tolist()
+    if len(kept) < 3:
+        raise InputError(
+            f"Only {counted(len(kept), 'sample')} had both a group and values. At least 3 are needed."
+        )
+    marks = [labels[at] for at in kept] if labels else [""]
+    return Design(
+        tuple(matrix.samples[at] for at in positions[kept]),
+        positions[kept],
+        matrix.samples_in_rows,
+        _factor([groups[at] for at in kept]),
+        _factor(marks) if all(marks) else None,
+        columns,
+        tuple(notes),
+    )

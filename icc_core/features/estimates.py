@@ -1,0 +1,70 @@
+"""Many ICCs at once, each with its limits or with the reason why it has none."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from icc_core.values import Codes, Floats
+from icc_core.variance.anova import f_factors, single_icc
+
+REASONS = (
+    "",
+    "every value is missing",
+    "every value is the same",
+    "there is nothing to tell apart: the values come from one group or feature",
+    "there are no replicates",
+    "too few values overlap to separate the replicates' offsets from noise",
+    "the values differ only by the replicates' offsets",
+)
+DEFINED, EMPTY, CONSTANT, ALONE, UNREPLICATED, NO_OVERLAP, ONLY_OFFSETS = range(len(REASONS))
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """`raw` may be negative. `estimate`, `low` and `high` are cut at zero. Undefined is NaN."""
+
+    raw: Floats
+    low: Floats
+    high: Floats
+    reason: Codes  # positions in REASONS
+    count: Floats  # of the values used
+    mean: Floats
+
+    @classmethod
+    def of(cls, found: Floats, reason: Codes, count: Floats, mean: Floats) -> "Estimates":
+        """`found` has three rows: the estimates and their two limits."""
+        raw, low, high = np.where(reason == DEFINED, found, np.nan)
+        return cls(raw, np.maximum(low, 0), np.maximum(high, 0), reason, count, mean)
+
+    @property
+    def estimate(self) -> Floats:
+        return np.maximum(self.raw, 0)
+
+    def frame(self, names: Any, cv: Floats) -> pd.DataFrame:
+        columns = {
+            "estimate": self.estimate,
+            "raw": self.raw,
+            "low": self.low,
+            "high": self.high,
+            "cv": cv,
+            "mean": self.mean,
+            "n": self.count.astype(int),
+            "reason": pd.Categorical.from_codes(self.reason, REASONS),
+        }
+        return pd.DataFrame(columns, index=names)
+
+
+def denoised(squares: Floats, count: Floats, size: Floats) -> Floats:
+    """Zero for a sum of squares that is only the rounding error of `count` values of this size."""
+    return np.where(squares > count * (8 * np.finfo(float).eps * size) ** 2, squares, 0.0)
+
+
+def icc_with_limits(
+    between: Floats, error: Floats, k: Floats, df1: Floats, df2: Floats, confidence: float
+) -> Floats:
+    """The F quantiles are the costly part, and features share a handful of whole degrees of freedom."""
+    position, pairs = pd.factorize(np.maximum(df1, 1) + 1j * np.maximum(df2, 1))
+    factors = (factor[position] for factor in f_factors(pairs.real, pairs.imag, confidence))
+    return np.array([single_icc(between * factor, error, k) for factor in (1.0, *factors)])

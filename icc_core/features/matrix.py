@@ -1,0 +1,248 @@
+"""Read a matrix of features and samples, either way round."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from icc_core.features.names import look_like_replicates
+from icc_core.features.scaling import Proposal, propose_values
+from icc_core.features.sheet import details_in
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables import words
+from icc_core.tables.cells import BELOW_LIMIT, DATE, TEXT
+from icc_core.tables.findings import shortened
+from icc_core.tables.missing_codes import ask_about_codes
+from icc_core.tables.opening import open_table, read_turned, read_upright
+from icc_core.tables.options import ReadOptions, Role
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import Roles
+from icc_core.tables.source import Source
+from icc_core.tables.table import Table
+from icc_core.values import Floats
+
+ID, DATA, LENGTH, ANNOTATION = "id", "data", "length", "annotation"
+MATRIX_ROLES = (
+    Role(ID, "Row names", "the column that names each row"),
+    Role(DATA, "Values", "a column of values"),
+    Role(LENGTH, "Feature length", "the length of each feature in bases, for TPM and FPKM"),
+    Role(ANNOTATION, "Annotation", "a column that describes each row"),
+)
+
+_FEATURE = frozenset(
+    """gene geneid feature probe probeset transcript tx protein peptide metabolite compound analyte symbol
+    ensembl entrez entrezgene refseq ncbi hgnc mirna otu asv cpg peak exon target""".split()  # noqa: SIM905
+)
+_LENGTH = frozenset(("length", "len", "width", "effective", "eff", "bp"))
+_ABOUT_FEATURES = _FEATURE | words.SUMMARY | words.IDENTIFIER | words.COUNTER
+_ABOUT_FEATURES |= frozenset(
+    """chr chrom chromosome seqnames start end stop strand position pos gc content percent mz rt retention
+    time mass base basemean pvalue pval padj fdr logfc version taxid sd cv""".split()  # noqa: SIM905
+)
+_SAMPLE = words.SUBJECT - {"target", "item"}
+_ABOUT_SAMPLES = _SAMPLE | words.RATER | words.TRIAL | words.IDENTIFIER | words.COUNTER
+_ABOUT_SAMPLES |= {"group", "batch", "model", "donor", "plate", "lane"}
+# HTSeq and STAR list the reads that they could not assign as if they were genes.
+_UNASSIGNED = re.compile(r"__[a-z_A-Z]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
+_SURELY_FEATURES = 2_000  # along the longer side
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """As it stands in the file. A sample sheet may still overrule `samples_in_rows`."""
+
+    values: Floats
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    annotation: Mapping[str, tuple[str, ...]]  # the columns that describe the rows, the row names first
+    names_column: str
+    lengths: Floats | None
+    samples_in_rows: bool
+    proposal: Proposal
+    notes: tuple[Note, ...]
+
+    @property
+    def samples(self) -> tuple[str, ...]:
+        return self.rows if self.samples_in_rows else self.columns
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.columns if self.samples_in_rows else self.rows
+
+    @property
+    def by_sample(self) -> Floats:
+        """A view of the values as samples by features."""
+        return self.values if self.samples_in_rows else self.values.T
+
+    def with_samples_in(self, rows: bool) -> "Matrix":
+        return replace(self, samples_in_rows=rows)
+
+
+def read_matrix(source: Source, options: ReadOptions) -> Reading[Matrix]:
+    table = open_table(source, options)
+    if not table.header and options.header_rows is None:
+        # Samples or features must have names, even where these are numbers.
+        table = (read_turned if options.transpose else read_upright)(
+            table.origin, replace(options, header_rows=1)
+        )
+        table.findings.note("header", "The first row holds numbers, which were read as the column names.")
+    _keep_features_named_like_summaries(table)
+    return build_reading(table, _propose, _extract)
+
+
+def _keep_features_named_like_summaries(table: Table) -> None:
+    """SUM1 and Delta are genes, and Mean is a radiomic feature. Only the last rows are worth a question."""
+    last = [" ".join(words.tokens(text)) for text in table.body.take(slice(-3, None)).column_text(0)]
+    table.findings.questions = [
+        question
+        for question in table.findings.questions
+        if not question.code.startswith("summary:")
+        or question.code.removeprefix("summary:") in last
+        or re.fullmatch(r"summary:(row|column) \w+", question.code)
+    ]
+
+
+def _samples_are_rows(table: Table, is_numeric: np.ndarray) -> bool:
+    """By the corner cell, by which side's names show replicates, and else by which side is shorter."""
+    first = [heading.written for heading in table.headings[:3]]
+    if table.options.transpose is not None or words.means(first[0], _FEATURE):
+        return False
+    rows, columns = table.row_count, int(is_numeric.sum())
+    if max(rows, columns) > _SURELY_FEATURES:
+        return rows < columns
+    is_named_so = any(words.means(name, _SAMPLE | {"scan"}) for name in first)
+    names = table.text(0)
+    down = look_like_replicates(names) or (is_named_so and len(set(names)) <= 0.8 * rows)
+    across = look_like_replicates(list(compress(table.names, is_numeric)))
+    return down if down != across else is_named_so or rows < columns
+
+
+def _numeric_columns(table: Table) -> np.ndarray:
+    kinds = table.body.kinds
+    return 2 * (kinds >= BELOW_LIMIT).sum(axis=0) >= (kinds >= TEXT).sum(axis=0)
+
+
+def _propose(table: Table) -> Roles:
+    roles, is_numeric = Roles(table, MATRIX_ROLES), _numeric_columns(table)
+    by_sample = _samples_are_rows(table, is_numeric)
+    reasons = {}
+    for column in roles.free:
+        name = table.headings[column].written
+        if not is_numeric[column]:
+            reasons[column] = "holds text"
+        elif not by_sample and words.means(name, _LENGTH | _FEATURE) and words.mentions(name, _LENGTH):
+            roles.propose(column, ANNOTATION if roles.columns(LENGTH) else LENGTH, "by its name")
+        elif _describes_rows(table, column, by_sample):
+            reasons[column] = "describes the rows"
+        else:
+            roles.propose(column, DATA, "holds numbers")
+    if reasons and not roles.columns(ID):
+        roles.propose(
+            max(list(reasons)[:6], key=lambda at: _fitness_as_names(table, at)), ID, "names the rows"
+        )
+    for column, reason in reasons.items():
+        roles.propose(column, ANNOTATION, reason)
+    return roles
+
+
+def _describes_rows(table: Table, column: int, by_sample: bool) -> bool:
+    """Whether a column of numbers is an ID, a position or the like, and no measurement."""
+    name = table.headings[column].written
+    is_named_so = words.means(name, _ABOUT_SAMPLES if by_sample else _ABOUT_FEATURES)
+    if is_named_so and not by_sample:
+        return True
+    if not is_named_so and column > 0:
+        return False
+    values = table.body.take(columns=[column]).values[:, 0]
+    if (np.nan_to_num(values) % 1).any():
+        return not name
+    return is_named_so or not name or (len(values) > 9 and bool((np.diff(values) > 0).all()))
+
+
+def _fitness_as_names(table: Table, column: int) -> tuple[bool, bool]:
+    """Nearly all different, and not a mere count of the rows."""
+    part = table.body.take(slice(_SURELY_FEATURES), [column])
+    is_counter = bool((np.diff(part.values[:, 0]) == 1).all())
+    return not is_counter, len(set(part.column_text(0))) > 0.9 * len(part.rows)
+
+
+def _extract(table: Table, roles: Roles) -> tuple[Matrix, str]:
+    data, named, length = roles.columns(DATA), roles.optional(ID), roles.optional(LENGTH)
+    if not data:
+        raise InputError(
+            "No column holds numbers. Give a matrix of values, with names along the top and side."
+        )
+    by_sample = _samples_are_rows(table, _numeric_columns(table))
+    _drop_other_rows(table, data, named)
+    values = table.numbers(data, ask_codes=False).values
+    if not np.isfinite(values).any() and not table.findings.blocked:
+        raise InputError("The matrix has no values.")
+    _ask_about_extremes(table, data, values)
+    lengths = None if length is None else table.numbers([length], ask_codes=False).values[:, 0]
+    table.stop_if_blocked()
+    described = [*([] if named is None else [named]), *roles.columns(ANNOTATION)]
+    annotation = {table.names[column]: _annotation(table, column, by_sample) for column in described}
+    if others := [table.names[column] for column in roles.columns(ANNOTATION)]:
+        table.findings.note("annotation", f"Read as annotation, and not as values: {listed(others)}.")
+    rows = _row_names(table, named, annotation, by_sample)
+    columns = tuple(table.names[column] for column in data)
+    heading, notes = "" if named is None else table.names[named], tuple(table.findings.notes)
+    matrix = Matrix(
+        values, rows, columns, annotation, heading, lengths, by_sample, propose_values(values), notes
+    )
+    sizes = f"{counted(len(matrix.features), 'feature')} and {counted(len(matrix.samples), 'sample')}"
+    return matrix, f"{sizes}, with a {'row' if by_sample else 'column'} for each sample"
+
+
+def _ask_about_extremes(table: Table, data: list[int], values: Floats) -> None:
+    """A code for missing would be the lowest or the highest value, which spares most matrices the search."""
+    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if (lowest < 0 and lowest % 1 == 0) or re.fullmatch(r"(9[9.]+|7{3,}|8{3,})", f"{highest:.10g}"):
+        ask_about_codes(table.body.take(columns=data), values, table.options, table.findings)
+
+
+def _drop_other_rows(table: Table, data: list[int], named: int | None) -> None:
+    kinds = table.body.kinds[:, data]
+    is_worded = ((kinds == TEXT).mean(axis=1) > 0.9) & (len(data) > 3)
+    table.drop(is_worded, "annotation, not values")
+    if named is not None:
+        is_unassigned = np.array([bool(_UNASSIGNED.fullmatch(name)) for name in table.text(named)], bool)
+        table.drop(is_unassigned, "reads that belong to no feature")
+
+
+def _annotation(table: Table, column: int, by_sample: bool) -> tuple[str, ...]:
+    return details_in(table, column) if by_sample else tuple(map(shortened, table.text(column)))
+
+
+def _row_names(
+    table: Table, named: int | None, annotation: Mapping[str, Sequence[str]], by_sample: bool
+) -> tuple[str, ...]:
+    """Unique names. Rows that share one are never merged: 1-Mar was once both MARC1 and MARCH1."""
+    names = [""] * table.row_count if named is None else table.text(named)
+    if by_sample and named is not None:
+        for extra in list(annotation.values())[1:]:
+            joined = [f"{name} {part}".strip() for name, part in zip(names, extra, strict=True)]
+            names = joined if len(set(joined)) > len(set(names)) else names
+    names = [name or table.body.row_name(row) for row, name in enumerate(names)]
+    if named is not None and not by_sample:
+        dates = [names[row] for row in np.flatnonzero(table.body.kinds[:, named] == DATE)]
+        if dates:
+            table.findings.note(
+                "names-as-dates",
+                f"A spreadsheet may have turned gene names, such as SEPT2, into dates: {listed(dates, 4)}. "
+                "These rows were analysed under the names that they have now.",
+            )
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        table.findings.note(
+            "repeated-names",
+            f"Rows that share a name were kept apart, and given their row numbers: {listed(repeated, 4)}.",
+        )
+        shared = set(repeated)
+        names = [
+            f"{name} ({table.body.row_name(at)})" if name in shared else name for at, name in enumerate(names)
+        ]
+    return tuple(names)

@@ -1,0 +1,109 @@
+"""What the reader of a many-features result should know."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from icc_core.features.clustering import Clustering
+from icc_core.features.design import Design
+from icc_core.features.scaling import USUAL_FLOORS, Proposal, Values, samples_needed
+from icc_core.messages import Note, counted, listed
+from icc_core.tables import words
+from icc_core.values import Floats
+
+TAKEN_FOR = {"counts": "raw counts", "normalised": "normalised levels", "as-is": "ready to use as they are"}
+
+_FEW_GROUPS, _FEW_STEADY_FEATURES = 10, 50
+_OCCASIONS = words.RATER | {"scan", "rescan", "test", "retest", "session", "visit", "occasion", "scanner"}
+
+
+def has_mixed_units(values: Floats) -> bool:
+    """Whether the features' ranges differ so much that a few would settle any statistic across them."""
+    ranges = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
+    low, high = np.percentile(ranges[ranges > 0], [10, 90])
+    return bool(high > 30 * low)
+
+
+def about_strays(design: Design, clustering: Clustering | None) -> Iterator[Note]:
+    if clustering and clustering.strays:
+        names, codes = design.group.names, design.group.codes
+        found = [
+            f"{design.samples[one.sample]} (like {names[codes[one.nearest]]})" for one in clustering.strays
+        ]
+        yield Note(
+            "possible-swap",
+            f"These samples resemble another group much more than their own: {listed(found, 6)}. "
+            "Check for swapped labels, which lower every ICC. The labels were used as given.",
+            "warning",
+        )
+
+
+def about_values(kind: Values, proposal: Proposal | None, steady: int | None) -> Iterator[Note]:
+    if proposal:
+        yield Note(
+            "values-proposed", f"The values were taken to be {TAKEN_FOR[kind]}, since {proposal.reason}."
+        )
+    if steady is not None and steady < _FEW_STEADY_FEATURES:
+        yield Note(
+            "few-steady-features",
+            f"The size factors rest on only {counted(steady, 'feature')} with no zero, and may be poor.",
+            "warning",
+        )
+
+
+def about_scale(features: pd.DataFrame, mixed_units: bool) -> Iterator[Note]:
+    """For values that are used as they are."""
+    if mixed_units:
+        yield Note(
+            "mixed-units",
+            "These features differ greatly in size, so the largest few decide the ICC per group. "
+            "Rely on the ICCs per feature.",
+        )
+    if features["cv"].count():
+        yield Note(
+            "cv-as-is",
+            "The CV is given for features that are never negative. It means little for logarithms, "
+            "or for any scale without a true zero.",
+        )
+
+
+def filter_rule(design: Design, kind: Values, floor: float) -> str:
+    level = f"{floor:g} normalised counts" if kind == "counts" else f"a level of {floor:g}"
+    return f"{level} in at least {samples_needed(design.group.codes)} samples"
+
+
+def about_filter(
+    design: Design, kind: Values, floor: float | None, removed: int, faint: int
+) -> Iterator[Note]:
+    if floor is not None:
+        rule = filter_rule(design, kind, floor)
+        yield Note("filtered", f"The filter removed {counted(removed, 'feature')} that did not reach {rule}.")
+    elif faint:
+        rule = filter_rule(design, kind, USUAL_FLOORS[kind])
+        yield Note(
+            "barely-expressed",
+            f"Barely expressed, and so mostly noise: {counted(faint, 'feature')} that did not reach {rule}.",
+        )
+
+
+def about_design(design: Design, form: str, replicate_was_named: bool, missing: int) -> Iterator[Note]:
+    groups = len(design.group.names)
+    if groups < _FEW_GROUPS:
+        yield Note(
+            "few-groups",
+            f"With {groups} groups, each feature's ICC is imprecise. Judge it by its interval.",
+            "warning",
+        )
+    if missing:
+        yield Note(
+            "missing", f"Missing: {counted(missing, 'value')}. All others were used, and none imputed."
+        )
+    if form == "one-way" and design.replicate and not design.objection_to_two_way:
+        labels = (design.columns.replicate, *design.replicate.names)
+        if replicate_was_named or any(words.mentions(label, _OCCASIONS) for label in labels):
+            yield Note(
+                "crossed-replicates",
+                f"The same replicates ({listed(design.replicate.names, 4)}) recur across groups. The one-way "
+                "form ignores that, so agreement or consistency may suit this study better.",
+            )

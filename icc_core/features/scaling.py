@@ -1,0 +1,77 @@
+"""What the values are, and what is done to them before an ICC is taken."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from icc_core.messages import InputError
+from icc_core.values import Codes, Floats
+
+Values = Literal["counts", "normalised", "as-is"]
+
+USUAL_FLOORS: dict[Values, float] = {"counts": 10.0, "normalised": 1.0}
+_VALUES_EXAMINED = 200_000
+_HIGHEST_LOG = 40
+
+
+@dataclass(frozen=True)
+class Proposal:
+    values: Values
+    reason: str
+
+
+def propose_values(values: Floats) -> Proposal:
+    """Sequencing data are never negative, and a few features outweigh all the rest."""
+    if np.fmin.reduce(values, axis=None) < 0:
+        return Proposal("as-is", "some values are negative")
+    some = values[:: max(values.size // _VALUES_EXAMINED, 1)]
+    some = some[some > 0]
+    if not len(some) or np.fmax.reduce(values, axis=None) < _HIGHEST_LOG:
+        return Proposal("as-is", f"no value reaches {_HIGHEST_LOG}, as with logarithms or scores")
+    if some.mean() < 1.5 * np.median(some):
+        return Proposal("as-is", "the values are not skewed as expression levels are")
+    whole = np.mean(some % 1 == 0)
+    # Salmon and RSEM share some reads between genes, so their counts are only mostly whole.
+    if whole > 0.5:
+        return Proposal(
+            "counts", f"the values are {'mostly ' * bool(whole < 1)}whole, skewed and never negative"
+        )
+    return Proposal("normalised", "the values have decimals, and are skewed and never negative")
+
+
+def size_factors(counts: Floats, samples: tuple[str, ...]) -> tuple[Floats, int]:
+    """Median-of-ratios factors (Anders and Huber 2010), and how many features had no zero and so set them."""
+    is_zero = counts == 0
+    logs = np.log(counts[:, ~is_zero.any(axis=0) & ~np.isnan(counts).all(axis=0)])
+    if not logs.size or np.isnan(logs).all(axis=1).any():
+        zeros = is_zero.mean(axis=1)
+        raise InputError(
+            "Size factors need features that are counted in every sample, and there are none. "
+            f'"{samples[zeros.argmax()]}" has the most zeros ({zeros.max():.0%}). '
+            "Leave out failed samples, or normalise the counts first and say that they are normalised."
+        )
+    logs -= np.nanmean(logs, axis=0)
+    return np.exp([np.median(row[~np.isnan(row)]) for row in logs]), logs.shape[1]
+
+
+def per_million(values: Floats) -> Floats:
+    """Each sample scaled to a total of a million.
+
+    A missing value would shrink its sample's total, so each total is raised by the usual share of its gaps.
+    """
+    gaps = np.isnan(values)
+    totals = values.sum(axis=1, where=~gaps)
+    if gaps.any():
+        usual = values.sum(axis=0, where=~gaps) / np.maximum((~gaps).sum(axis=0), 1)
+        totals *= usual.sum() / np.array([usual[~row].sum() for row in gaps])
+    return values * (1e6 / totals)[:, None]
+
+
+def samples_needed(group: Codes) -> int:
+    """A feature that is expressed in one group alone must survive the filter."""
+    return max(int(np.bincount(group).min()), 2)
+
+
+def is_expressed(values: Floats, floor: float, group: Codes) -> np.ndarray:
+    return (values >= floor).sum(axis=0) >= samples_needed(group)

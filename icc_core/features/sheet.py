@@ -1,0 +1,107 @@
+"""Read a sample sheet, and find the matrix's samples in it."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables import words
+from icc_core.tables.opening import open_table
+from icc_core.tables.options import ReadOptions, Role
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import Roles
+from icc_core.tables.source import Source
+from icc_core.tables.table import Table
+from icc_core.values import Codes
+
+DETAIL = "detail"
+SHEET_ROLES = (Role(DETAIL, "About the samples", "a column that names or describes the samples"),)
+
+_FOLDER = re.compile(r".*[/\\](?=.*\.(?:bam|sam|cram)$)", re.IGNORECASE)
+_ENDING = re.compile(
+    r"(?:[._]?Aligned|[._](?:sorted(?:ByCoord)?|out|dedup))*\.(?:bam|sam|cram|cel|raw|mzml)$", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSheet:
+    columns: Mapping[str, tuple[str, ...]]  # a missing entry is empty
+    notes: tuple[Note, ...] = ()
+
+    def column(self, name: str) -> str:
+        """The column that a user means by `name`, whatever its case and spacing."""
+        alike = [one for one in self.columns if words.label_key(one) == words.label_key(name)]
+        if name not in self.columns and len(alike) != 1:
+            raise InputError(
+                f'The samples have no column "{name}". The columns are {listed(list(self.columns), 20)}.'
+            )
+        return name if name in self.columns else alike[0]
+
+
+def read_sheet(source: Source, options: ReadOptions) -> Reading[SampleSheet]:
+    return build_reading(open_table(source, options), _propose, _extract)
+
+
+def _propose(table: Table) -> Roles:
+    roles = Roles(table, SHEET_ROLES)
+    for column in roles.free:
+        roles.propose(column, DETAIL, "")
+    return roles
+
+
+def _extract(table: Table, roles: Roles) -> tuple[SampleSheet, str]:
+    columns = {table.names[column]: details_in(table, column) for column in roles.columns(DETAIL)}
+    if len(columns) < 2:
+        raise InputError("A sample sheet needs a column of sample names and a column of groups.")
+    table.stop_if_blocked()
+    notes = tuple(Note(note.code, f"Sample sheet: {note.message}") for note in table.findings.notes)
+    return SampleSheet(columns, notes), f"{counted(table.row_count, 'row')} about the samples"
+
+
+def details_in(table: Table, column: int) -> tuple[str, ...]:
+    """A column about samples, with one spelling for each entry and with merged cells filled in."""
+    labels = table.categories(column)
+    if table.is_written_once(column) and len(labels.names) > 1:
+        labels = table.filled_labels(column)
+        table.findings.note(
+            "filled-down", f'Blank cells in "{table.names[column]}" took the entry above them.'
+        )
+    names = (*labels.names, "")
+    return tuple(names[code] for code in labels.codes.tolist())
+
+
+def without_file_parts(name: str) -> str:
+    """
+    >>> without_file_parts("runs/A_1.Aligned.sortedByCoord.out.bam")
+    'A_1'
+    """
+    return _ENDING.sub("", _FOLDER.sub("", name))
+
+
+def _loose_key(name: str) -> Hashable:
+    """What survives R's renaming of columns and a spreadsheet's loss of leading zeros.
+
+    >>> _loose_key("X01.a") == _loose_key("1-A.bam"), _loose_key("1_11") == _loose_key("11_1")
+    (True, False)
+    """
+    parts = re.findall(r"\d+|[^\W\d_]+|\+", re.sub(r"^X(?=\d)", "", without_file_parts(name)).casefold())
+    return tuple(part.lstrip("0") for part in parts)
+
+
+def match_names(samples: Sequence[str], entries: Sequence[str]) -> Codes:
+    """For each sample, the first entry that names it, or -1. A loose match must be the only one possible."""
+    first = {entry: at for at, entry in reversed(list(enumerate(entries))) if entry}
+    found = np.array([first.get(name, -1) for name in samples], np.intp)
+    spare = {entry: _loose_key(entry) for entry in first.keys() - set(samples)}
+    if spare:
+        wanted = {at: _loose_key(samples[at]) for at in np.flatnonzero(found < 0).tolist()}
+        offers, takers = Counter(spare.values()), Counter(wanted.values())
+        by_key = {key: first[entry] for entry, key in spare.items()}
+        for at, key in wanted.items():
+            if key and offers[key] == takers[key] == 1:
+                found[at] = by_key[key]
+    return found
