@@ -130,7 +130,7 @@ CASES: dict[str, tuple[Callable[[Path], object], Callable[[Path], str], bool]] =
     "1,000,000 long rows, CSV": (write_long, ratings, True),
     "200,000 long rows, xlsx": (write_long_xlsx, ratings, True),
     "60,000 x 300 matrix, TSV": (write_matrix, numbers, True),
-    "19.9 million ratings, CSV": (write_most_cells, ratings, True),
+    "19.9 million ratings, CSV": (write_most_cells, ratings, False),
     "stray cell, xlsx": (lambda path: write_xlsx(path, SMALL, "XFD1048576"), ratings, False),
     "stray cell, xls": (write_stray_xls, ratings, False),
     "stray cell, ods": (write_stray_ods, ratings, False),

@@ -22,7 +22,7 @@ from icc_core.tables.rating_repeats import (
     settle_repeats,
 )
 from icc_core.tables.rating_roles import BY, RATER, RATINGS, SCORE, SUBJECT, TRIAL
-from icc_core.tables.ratings import Factor, Ratings
+from icc_core.tables.ratings import Cells, Factor, Ratings
 from icc_core.tables.reading import Reading
 from icc_core.tables.roles import Roles
 from icc_core.tables.source import Source
@@ -154,25 +154,33 @@ def _subgroups(by: Labels | None, rows: Mask) -> dict[str, Codes]:
 
 
 def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: Codes) -> Ratings:
-    values = outcome.numbers.values[members]
-    positions, across = np.nonzero(np.isfinite(values))
-    rows = members[positions]
+    is_rated = np.isfinite(outcome.numbers.values)[members]
+
+    # Spreading rows and columns over the mask needs no index arrays, which would double the memory.
+    def by_row(codes: Codes) -> Codes:
+        return np.broadcast_to(codes[members, None], is_rated.shape)[is_rated]
+
+    def by_column(codes: Codes) -> Codes:
+        return np.broadcast_to(codes, is_rated.shape)[is_rated]
 
     def factor(role: str) -> Factor | None:
-        parts = [Labels(down[role].codes[rows], down[role].names)] if role in down else []
+        parts = [Labels(by_row(down[role].codes), down[role].names)] if role in down else []
         if role in outcome.across:
-            parts.append(Labels(outcome.across[role].codes[across], outcome.across[role].names))
+            parts.append(Labels(by_column(outcome.across[role].codes), outcome.across[role].names))
         return joint_labels(parts).factor() if parts else None
 
+    score = outcome.numbers.values[members][is_rated]
+    subject = Labels(by_row(down[SUBJECT].codes), down[SUBJECT].names).factor()
     rater, trial = factor(RATER), factor(TRIAL)
     if trial is not None and (rater is None or len(rater.names) == 1):
         rater, trial = trial, None  # one rater's trials take the place of raters
+    places = by_row(table.body.rows), by_column(table.body.columns[outcome.columns])
     return Ratings(
-        values[positions, across],
-        down[SUBJECT].factor(rows),
+        score,
+        subject,
         rater,
         trial if trial is not None and len(trial.names) > 1 else None,
-        table.body.cells(rows, np.array(outcome.columns)[across]),
+        Cells(*places[::-1]) if table.body.turned else Cells(*places),
         unit=outcome.numbers.unit,
     )
 
