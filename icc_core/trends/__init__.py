@@ -1,0 +1,1 @@
+"""Trends: who is changing, and how fast. Start from `icc_core.trends.analysis.fit_trends`."""

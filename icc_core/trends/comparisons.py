@@ -1,0 +1,138 @@
+"""Simpler models against the full one, by likelihood ratio, AIC and BIC."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scipy.special import chdtrc
+
+from icc_core.messages import FitError
+from icc_core.trends.estimates import Estimate, combination, mean_at
+from icc_core.trends.groups import GroupTrend
+from icc_core.trends.lines import Lines
+from icc_core.trends.model import Model, Structure, fit_model
+from icc_core.trends.search import BASELINE, CORRELATION, ERROR, SLOPE
+
+_BETWEEN_GROUPS = {
+    "common_variances": Structure(shared=(BASELINE, SLOPE, CORRELATION, ERROR)),
+    "common_sd_intercept": Structure(shared=(BASELINE,)),
+    "common_sd_slope": Structure(shared=(SLOPE,)),
+    "common_sd_error": Structure(shared=(ERROR,)),
+}
+_WITHIN_GROUPS = {
+    "no_correlation": Structure(zero=(CORRELATION,)),
+    "no_slope_variance": Structure(zero=(SLOPE, CORRELATION)),
+}
+_ROUNDING = 1e-4  # of a likelihood-ratio statistic
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A model, and its test against the full one. Every number is NaN if it did not converge."""
+
+    converged: bool = False
+    reml: bool = True
+    parameters: float = math.nan
+    loglik: float = math.nan
+    aic: float = math.nan
+    bic: float = math.nan
+    statistic: float = math.nan
+    df: float = math.nan
+    p: float = math.nan
+    approximate: bool = False  # a fit lies on a boundary that the test does not allow for
+
+
+@dataclass(frozen=True)
+class SimplerFit:
+    """A simpler model's mean lines: the reference group's, and how each other group's differs."""
+
+    reml_loglik: float
+    intercept: Estimate
+    slope: Estimate
+    intercept_differences: tuple[Estimate, ...]
+    slope_differences: tuple[Estimate, ...]
+    spreads: tuple[float, ...]  # of the reference group
+
+
+def compare_models(
+    lines: Lines, groups: Sequence[GroupTrend]
+) -> tuple[dict[str, Comparison], dict[str, SimplerFit]]:
+    """The table of models, and the estimates under a common slope and under common variances."""
+    visits, several = sum(group.visits for group in groups), len(groups) > 1
+    full = [group.model for group in groups]
+    structures = (_BETWEEN_GROUPS if several else {}) | _WITHIN_GROUPS
+    fits = {key: _fit(lines, groups, structure) for key, structure in structures.items()}
+    table = {"full": _scored(full, visits, reml=True)}
+    table |= {key: _tested(models, full, visits, structures[key]) for key, models in fits.items()}
+    if not several:
+        return table, {}
+    # Restricted likelihoods with different mean lines are likelihoods of different data.
+    full_ml, slope_ml = Structure(reml=False), Structure(common_slope=True, reml=False)
+    unrestricted = _fit(lines, groups, full_ml)
+    table["full_ml"] = _scored(unrestricted, visits, reml=False)
+    table["common_slope"] = _tested(_fit(lines, groups, slope_ml), unrestricted, visits, slope_ml)
+    fits["common_slope"] = _fit(lines, groups, Structure(common_slope=True))
+    described = [key for key in ("common_slope", "common_variances") if fits[key]]
+    return table, {key: _described(fits[key][0], groups[0].confidence) for key in described}
+
+
+def _fit(lines: Lines, groups: Sequence[GroupTrend], structure: Structure) -> list[Model]:
+    """One model, or one for each group where they share nothing. Empty if any did not converge."""
+    parts = [groups] if structure.shared or structure.common_slope else [[group] for group in groups]
+    try:
+        return [
+            fit_model(lines, [one.members for one in part], structure, [one.model for one in part])
+            for part in parts
+        ]
+    except FitError:
+        return []
+
+
+def _scored(models: Sequence[Model], visits: int, reml: bool) -> Comparison:
+    if not models:
+        return Comparison(reml=reml)
+    loglik, parameters = sum(model.loglik for model in models), sum(model.parameters for model in models)
+    observations = visits - reml * sum(model.design.shape[2] for model in models)
+    aic, bic = (penalty * parameters - 2 * loglik for penalty in (2, math.log(observations)))
+    return Comparison(True, reml, parameters, loglik, aic, bic)
+
+
+def _tested(simpler: Sequence[Model], full: Sequence[Model], visits: int, structure: Structure) -> Comparison:
+    own, other = (_scored(models, visits, structure.reml) for models in (simpler, full))
+    statistic = 2 * (other.loglik - own.loglik)
+    if statistic < -_ROUNDING:
+        raise FitError(
+            "The trend model did not converge to its best fit, so there is no result. Look for a mistyped "
+            "time or value, and for a group with very few subjects or visits."
+        )
+    if math.isnan(statistic):
+        return own
+    statistic, df = max(statistic, 0.0), other.parameters - own.parameters
+    if SLOPE in structure.zero:
+        return replace(own, statistic=statistic, df=df, p=_boundary_p(statistic, len(full)))
+    approximate = any(model.singular.any() for model in (*simpler, *full))
+    return replace(own, statistic=statistic, df=df, p=float(chdtrc(df, statistic)), approximate=approximate)
+
+
+def _boundary_p(statistic: float, groups: int) -> float:
+    """With no slope variance, each group adds chi-square on 1 or 2 df with equal chance (Stram and Lee).
+
+    >>> round(_boundary_p(5.138, 1), 3)
+    0.05
+    """
+    tails = (math.comb(groups, more) * chdtrc(groups + more, statistic) for more in range(groups + 1))
+    return float(sum(tails)) / 2**groups
+
+
+def _described(model: Model, confidence: float) -> SimplerFit:
+    others = range(1, len(model.design))
+    baselines = [model.mean_weights(0, group) - model.mean_weights(0) for group in others]
+    slopes = [model.slope_weights(group) - model.slope_weights() for group in others]
+    return SimplerFit(
+        model.loglik,
+        mean_at(model, 0, confidence),
+        combination(model, model.slope_weights(), confidence),
+        tuple(combination(model, weights, confidence) for weights in baselines),
+        tuple(combination(model, weights, confidence) for weights in slopes if weights.any()),
+        tuple(model.spreads(0).tolist()),
+    )

@@ -1,0 +1,82 @@
+"""Means and their differences, with Satterthwaite's degrees of freedom.
+
+Groups share no parameter in the full model, so comparing them is Welch's problem. When every subject has the
+same visits, these are exactly Welch's tests on the subjects' own baselines and slopes.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, stdtr, stdtrit
+
+from icc_core.trends.model import Model
+from icc_core.values import Floats, Interval
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    se: float
+    df: float
+    ci: Interval
+    p: float  # two-sided, against zero
+
+    @classmethod
+    def of(cls, value: float, variance: float, df: float, confidence: float) -> "Estimate":
+        se = math.sqrt(variance)
+        reach = se * float(stdtrit(df, (1 + confidence) / 2))
+        return cls(
+            value, se, df, Interval(value - reach, value + reach), 2 * float(stdtr(df, -abs(value) / se))
+        )
+
+
+@dataclass(frozen=True)
+class FTest:
+    f: float
+    df1: float
+    df2: float
+    p: float
+
+
+def combination(model: Model, weights: Floats, confidence: float, offset: float = 0.0) -> Estimate:
+    """A weighted sum of the model's coefficients."""
+    found = model.evaluation
+    variance = float(weights @ found.covariance @ weights)
+    gradient = found.covariance_gradient @ weights @ weights / variance
+    doubt = float(gradient @ model.variance_covariance @ gradient)
+    # On a boundary the formula takes a variance as known, and would count visits as if they were subjects.
+    df = 2 / min(max(doubt, 2 / (model.subjects - len(model.design))), 2)
+    return Estimate.of(float(weights @ found.coefficients) + offset, variance, df, confidence)
+
+
+def mean_at(model: Model, time: float, confidence: float) -> Estimate:
+    """The mean of the model's first group."""
+    return combination(model, model.mean_weights(time), confidence, model.level)
+
+
+def difference(one: Estimate, reference: Estimate, confidence: float) -> Estimate:
+    variance = one.se**2 + reference.se**2
+    df = 1 / sum((part.se**2 / variance) ** 2 / part.df for part in (one, reference))
+    return Estimate.of(one.estimate - reference.estimate, variance, df, confidence)
+
+
+def equality_test(estimates: Sequence[Estimate]) -> FTest:
+    """Welch's (1951) test that independent estimates have one mean. For two it is the square of t."""
+    values, se, df = np.array([(one.estimate, one.se, one.df) for one in estimates]).T
+    count, shares = len(values), se**-2 / (se**-2).sum()
+    doubt = float(((1 - shares) ** 2 / df).sum()) / (count**2 - 1)
+    scatter = float((((values - shares @ values) / se) ** 2).sum()) / (count - 1)
+    f, df2 = scatter / (1 + 2 * (count - 2) * doubt), 1 / (3 * doubt)
+    return FTest(f, count - 1, df2, float(fdtrc(count - 1, df2, f)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """
+    >>> holm([0.04, 0.01, 0.03])
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)].tolist()

@@ -1,0 +1,101 @@
+"""What the reader of a trend analysis should know."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from icc_core.messages import Note, counted, listed
+from icc_core.trends.fit import TrendFit
+from icc_core.trends.groups import GroupTrend
+
+FEW_SUBJECTS = 10
+FAR_BASELINE = "far-baseline"
+
+
+def notes_on(fit: TrendFit) -> tuple[Note, ...]:
+    boundaries = (_boundary(group, len(fit.groups) > 1) for group in fit.groups if group.on_boundary)
+    return (*_time(fit), *_subjects(fit), *boundaries, *_models(fit), *_errors(fit), *fit.visits.notes)
+
+
+def _time(fit: TrendFit) -> Iterator[Note]:
+    visits = fit.visits
+    if fit.origin == "first-visit":
+        message = (
+            "Time is counted from each subject's first measured visit, so baseline means the level then."
+        )
+        yield Note("time-from-first-visit", message)
+        return
+    start = float(np.median(visits.first_times))
+    if max(start, -visits.time.max()) > np.median(fit.lines.follow_up[fit.lines.follow_up > 0]) / 2:
+        yield Note(
+            FAR_BASELINE,
+            f"Baseline means time 0, but the typical first visit is at {start:g}. Every baseline, its SD, "
+            "its correlation with slope and its ICC are therefore extrapolated. Count time from each first "
+            "visit, unless time 0 has a meaning of its own.",
+            "warning",
+        )
+
+
+def _subjects(fit: TrendFit) -> Iterator[Note]:
+    if fit.left_out:
+        who = f"{counted(len(fit.left_out), 'subject')} ({listed(list(fit.left_out))})"
+        yield Note("too-few-visits", f"Left out for having fewer than {fit.min_visits} visits: {who}.")
+    if lone := [fit.visits.subject.names[at] for at in np.flatnonzero(fit.lines.time_squares == 0)]:
+        yield Note(
+            "no-slope",
+            f"Seen at one time only: {counted(len(lone), 'subject')} ({listed(lone)}). They count in the "
+            "model, but have no line of their own and are not classified.",
+        )
+    if small := [group.name for group in fit.groups if group.subjects < FEW_SUBJECTS]:
+        where = f" in {listed(small, 12)}" * (len(fit.groups) > 1)
+        yield Note(
+            "few-subjects",
+            f"With fewer than {FEW_SUBJECTS} subjects{where}, the SDs, their tests and any percentile are "
+            "rough.",
+            "warning",
+        )
+
+
+def _boundary(group: GroupTrend, several: bool) -> Note:
+    where = f"In {group.name}, the" if several else "The"
+    if group.sd_slope.estimate == 0:
+        code, fact = (
+            "zero-slope-variance",
+            "slope SD is estimated as 0: slopes differ no more than error explains",
+        )
+    elif group.sd_intercept.estimate == 0:
+        code, fact = "zero-baseline-variance", "baseline SD is estimated as 0"
+    else:
+        code = "perfect-correlation"
+        fact = (
+            f"correlation of baseline and slope is estimated as {group.correlation:+.0f}. This usually means "
+            "that one of them varies too little to measure, and not that one fixes the other"
+        )
+    consequence = (
+        "The fit is the best one, but lies on the edge of what is possible. The mean line stands; the SDs "
+        "and ICCs have no intervals, and tests marked † are approximate."
+    )
+    return Note(code, f"{where} {fact}. {consequence}", "warning")
+
+
+def _models(fit: TrendFit) -> Iterator[Note]:
+    lacks_estimates = len(fit.groups) > 1 and "common_slope" not in fit.simpler
+    if lacks_estimates or not all(model.converged for model in fit.models.values()):
+        message = "A simpler model did not converge, so it has no numbers. The full model is not affected."
+        yield Note("simpler-model-failed", message, "warning")
+    if len(fit.groups) > 1 and len(fit.rules) < 6:
+        message = "Some classification rules are left out: a group has too few distinct lines to give them."
+        yield Note("rules-left-out", message)
+
+
+def _errors(fit: TrendFit) -> Iterator[Note]:
+    excess = fit.lines.autocorrelation - fit.lines.expected_autocorrelation
+    excess = excess[np.isfinite(excess)]
+    if len(excess) >= FEW_SUBJECTS and excess.mean() > max(0.1, 3 * excess.std(ddof=1) / len(excess) ** 0.5):
+        yield Note(
+            "autocorrelation",
+            "Neighbouring visits stray from a subject's line in the same direction more often than chance "
+            "allows. The trends may be curved, or the errors may persist. Single slopes are then less "
+            "precise, and less reliable, than they appear.",
+            "warning",
+        )

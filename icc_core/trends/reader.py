@@ -1,0 +1,157 @@
+"""Visits from a file with a row for each visit."""
+
+import numpy as np
+
+from icc_core.messages import InputError, Note, counted
+from icc_core.tables import words
+from icc_core.tables.cells import Mask
+from icc_core.tables.findings import accepting, answer
+from icc_core.tables.labels import Labels, joint_codes, joint_labels
+from icc_core.tables.missing_codes import ask_about_slips
+from icc_core.tables.opening import open_table
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.presenting import build_reading
+from icc_core.tables.ratings import Factor
+from icc_core.tables.reading import Reading
+from icc_core.tables.roles import Roles
+from icc_core.tables.source import Source
+from icc_core.tables.table import Table
+from icc_core.trends import columns
+from icc_core.trends.columns import GROUP, SUBJECT, TIME, VALUE
+from icc_core.trends.visits import DAYS_PER_YEAR, Visits, one_group, subject_groups
+from icc_core.values import Floats
+
+_SEPARATE, _REPEATS = "ids-restart", "same-time"
+
+
+def read_visits(source: Source, options: ReadOptions) -> Reading[Visits]:
+    return build_reading(open_table(source, options), columns.propose_roles, _extract)
+
+
+def read_times(table: Table, column: int) -> tuple[Floats, bool, str]:
+    """A column as times, whether it held dates, and its unit. Dates become years."""
+    if table.date_share(column) > 0.5:
+        return table.dates(column) / DAYS_PER_YEAR, True, "year"
+    # A baseline at 0, far below the later visits, is no code for missing.
+    numbers, name = table.numbers([column], ask_codes=False), table.names[column]
+    times = numbers.values[:, 0]
+    known = times[np.isfinite(times)]
+    is_packed = ((known > 19e6) & (known < 22e6)).all()
+    if len(known) and (is_packed or (words.mentions(name, columns.DATE_WORDS) and known.min() > 2200)):
+        raise InputError(
+            f'"{name}" seems to hold dates stored as plain numbers, such as {known[0]:.0f}. '
+            "Format them as dates, such as 2024-03-01."
+        )
+    return times, False, columns.time_unit(f"{numbers.unit} {name}")
+
+
+def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
+    columns.require_repeats(table, roles)
+    ids, time, value, group = roles.columns(SUBJECT), roles.one(TIME), roles.one(VALUE), roles.optional(GROUP)
+    table.drop_erased([*ids, time, *([] if group is None else [group])])
+    numbers = table.numbers([value])
+    values, (times, dated, unit) = numbers.values[:, 0], read_times(table, time)
+    rows = np.isfinite(values)
+    for column, cells in ((value, values), (time, np.where(dated, np.nan, times))):
+        ask_about_slips(table.body.take(columns=[column]), cells[:, None], table.options, table.findings)
+    subjects = table.identify(ids, rows)
+    if not table.findings.questions:
+        reason = "this row has a value but no time. Fill it in, or mark it missing to leave the row out"
+        table.findings.reject(table.body, np.flatnonzero(rows & np.isnan(times)), time, reason)
+    table.stop_if_blocked()
+    if not rows.any():
+        raise InputError(f'There are no numbers in "{table.names[value]}".')
+    table.mark_left_out(table.body, np.flatnonzero(~rows), "no value")
+    subject, groups = _subjects_and_groups(table, subjects, group, rows)
+    _ask_about_repeats(table, roles, subject, times, rows)
+    table.stop_if_blocked()
+    notes = (*table.findings.notes, *_paired_note(table, ids, rows, subject))
+    name = table.headings[value].written
+    visits = Visits(times[rows], values[rows], subject, groups, dated, unit, name, numbers.unit, notes)
+    sizes = [counted(len(subject.names), "subject"), counted(int(rows.sum()), "visit")]
+    return visits, ", ".join(sizes + [counted(len(groups.names), "group")] * (group is not None))
+
+
+def _subjects_and_groups(
+    table: Table, subjects: Labels, column: int | None, rows: Mask
+) -> tuple[Factor, Factor]:
+    """A subject's group may be written on any of their rows."""
+    if column is None:
+        return subjects.factor(rows), one_group(subjects.factor(rows))
+    groups = table.categories(column)
+    if table.is_written_once(column):
+        groups = groups.filled_down()
+        table.findings.note(
+            "filled-down", f'Blank cells in "{table.names[column]}" were given the entry above them.'
+        )
+    if _SEPARATE in table.options.accept:
+        subjects = joint_labels([groups, subjects])
+    # Slot 0 gathers the rows that have no subject.
+    own, conflicts = subject_groups(subjects.codes + 1, np.where(subjects.present, groups.codes, -1))
+    if conflicts.any():
+        _report_conflicts(table, subjects, column, conflicts)
+    by_row = own[subjects.codes + 1]
+    reason = "this subject has no group. Fill it in, or mark it missing to leave the row out"
+    table.findings.reject(table.body, np.flatnonzero(rows & (by_row < 0)), column, reason)
+    table.stop_if_blocked()
+    subject, group = subjects.factor(rows), Labels(by_row, groups.names).factor(rows)
+    return subject, Factor(subject_groups(subject.codes, group.codes)[0], group.names)
+
+
+def _report_conflicts(table: Table, subjects: Labels, column: int, conflicts: Mask) -> None:
+    """A few conflicts are slips. Many mean that each group numbers its subjects afresh."""
+    rows, twice = np.flatnonzero(conflicts), np.unique(subjects.codes[conflicts])
+    if len(twice) < 3 or len(rows) < 2 * len(twice):
+        reason = "this subject is in another group on an earlier row. A subject keeps one group throughout"
+        table.findings.reject(table.body, rows, column, reason)
+        return
+    name = table.names[column]
+    table.findings.ask(
+        _SEPARATE,
+        f'{counted(len(twice), "ID")} appear under more than one "{name}", such as '
+        f'"{subjects.names[twice[0]]}". Are they different subjects who share a number?',
+        accepting("Yes, different subjects", _SEPARATE),
+        answer(f'No: analyse them without "{name}"', roles={name: "ignore"}),
+    )
+
+
+def _ask_about_repeats(table: Table, roles: Roles, subject: Factor, times: Floats, rows: Mask) -> None:
+    """Two rows at one time may be two eyes or two outcomes, which must not share a line."""
+    visits = joint_codes([subject.codes, np.unique(times[rows], return_inverse=True)[1]])
+    repeats = len(visits) - int(visits.max()) - 1
+    if not repeats:
+        return
+    if _REPEATS in table.options.accept:
+        table.findings.note(
+            _REPEATS, f"{counted(repeats, 'row')} at a subject's earlier time counted as further visits."
+        )
+        return
+    first, second = np.flatnonzero(visits == np.argmax(np.bincount(visits) > 1))[:2]
+    places = [table.body.row_name(row) for row in np.flatnonzero(rows)[[first, second]]]
+    ids = {table.names[column]: SUBJECT for column in roles.columns(SUBJECT)}
+    splits = [
+        answer(f'Each "{table.names[column]}" has its own trend', roles=ids | {table.names[column]: SUBJECT})
+        for column in roles.free
+        if len(table.labels(column).names) <= 8
+        and joint_codes([visits, table.labels(column).codes[rows]]).max() + 1 == len(visits)
+    ]
+    table.findings.ask(
+        _REPEATS,
+        f'"{subject.names[subject.codes[first]]}" has two values at one time ({places[0]} and {places[1]}), '
+        f"and {counted(repeats, 'row')} in all repeat a time. If rows were copied, remove them. Otherwise:",
+        *splits,
+        accepting("They are separate measurements of the same thing", _REPEATS),
+    )
+
+
+def _paired_note(table: Table, ids: list[int], rows: Mask, subject: Factor) -> list[Note]:
+    if len(ids) < 2 or max(len(np.unique(table.labels(one).codes[rows])) for one in ids) >= len(
+        subject.names
+    ):
+        return []
+    message = (
+        f"Each combination of {' and '.join(table.names[column] for column in ids)} counts as an independent "
+        "subject. If two belong to one person, as eyes do, the intervals are too narrow and the p-values too "
+        "small: keep one side's rows for the tests."
+    )
+    return [Note("paired-subjects", message, "warning")]
