@@ -6,6 +6,7 @@ from typing import Any
 
 from icc_core.messages import InputError, Note
 from icc_core.reliability import notes
+from icc_core.reliability.checks import assumption_notes
 from icc_core.reliability.choice import Choice, Model, Type, Unit
 from icc_core.reliability.design import (
     as_analysed,
@@ -87,7 +88,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
         *notes.undefined_notes(forms),
         *([notes.SPARSE] if models[-1].profiled else []),
     ]
-    return IccFit(
+    fit = IccFit(
         design=design,
         method="reml" if models[-1].is_reml else "anova",
         mean=float(used.score.mean()),
@@ -101,6 +102,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
         intervals="profile-likelihood" if models[-1].profiled else "mean-squares",
         form_notes={key: tuple(notes.form_notes(key, form, design)) for key, form in forms.items()},
     )
+    return replace(fit, notes=(*fit.notes, *assumption_notes(used, fit)))
 
 
 def estimates(ratings: Ratings) -> dict[str, float]:

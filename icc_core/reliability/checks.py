@@ -9,7 +9,6 @@ import numpy as np
 from scipy import special
 
 from icc_core.messages import Note
-from icc_core.reliability.offsets import rater_test
 from icc_core.reliability.result import IccFit, Model
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Floats
@@ -18,6 +17,7 @@ LOG_SCALE_MAY_HELP = ("skew", "growing-error")
 
 _LEVEL = 0.01
 _FEWEST_SUBJECTS = 8
+_MOST_SUBJECTS_RANKED = 2000  # plenty to see a notable correlation
 _NOTABLE_SKEW = 1.0
 _NOTABLE_CORRELATION = 0.25
 _NOTABLE_GAP = 0.1
@@ -36,7 +36,7 @@ def _skew(model: Model, positive: bool) -> Note | None:
     n = len(centred)
     if n < _FEWEST_SUBJECTS or not centred.std() > 0:
         return None
-    skew = float(np.mean((centred / centred.std()) ** 3))
+    skew = float(np.mean(centred**2 * centred) / centred.std() ** 3)
     standard_error = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
     if abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * standard_error):
         return None
@@ -62,7 +62,8 @@ def _growing_error(ratings: Ratings, model: Model, positive: bool) -> Note | Non
     if n < _FEWEST_SUBJECTS:
         return None
     spread = np.bincount(codes, np.abs(model.residuals[free]), subjects)[usable] / counts[usable]
-    correlation = _rank_correlation(model.subject_means[usable], spread)
+    step = 1 + n // _MOST_SUBJECTS_RANKED
+    correlation = _rank_correlation(model.subject_means[usable][::step], spread[::step])
     t = special.stdtrit(n - 2, 1 - _LEVEL)
     if not correlation > max(_NOTABLE_CORRELATION, t / math.sqrt(n - 2 + t**2)):
         return None
@@ -92,8 +93,8 @@ def _rank_correlation(x: Floats, y: Floats) -> float:
 
 
 def _agreement_gap(fit: IccFit) -> Note | None:
-    test = rater_test(fit)
-    if test is None or test.p is None or "ICC(C,1)" not in fit.forms:
+    test = fit.rater_bias
+    if test is None:
         return None
     consistency, agreement = fit.forms["ICC(C,1)"].estimate, fit.forms["ICC(A,1)"].estimate
     if not (consistency - agreement >= _NOTABLE_GAP and test.p < _LEVEL):

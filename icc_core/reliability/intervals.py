@@ -2,22 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtri, fdtrc
 
 from icc_core.reliability.forms import INTRA, Recipe, reliability
+from icc_core.reliability.result import FTest
 from icc_core.values import Floats, Interval
 from icc_core.variance.anova import f_factors
 from icc_core.variance.strata import MeanSquare, Strata, satterthwaite
-
-
-class FTest(NamedTuple):
-    f: float
-    df1: float
-    df2: float
-    p: float
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
-from icc_core.reliability.result import AnovaRow, IccFit
 from icc_core.reliability.scores import pair_means
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Interval
@@ -20,12 +19,6 @@ class Offset:
     subjects: int
     estimate: float
     ci: Interval
-
-
-def rater_test(fit: IccFit) -> AnovaRow | None:
-    """The test of whether any rater scores steadily higher or lower than the others."""
-    rows = fit.two_way.anova if fit.two_way else ()
-    return next((row for row in rows if row.source == "rater" and row.f is not None), None)
 
 
 def rater_offsets(ratings: Ratings, confidence: float) -> tuple[Offset, ...]:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from icc_core.reliability.forms import INTRA, Recipe
-from icc_core.reliability.intervals import FTest, Inference
+from icc_core.reliability.intervals import Inference
+from icc_core.reliability.result import FTest
 from icc_core.values import Floats, Interval
 from icc_core.variance.newton import grid_minima, minimise
 from icc_core.variance.reml import Optimum

@@ -2,13 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
 from icc_core.messages import InputError, Note
 from icc_core.reliability.choice import Choice
 from icc_core.values import Floats, Interval, plain
 
 Source = Literal["subject", "rater", "interaction", "residual", "within"]
+
+
+class FTest(NamedTuple):
+    f: float
+    df1: float
+    df2: float
+    p: float
 
 
 @dataclass(frozen=True)
@@ -98,6 +106,15 @@ class IccFit:
     form_notes: Mapping[str, tuple[Note, ...]] = field(default_factory=dict)  # said once a form is chosen
     intervals: Literal["mean-squares", "profile-likelihood"] = "mean-squares"  # of the two-way forms
 
+    @property
+    def rater_bias(self) -> FTest | None:
+        """The test of whether any rater scores steadily higher or lower than the others."""
+        rows = self.two_way.anova if self.two_way else ()
+        for row, error in pairwise(rows):
+            if row.source == "rater" and row.f is not None and row.p is not None:
+                return FTest(row.f, row.df, error.df, row.p)
+        return None
+
     def key_for(self, choice: Choice) -> str:
         """The form that answers a choice. Subjects seen by different raters inherit their leniency."""
         return "ICC(Q,k)" if choice.key == "ICC(C,k)" and "ICC(Q,k)" in self.forms else choice.key
@@ -151,6 +168,7 @@ class IccResult:
                 "confidence": self.fit.confidence,
                 "null": self.fit.null,
                 "forms": {key: _present(form) for key, form in self.fit.forms.items()},
+                "rater_bias": self.fit.rater_bias._asdict() if self.fit.rater_bias else None,
                 "notes": [note.to_dict() for note in self.notes],
             }
         )

@@ -6,7 +6,7 @@ from scipy import stats
 from icc_core import InputError, icc
 from icc_core.reliability.bland_altman import bland_altman, closest_partner
 from icc_core.reliability.influence import each_pair, most_disputed, without_each_rater
-from icc_core.reliability.offsets import rater_offsets, rater_test
+from icc_core.reliability.offsets import rater_offsets
 from icc_core.tables.frames import ratings_from_frame
 from icc_core.tables.ratings import Factor, Ratings
 
@@ -26,7 +26,7 @@ def crossed(scores):
 
 def test_rater_test_and_sem_of_the_textbook_table():
     fit = icc(SHROUT_FLEISS).fit
-    assert (rater_test(fit).df, rater_test(fit).f) == (3, pytest.approx(31.87, abs=0.005))
+    assert fit.rater_bias[:3] == (pytest.approx(31.87, abs=0.005), 3, 15)
     assert fit.forms["ICC(A,1)"].sem == pytest.approx(2.503, abs=0.0005)
     assert fit.forms["ICC(C,1)"].sem == pytest.approx(1.010, abs=0.0005)
 

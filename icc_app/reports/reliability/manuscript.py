@@ -68,8 +68,7 @@ def _methods(view: View) -> str:
         f"{TYPES[result.choice.type].lower()} "
         f"of {unit} from a {_EFFECTS[result.choice.model]} model ({result.chosen} of {source}{alias}).",
         _estimation(view),
-        f"One confidence interval (CI) holds for the {words.rater.many} in the study, and a generalised "
-        f"pivotal interval for other {words.rater.many} like them." * bool(view.new_raters),
+        _intervals(view),
         f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, "
         f"with cut-offs at {cutoffs}.",
         f"Analyses used {SOFTWARE}.",
@@ -92,6 +91,17 @@ def _estimation(view: View) -> str:
         f"{gaps}, so variance components were estimated by restricted maximum likelihood (REML) from all "
         "available ratings, with none imputed, assuming that any gaps were unrelated to the missing scores."
     )
+
+
+def _intervals(view: View) -> str:
+    fit, raters = view.result.fit, view.words.rater.many
+    if fit.intervals == "profile-likelihood" and view.result.choice.model != "one-way":
+        return "Confidence intervals (CI) came from the profile likelihood."
+    squares = "mean squares adjusted for the design" if fit.method == "reml" else "the mean squares"
+    source = f"Confidence intervals (CI) came from the F distribution of {squares}"
+    if view.new_raters:
+        return f"{source} for the {raters} in the study, and from a generalised pivot for others like them."
+    return f"{source}."
 
 
 def _results(view: View) -> str:

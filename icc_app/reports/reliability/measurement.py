@@ -29,6 +29,8 @@ def measurement_section(view: View) -> Section:
         f"{words.amount(form.mdc)}{' or more' * words.log} before you can be 95% sure that the "
         "change is real."
     )
+    if view.new_raters:
+        explanation += f" These intervals hold for the {words.rater.many} in the study."
     blocks: list[Block] = [Facts(facts), Prose(explanation), *_projection(view)]
     if action := plan_action(view.result):
         blocks.append(action)

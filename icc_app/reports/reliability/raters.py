@@ -6,7 +6,7 @@ from icc_app.reports.reliability.view import View
 from icc_app.reports.reliability.words import capital
 from icc_core.messages import InputError, listed
 from icc_core.reliability.bland_altman import BlandAltman, bland_altman, closest_partner
-from icc_core.reliability.offsets import MOST_RATERS_COMPARED, rater_test
+from icc_core.reliability.offsets import MOST_RATERS_COMPARED
 
 MOST_RATERS_LISTED = 40
 MOST_POINTS = 3000
@@ -20,16 +20,15 @@ def raters_section(view: View) -> Section:
 
 
 def _bias_test(view: View) -> list[Block]:
-    test, two_way, raters = rater_test(view.result.fit), view.result.fit.two_way, view.words.rater.many
-    if test is None or two_way is None or test.f is None or test.p is None:
+    test, raters = view.result.fit.rater_bias, view.words.rater.many
+    if test is None:
         return [Prose(f"The {raters} overlap too little to test whether some score higher than others.")]
-    error = two_way.anova[two_way.anova.index(test) + 1]
     finding = (
         f"Some {raters} score steadily higher than others"
         if test.p < 1 - view.result.fit.confidence
         else f"There is no clear evidence that some {raters} score higher than others"
     )
-    return [Prose(f"{finding}: {numbers.f_test(test.f, test.df, error.df, test.p)}.")]
+    return [Prose(f"{finding}: {numbers.f_test(*test)}.")]
 
 
 def _offsets(view: View) -> list[Block]:
