@@ -3,11 +3,18 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from icc_core.version import __version__
+
 _PACKAGE = Path(__file__).parent
 
 # A wheel carries www inside the package; a checkout keeps it at the top.
 WWW = _PACKAGE / "www" if (_PACKAGE / "www").is_dir() else _PACKAGE.parent / "www"
 EXAMPLES = _PACKAGE / "examples"
+
+
+def asset_link(name: str) -> str:
+    """The address of a file in www. The version keeps browsers from using an older release's copy."""
+    return f"www/{name}?v={__version__}"
 
 
 def plotly_script() -> Path:

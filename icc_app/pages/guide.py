@@ -3,12 +3,12 @@
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module
 
+from icc_app.assets import asset_link
 from icc_app.export.controls import button
 from icc_app.pages.guide_examples import Sliders, playground, teachers, two_intervals
 from icc_app.pages.guide_text import chapters
 from icc_app.pages.layout import card, markup, module_root, page_heading
 from icc_app.pages.state import PageSettings
-from icc_core.version import __version__
 
 
 @module.ui
@@ -17,8 +17,8 @@ def page_ui() -> Tag:
     # Buttons, since the address's fragment is taken: it names the page.
     contents = [tags.li(button(title, {"data-chapter": at}, kind="link")) for at, title in enumerate(parts)]
     return module_root(
-        tags.link(rel="stylesheet", href=f"www/guide.css?v={__version__}"),
-        tags.script(src=f"www/guide.js?v={__version__}", defer=True),
+        tags.link(rel="stylesheet", href=asset_link("guide.css")),
+        tags.script(src=asset_link("guide.js"), defer=True),
         page_heading(
             "A short guide to the ICC", "What it is, which one you need, and what it cannot tell you."
         ),

@@ -29,7 +29,7 @@ class Job(Generic[Result]):
     def __init__(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> None:
         self.label = label
         self.status = reactive.value[Status]("idle")
-        self.error = reactive.value("")
+        self.error = reactive.value(InputError())
         self.progress = reactive.value[tuple[float, str] | None](None)
         self.result = reactive.value[Result | None](None)
         self.finished_call: Any = None
@@ -70,7 +70,7 @@ class Job(Generic[Result]):
         self._task = None
 
     def _fail(self, error: InputError) -> None:
-        self.error.set(str(error))
+        self.error.set(error.with_traceback(None))
         self.status.set("failed")
 
     async def _run(self, call: Callable[[], Result]) -> None:
@@ -145,7 +145,9 @@ def _status_line(index: int, job: Job[Any]) -> TagChild:
                 text, bar, button("Cancel", calls("cancel", index)), class_="working", role="status"
             )
         case "failed":
-            return tags.div(tags.p(job.error()), again, class_="callout error", role="alert")
+            # Only the server's own troubles may pass by themselves.
+            retry = again if isinstance(job.error(), workers.WorkerError) else None
+            return tags.div(tags.p(str(job.error())), retry, class_="callout error", role="alert")
         case "cancelled":
             return tags.div(
                 tags.p(f"{job.label} was cancelled."), again, class_="callout info", role="status"

@@ -7,6 +7,7 @@ from functools import partial
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive
 
+from icc_app.assets import asset_link
 from icc_app.export.controls import button, calls, controls
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, one_step, page_heading, slot
@@ -14,7 +15,6 @@ from icc_app.pages.results import results_server, results_ui
 from icc_app.pages.state import PageSettings
 from icc_app.reports.model import Controls, Report
 from icc_app.reports.plan import PlanSettings, plan_report
-from icc_core.version import __version__
 
 _EXAMPLE = {"icc": 0.8, "lower": 0.6, "width": 0.2}
 _GOALS = {"lower": "That the ICC is high enough", "width": "The ICC, to a set precision"}
@@ -23,7 +23,7 @@ _GOALS = {"lower": "That the ICC is high enough", "width": "The ICC, to a set pr
 @module.ui
 def page_ui() -> Tag:
     return tags.div(
-        tags.link(rel="stylesheet", href=f"www/plan.css?v={__version__}"),
+        tags.link(rel="stylesheet", href=asset_link("plan.css")),
         page_heading(
             "How many subjects do you need?",
             "Say what you expect and what the study should show, and leave with a sentence for the protocol.",

@@ -35,7 +35,7 @@ def reading_view(
         tags.div(
             tags.div(tags.p(reading.error), class_="callout error") if reading.error else None,
             [_question(question) for question in reading.questions],
-            _problems(reading.problems) if reading.problems else None,
+            _problems(reading.problems, reading.more_problems) if reading.problems else None,
         ),
         _grid(reading, roles) if reading.columns else None,
         tags.ul([tags.li(note.message) for note in reading.notes], class_="quiet reading-notes"),
@@ -62,7 +62,7 @@ def _question(question: Question) -> Tag:
     )
 
 
-def _problems(problems: Sequence[CellProblem]) -> Tag:
+def _problems(problems: Sequence[CellProblem], unlisted: int) -> Tag:
     def blanking(cells: Sequence[CellProblem]) -> Any:
         return calls("fill", "corrections", {cell.address: "" for cell in cells})
 
@@ -84,7 +84,10 @@ def _problems(problems: Sequence[CellProblem]) -> Tag:
     more = f" The first {len(shown)} are listed." if len(shown) < len(problems) else ""
     return tags.form(
         calls("fill", "corrections"),
-        tags.p(f"{counted(len(problems), 'cell')} cannot be used.{more} Your file itself is never changed."),
+        tags.p(
+            f"{counted(len(problems) + unlisted, 'cell')} cannot be used.{more} Your file itself is "
+            "never changed."
+        ),
         tags.div(tags.table(tags.thead(header), tags.tbody(rows)), class_="scrolls"),
         tags.div(
             tags.button("Apply corrections", class_="button primary"),

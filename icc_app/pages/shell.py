@@ -7,7 +7,7 @@ from typing import Any
 from htmltools import HTML, Tag, tags
 from shiny import App, Inputs, Outputs, Session, ui
 
-from icc_app.assets import WWW, plotly_script
+from icc_app.assets import WWW, asset_link, plotly_script
 from icc_app.pages.state import handles, recalling
 from icc_core.version import __version__
 
@@ -65,23 +65,22 @@ def _frame(bodies: list[Tag]) -> str:
     def links(pages: Mapping[str, str]) -> Tag:
         return tags.ul([tags.li(tags.a(label, href=f"#{name}")) for name, label in pages.items()])
 
-    def asset(name: str) -> str:
-        return f"www/{name}?v={__version__}"
-
     head = tags.head(
         tags.meta(charset="utf-8"),
         HTML(_SHINY_GOES_HERE),
         tags.title("Intraclass"),
         tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
-        tags.link(rel="icon", href=asset("icon.svg")),
-        [tags.link(rel="stylesheet", href=asset(name)) for name in ("report.css", "app.css")],
+        tags.link(rel="icon", href=asset_link("icon.svg")),
+        [tags.link(rel="stylesheet", href=asset_link(name)) for name in ("report.css", "app.css")],
         [
-            tags.script(src=asset(name), defer=True)
+            tags.script(src=asset_link(name), defer=True)
             for name in ("figure.js", "slots.js", "app.js", "files.js")
         ],
         tags.link(rel="prefetch", href=f"plotly.min.js?v={__version__}", id="plotly-script"),
     )
-    brand = tags.a(tags.img(src=asset("icon.svg"), alt=""), "Intraclass", href="#reliability", class_="brand")
+    brand = tags.a(
+        tags.img(src=asset_link("icon.svg"), alt=""), "Intraclass", href="#reliability", class_="brand"
+    )
     navigation = tags.nav({"aria-label": "Pages"}, links(MAIN_PAGES), links(FURTHER_PAGES))
     footer = f"Intraclass {__version__}. Your data stay on this server, and are gone when you close the page."
     body = tags.body(
