@@ -123,8 +123,9 @@ def _long(
     assert subjects is not None
     if raters:
         given = [factor for factor in factors if factor]
-        ratings = joint_codes([factor.codes for factor in given])
-        if len(rows) and ratings.max() + 1 < len(rows):
+        keys = np.ravel_multi_index([f.codes for f in given], [max(len(f.names), 1) for f in given])
+        if (np.diff(np.sort(keys)) == 0).any():
+            ratings = joint_codes([factor.codes for factor in given])
             twice = np.argmax(np.bincount(ratings)[ratings] > 1)
             who = ", ".join(factor.names[factor.codes[twice]] for factor in given)
             raise InputError(
