@@ -23,6 +23,7 @@ from icc_core.messages import InputError
 from icc_core.tables.limits import MEGABYTE
 
 TIDY_SECONDS = 3
+TIDY_AGAIN_SECONDS = 30  # idle connections and timers may refer to a session for a little longer
 SMALL_BYTES = MEGABYTE  # an ordinary rating study, which still works when large ones have filled the server
 
 _reserved: dict[str, dict[Hashable, int]] = {}
@@ -65,9 +66,14 @@ def release(session_id: str) -> None:
 
 
 def _tidy() -> None:
-    """A closed session is a web of cycles, which a quiet server would otherwise keep for hours."""
     global _is_tidying_due
     _is_tidying_due = False
+    _free_closed_sessions()
+    asyncio.get_running_loop().call_later(TIDY_AGAIN_SECONDS, _free_closed_sessions)
+
+
+def _free_closed_sessions() -> None:
+    """A closed session is a web of cycles, which a quiet server would otherwise keep for hours."""
     gc.collect()
     if sys.platform == "linux":
         with suppress(AttributeError):  # only glibc has this, and only glibc needs it

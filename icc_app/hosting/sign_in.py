@@ -23,6 +23,7 @@ FAILURE_DELAY_SECONDS = 0.3
 FAILURE_WINDOW_SECONDS = 60
 FAILURES_PER_ADDRESS = 5
 FAILURES_IN_ALL = 60  # against someone with many addresses
+SIGNED_OUT = "You are signed out. Open Intraclass in another tab and sign in, then try again here."
 
 
 def require_sign_in(app: ASGIApp, secret: str, settings: Settings) -> ASGIApp:
@@ -74,7 +75,7 @@ class _SignIn:
         elif "since" in scope["session"]:
             await self._app(scope, receive, send)
         else:
-            await refuse(scope, receive, send, 401, "Please reload the page and sign in.")
+            await refuse(scope, receive, send, 401, SIGNED_OUT)
 
     async def _front_page(self, request: Request) -> ASGIApp:
         is_signed_in = "since" in request.session

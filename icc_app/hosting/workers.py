@@ -99,12 +99,13 @@ class _Pool:
         self._top_up()
 
     async def run(self, call: Callable[[], Any], on_progress: OnProgress | None) -> Any:
-        try:
-            async with asyncio.timeout(QUEUE_SECONDS):
-                await self._quick_places.acquire()
-        except TimeoutError:
-            log.warning("A call was refused: it waited %d s for a worker", QUEUE_SECONDS)
-            raise WorkerError(BUSY) from None
+        # No timer: even a cancelled one keeps the caller's context, and so its data, until it is due.
+        queued_at = time.monotonic()
+        await self._quick_places.acquire()
+        if time.monotonic() - queued_at > QUEUE_SECONDS:
+            self._quick_places.release()
+            log.warning("A call was refused: it waited over %d s for a worker", QUEUE_SECONDS)
+            raise WorkerError(BUSY)
         job = _Job(on_progress)
         task = self.loop.create_task(self._carry_out(call, job))
         self._tasks.add(task)

@@ -1,5 +1,8 @@
 import asyncio
+import contextvars
+import gc
 import os
+import weakref
 from functools import partial, wraps
 from pathlib import Path
 
@@ -57,6 +60,29 @@ async def test_a_large_array_makes_the_round_trip_and_is_not_kept():
     np.testing.assert_array_equal(returned, array)
     assert returned.flags.writeable
     assert await run(work.still_held) == [False]
+
+
+@with_pool()
+async def test_the_server_keeps_nothing_of_a_caller_who_has_left():
+    async def visit():
+        data = np.ones(3)
+        contextvars.ContextVar("session").set(data)  # as Shiny does
+        return weakref.ref(data), weakref.ref(await run(partial(np.negative, data)))
+
+    references = await asyncio.create_task(visit())
+    await asyncio.sleep(3 * workers.CHECK_SECONDS)
+    gc.collect()
+    assert [reference() for reference in references] == [None, None]
+
+
+@with_pool()
+async def test_a_call_that_queued_too_long_is_refused_and_takes_no_place(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "QUEUE_SECONDS", -1)
+        for _ in range(workers.QUICK_PLACES):
+            with pytest.raises(WorkerError, match="busy"):
+                await run(os.getpid)
+    assert await run(partial(abs, -1)) == 1
 
 
 @with_pool()
