@@ -10,6 +10,7 @@ from icc_app.pages.state import handles
 from icc_app.reports import numbers
 
 _SPOT = "Spot samples"
+_PARTS = "step"  # the group whose switch also scrolls to the top
 
 
 @module.ui
@@ -23,7 +24,7 @@ def page_ui() -> Tag:
         "How well does one sample stand for a person?",
         "For chemicals measured in blood or urine, with unequal repeats and values below detection.",
     )
-    return tags.div(heading, module_root(tabs("part", "Biomarker analyses", parts)))
+    return tags.div(heading, module_root(tabs(_PARTS, "Biomarker analyses", parts)))
 
 
 @module.server
@@ -46,7 +47,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         changes = dict(zip(("icc", "icc_low", "icc_high"), values, strict=True), confidence=result.confidence)
         stated = f"{numbers.coefficient(result.estimate)} ({numbers.span(result.ci)})"
         return f"{stated} for {result.name} in {file}", button(
-            label, calls("carry", changes), shows("part", _SPOT)
+            label, calls("carry", changes), shows(_PARTS, _SPOT)
         )
 
     @markup

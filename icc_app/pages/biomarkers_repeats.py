@@ -9,6 +9,7 @@ from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.export.controls import controls
+from icc_app.export.markup import blocks_markup
 from icc_app.hosting.workers import report_progress
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
@@ -17,7 +18,7 @@ from icc_app.pages.results import glance_ui, results_server, results_ui
 from icc_app.pages.state import PageSettings
 from icc_app.reports.biomarkers.report import FITTED_WITH, analyse, repeats_report
 from icc_app.reports.biomarkers.settings import RepeatSettings
-from icc_app.reports.model import Controls
+from icc_app.reports.model import Controls, Prose
 from icc_core.biomarkers.layout import CHEMICAL, REPEAT_ROLES
 from icc_core.biomarkers.reader import read_repeats
 from icc_core.biomarkers.result import BiomarkerResult
@@ -49,7 +50,11 @@ Latest = Callable[[], tuple[str, BiomarkerResult] | None]
 def part_ui(onward: TagChild) -> Tag:
     study = [
         card(slot("detection"), title="Were any results below detection?"),
-        card(slot("adjustment"), title="Should the ICC be adjusted for anything?"),
+        card(
+            slot("adjustment"),
+            go_to("data", "Choose the columns", "plain"),
+            title="Should the ICC be adjusted for anything?",
+        ),
         card(
             slot("aim"),
             tags.details(tags.summary("Scale, confidence level and guideline"), slot("expert")),
@@ -97,7 +102,7 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> Latest:
             found = f"Yes, {below:,}, each with its limit. They count as lying somewhere under it."
         else:
             found = "The file marks none. If you state a limit, numbers under it count as below detection."
-        return [tags.p(found), controls(Controls(settings.only("lod"), ["lod"]))]
+        return blocks_markup([Prose(found), Controls(settings.only("lod"), ["lod"])], live=True)
 
     @markup
     def adjustment() -> TagChild:
@@ -108,7 +113,7 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> Latest:
             else "It is not adjusted."
         )
         how = 'To adjust for a column, such as age or creatinine, give it a "Covariate" role.'
-        return [tags.p(f"{found} {how}"), go_to("data", "Choose the columns", "plain")]
+        return tags.p(f"{found} {how}")
 
     @markup
     def aim() -> TagChild:

@@ -40,7 +40,7 @@ SURVEY_FILE = FileKind(
 def part_ui(reminder: TagChild) -> Tag:
     data = [
         data_step_ui(SURVEY_FILE, glance_ui()),
-        card(slot("summary"), title="Or give only the survey's summary"),
+        card(slot("summary"), slot("in_use"), title="Or give only the survey's summary"),
     ]
     study = [
         card(slot("borrowed"), reminder, title="How steady is this chemical within a person?"),
@@ -75,8 +75,12 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> PageSetting
 
     @markup
     def summary() -> TagChild:
-        in_use = tags.p("These are used in place of the file. Clear them to go back.", class_="callout info")
-        return [controls(Controls(settings(), _SUMMARY)), in_use if settings().is_summary else None]
+        return controls(Controls(settings(), _SUMMARY))
+
+    @markup
+    def in_use() -> TagChild:
+        text = "These are used in place of the file. Clear them to go back."
+        return tags.p(text, class_="callout info") if settings().is_summary else None
 
     @markup
     def borrowed() -> TagChild:

@@ -59,7 +59,8 @@ def fit_adjusted(
 
 
 def _terms(covariates: Sequence[Covariate], below: Mask) -> tuple[list[Term], Floats]:
-    terms, columns = [], []
+    terms: list[Term] = []
+    columns = []
     for covariate in covariates:
         name, values, used = covariate.name, covariate.values, np.unique(covariate.values)
         if len(used) < 2:
@@ -83,10 +84,14 @@ def _terms(covariates: Sequence[Covariate], below: Mask) -> tuple[list[Term], Fl
 
 
 def _check_distinct(terms: Sequence[Term], design: Floats) -> None:
-    novelty = np.abs(np.diag(np.linalg.qr(design, mode="r")))[1:] / math.sqrt(len(design))
+    novelty = np.abs(np.diag(_triangle_of(design)))[1:] / math.sqrt(len(design))
     for term, share in zip(terms, novelty, strict=False):
         if share < 1e-5:
             raise InputError(f'"{term.covariate}" follows from the other covariates. Leave one of them out.')
+
+
+def _triangle_of(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 class _Regression:
@@ -97,7 +102,7 @@ class _Regression:
         self._counts = np.bincount(subject)
         self._means = np.column_stack([person_means(column, subject) for column in data.T])
         deviations = data - self._means[subject]
-        self._within = np.linalg.qr(deviations, mode="r")
+        self._within = _triangle_of(deviations)
         self._df = len(values) - design.shape[1]
         axes, sizes, _ = np.linalg.svd(self._within[:, :-1], full_matrices=False)
         axes = axes[:, sizes > 1e-7 * math.sqrt(len(values))]
@@ -109,7 +114,7 @@ class _Regression:
     def _triangle(self, angle: float) -> Floats:
         """The R factor of the weighted design and values, where between / within is sinh(angle) squared."""
         weights = np.sqrt(1 / (math.sinh(angle) ** 2 + 1 / self._counts))
-        return np.linalg.qr(np.vstack([self._within, weights[:, None] * self._means]), mode="r")
+        return _triangle_of(np.vstack([self._within, weights[:, None] * self._means]))
 
     def _deviance(self, angle: float) -> float:
         logs = 2 * np.log(np.abs(np.diag(self._triangle(angle))))

@@ -120,7 +120,7 @@ def fit_censored_survey(values: Floats, below: Mask) -> tuple[Floats, Floats]:
     count = len(values)
     objective = CensoredLikelihood(values, below, np.arange(count), np.ones((count, 1))).at_angle(0)
     point, _ = _minimise(objective, np.array([values.mean(), math.log(values.std())]))
-    return point, np.linalg.inv(_curvature(objective, point))
+    return point, np.linalg.inv(_curvature(objective, point)).astype(float)
 
 
 def _limit(

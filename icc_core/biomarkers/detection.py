@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,9 @@ class Results:
     limit: Floats  # from a column or a heading
 
     def take(self, kept: Mask) -> "Results":
-        arrays = {name: array[kept] for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        arrays: dict[str, Any] = {
+            name: array[kept] for name, array in vars(self).items() if isinstance(array, np.ndarray)
+        }
         return replace(self, **arrays)
 
     @property

@@ -53,7 +53,7 @@ def partition(between: float, within: float, limits: Interval) -> Partition:
 def three_estimates(values: Floats, subject: Codes) -> Estimators:
     """
     >>> [round(icc, 3) for icc in three_estimates(np.array([1.0, 2, 4, 6, 9, 8]), np.repeat([0, 1, 2], 2))]
-    [0.921, 0.921, 0.9]
+    [0.922, 0.922, 0.904]
     """
     cells = cell_means(values, subject)
     parts = maximise(cells, raters=False).components

@@ -35,8 +35,8 @@ REPEAT_ROLES = (
     *SPOT_ROLES,
     Role(VISIT, "Visit", "tells a person's samples apart, so that a row entered twice is noticed"),
     Role(COVARIATE, "Covariate", "a number or a word to adjust for, such as age or season"),
-    Role(LOG_COVARIATE, "Covariate, as a log", "a number to adjust for on a log scale, such as creatinine"),
-    Role(CATEGORY, "Covariate, as categories", "numbers that stand for groups, such as seasons 1 to 4"),
+    Role(LOG_COVARIATE, "Covariate (log)", "a number to adjust for on a log scale, such as creatinine"),
+    Role(CATEGORY, "Covariate (groups)", "numbers that stand for groups, such as seasons 1 to 4"),
 )
 
 _PEOPLE = vocabulary("seqn woman mother worker donor individual resident man")

@@ -47,7 +47,7 @@ def chance_all_below(gaps: Floats, person: Codes, slopes: Floats) -> Chances:
     rest = peak + np.log(np.exp(terms - peak[:, None]).sum(axis=1)) - _LOG_ROOT_2PI
     log = np.logaddexp(rest, log_ndtr(cliff))
     pulls = np.exp(terms - (log + _LOG_ROOT_2PI)[:, None])[person] * _mills(margins)
-    return Chances(log, pulls.sum(axis=1), -np.bincount(person, (pulls * z[person]).sum(axis=1)))
+    return Chances(log, pulls.sum(axis=1), -np.add.reduceat((pulls * z[person]).sum(axis=1), firsts))
 
 
 def _mills(x: Floats) -> Floats:

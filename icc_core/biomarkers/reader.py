@@ -105,7 +105,7 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
         raise roles.lacking(layout.VALUE)
     table.drop_erased([*subjects, *chemicals])
     kinds = table.body.kinds
-    used = (kinds[:, values] >= TEXT).any(axis=1)
+    used: Mask = np.asarray((kinds[:, values] >= TEXT).any(axis=1))
     for flag in roles.columns(layout.FLAG):
         used |= read_flags(table, flag, np.zeros_like(used))
     if not used.any():
@@ -114,7 +114,9 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
         table.findings.note("no-value", f"Left out (no value): {counted(empty, 'row')}.")
     rows = np.arange(table.row_count)
     person = (
-        table.identify(subjects, used) if subjects else Labels(rows, tuple(map(table.body.row_name, rows)))
+        table.identify(subjects, used)
+        if subjects
+        else Labels(rows, tuple(map(table.body.row_name, rows.tolist())))
     )
     return used, person, table.identify(chemicals, used) if chemicals else Labels(0 * rows, ("",))
 

@@ -152,7 +152,7 @@ class SpotResult:
                 )
             found[:3, rows] = [np.interp(logs[rows], grid, solved) for solved in self._levels(grid, is_below)]
             found[3, rows] = self._chances(logs[rows], is_below)
-        return LongTerm(*np.exp(found[:3]), found[3])
+        return LongTerm(*np.vstack([np.exp(found[:3]), found[3]]))
 
     def _centres(self, at: _Parameters, logs: Floats, is_below: bool) -> Floats:
         """For each spot value and each draw, the mean of the person's level."""

@@ -72,7 +72,7 @@ def _headline(view: View) -> Headline:
     result = view.result
     share = numbers.percent(result.estimate, 1 if 0.99 < result.estimate < 1 else 0)
     return Headline(
-        label=f"ICC of one sample{', on logs' * result.log}, by {view.method}, with {view.ci}",
+        label=f"ICC{' of logs' * result.log} by {view.method}, with {view.ci}",
         value=view.icc(result.estimate),
         interval=view.limits(result.partition),
         verdict=view.guideline.verdict(result.ci),

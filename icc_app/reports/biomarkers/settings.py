@@ -13,7 +13,7 @@ _LOD = (
     "Needed for ND and <LOD. One number for all, or NAME=NUMBER for each chemical.",
 )
 _CONFIDENCE = ("Confidence level", "0.95 gives 95% intervals.")
-_UNIT = ("Unit of the values", "Such as µg/L.")
+_UNIT = ("Unit of the values", "Such as µg/L, if the file does not say.")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class SyntheticSettings:
     gsd: float = setting(Study.gsd, "Geometric SD")
     icc: float = setting(Study.icc, "True ICC")
     missing: float = setting(Study.missing, "Share missing", "0.1 loses a random 10% of the samples.")
-    seed: int = setting(1, "Seed", "The same seed gives the same data.")
+    seed: int = setting(2, "Seed", "The same seed gives the same data.")
     compare: bool = setting(False, "Compare the three estimators", "On 225 standard designs.")
     runs: int = setting(40, "Studies of each design", "In the comparison.")
     comparison_seed: int = setting(1, "Seed of the comparison")

@@ -86,7 +86,7 @@ def _from_file(file: FileRecord, data: Sequence[Samples], settings: SpotSettings
     names = [samples.name for samples in data]
     if len(data) > 1 and not settings.chemical:
         raise InputError(
-            f'The file has {counted(len(data), "chemical")}, and an ICC belongs to one. Choose it under "Your '
+            f'The file has {counted(len(data), "chemical")}, and an ICC belongs to one. Pick it under "Your '
             f'study" (such as --chemical {names[0]}).'
         )
     at = find_chemical(names, settings.chemical) if settings.chemical else 0

@@ -8,6 +8,7 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.biomarkers.parts import log_axis, titled
 from icc_app.reports.model import Figure, PlotSpec
 from icc_core.biomarkers.spot import SpotResult
+from icc_core.tables.cells import Mask
 from icc_core.values import Floats
 
 
@@ -34,18 +35,20 @@ def distribution_figure(result: SpotResult, unit: str) -> Figure:
             tail = np.geomspace(max(limit, x[0]), x[-1], 120)
             shading = figures.faded(figures.BLUE, 0.35)
             traces.append(figures.band(tail, 0 * tail, result.density(tail, True), fillcolor=shading))
-        shapes += [figures.rule(x=limit, label="Health limit", dash="dash")] if limit else []
+        shapes += [figures.rule(x=limit, dash="dash")] if limit else []
         low, high = min(x[0], limit or math.inf), max(x[-1], limit or 0)
         x_axis = log_axis(titled("Level", unit), low, high) | {"range": np.log10([low / 1.1, high * 1.1])}
         y_axis = figures.axis("Density of people", rangemode="tozero", showticklabels=False, showgrid=False)
-        return figures.plot(traces, x_axis, y_axis, shapes=shapes)
+        top = {"yref": "paper", "y": 1, "xanchor": "left", "showarrow": False}
+        labels = [{"text": "Health limit", "x": math.log10(limit), **top}] if limit else []
+        return figures.plot(traces, x_axis, y_axis, shapes=shapes, annotations=labels)
 
     shaded = " The shaded tail is the share above the limit." * bool(limit)
     how_to_read = f"Long-term levels spread less than single samples, as ups and downs average out.{shaded}"
     return Figure("Long-term levels over single samples", how_to_read, draw)
 
 
-def _histogram(values: Floats, below: np.ndarray) -> figures.Trace:
+def _histogram(values: Floats, below: Mask) -> figures.Trace:
     """An outline, since bars do not keep their width on a log axis. Undetected values count in the total."""
     counts, edges = np.histogram(np.log10(values[~below]), bins=int(np.clip(math.sqrt(len(values)), 5, 30)))
     heights = np.r_[0, np.repeat(counts / len(values) / np.diff(edges), 2), 0]
