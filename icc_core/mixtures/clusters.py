@@ -119,7 +119,7 @@ def _centres(points: Floats, labels: Codes) -> Floats:
 
 
 def _within(points: Floats, labels: Codes) -> Floats:
-    return np.bincount(labels, ((points - _centres(points, labels)[labels]) ** 2).sum(axis=1))
+    return np.bincount(labels, ((points - _centres(points, labels)[labels]) ** 2).sum(axis=1)).astype(float)
 
 
 def _polished(points: Floats, labels: Codes) -> Codes:

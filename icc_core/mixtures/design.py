@@ -43,6 +43,11 @@ class Design:
     def z(self) -> Floats:
         return z_scores(self.x)
 
+    def as_measured(self, exposure: int, z: Floats) -> Floats:
+        """From an exposure's z-scores back to its own units."""
+        values = self.x[:, exposure].mean() + z * self.x[:, exposure].std(ddof=1)
+        return np.exp(values) if self.exposures[exposure] in self.logged else values
+
     def named(self, values: Floats) -> dict[str, float]:
         return dict(zip(self.exposures, values.tolist(), strict=True))
 
@@ -105,8 +110,8 @@ def _resolve(typed: Sequence[str], columns: Sequence[Column], done: str) -> tupl
 
 
 def _log(name: str, values: Floats, rows: Sequence[str], is_exposure: bool) -> Floats:
-    bad = np.flatnonzero(values <= 0)
-    if len(bad):
+    bad = np.flatnonzero(values <= 0).tolist()
+    if bad:
         remedy = (
             "Write values below a detection limit as that limit, such as <0.5. If the exposures are already "
             'logged or standardised, turn off "Log the exposures" (--no-log-exposures).'

@@ -69,7 +69,7 @@ def pca(design: Design, tuning: Tuning, progress: Progress) -> Components:
 
 
 def efa(design: Design, tuning: Tuning, progress: Progress) -> Factors:
-    correlation = np.corrcoef(design.x, rowvar=False)
+    correlation = np.atleast_2d(np.corrcoef(design.x, rowvar=False))
     solutions = {k: _minimum_residual(correlation, k) for k in _counts_to_try(correlation, tuning.factors)}
     bic = {k: _empirical_bic(correlation, loadings, len(design.y)) for k, loadings in solutions.items()}
     count = tuning.factors or min(bic, key=bic.__getitem__)

@@ -192,7 +192,7 @@ def _ask_about_repeats(table: Table, roles: Roles) -> None:
     if of_people and all(repeats[at] for at in of_people) and "repeated-ids" not in table.options.accept:
         table.findings.ask(
             "repeated-ids",
-            f'In "{table.names[of_people[0]]}", {counted(repeats[of_people[0]], "row")} repeat an earlier ID. '
+            f'In "{table.names[of_people[0]]}", {counted(repeats[of_people[0]], "row")} repeat an ID. '
             "These methods need one row for each person, or their intervals are too narrow. Keep one visit "
             "(--where), or average each person's rows first.",
             accepting("Every row is a different person", "repeated-ids"),

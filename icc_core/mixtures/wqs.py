@@ -96,7 +96,7 @@ def bootstrap_roots(
         drawn = data.take(resample, axis=0)
         np.matmul(drawn.T, drawn, out=gram)
     grams += _RIDGE * np.diag((data**2).sum(axis=0) + len(data))
-    return np.linalg.cholesky(grams)[:, covariates:, covariates:].transpose(0, 2, 1)
+    return np.linalg.cholesky(grams)[:, covariates:, covariates:].astype(float).mT
 
 
 def mean_weights(roots: Floats, sign: int) -> Floats:
@@ -152,8 +152,8 @@ def _notes(best: Index, others: list[Index], tuning: Tuning) -> Iterator[Note]:
     if any(other.found for other in others):
         yield Note(
             "both-directions",
-            f"WQS also finds an effect in the {others[0].direction} direction, so some exposures pull against "
-            "the rest and no single index sums them up. Set the direction to see each, or use BKMR.",
+            f"WQS also finds an effect in the {others[0].direction} direction, so some exposures pull "
+            "against the rest and no one index sums them up. Set the direction to see each, or use BKMR.",
             "warning",
         )
     if not best.found and best.p < 1 - tuning.confidence:

@@ -29,7 +29,7 @@ class Questions:
         return Contrasts(self._quartiles, np.array([[-1.0, 0, 1]]))
 
     def single(self, exposure: int) -> Contrasts:
-        """Its upper less its lower quartile, with the others at each quartile; then the last less the first."""
+        """Its interquartile effect with the others at each quartile, then the last less the first."""
         points = np.repeat(self._quartiles, 2, axis=0)
         points[:, exposure] = np.tile(self._quartiles[::2, exposure], 3)
         rises = np.kron(np.eye(3), [-1, 1])
@@ -37,8 +37,8 @@ class Questions:
 
     def bend(self, exposure: int) -> Contrasts:
         """How far h lies above a straight line from the 5th to the 95th percentile, halfway along."""
-        ends = np.quantile(self._z[:, exposure], [0.05, 0.95])
-        return Contrasts(self._along(exposure, np.linspace(*ends, 3)), np.array([[-0.5, 1, -0.5]]))
+        low, high = np.quantile(self._z[:, exposure], [0.05, 0.95])
+        return Contrasts(self._along(exposure, np.linspace(low, high, 3)), np.array([[-0.5, 1, -0.5]]))
 
     def curve(self, exposure: int) -> Contrasts:
         """Over the exposure's range, with the others at their medians, centred."""

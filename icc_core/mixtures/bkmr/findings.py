@@ -27,7 +27,7 @@ class Contrast:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    x: Floats  # quantiles for the overall effect, and otherwise the exposure's z-scores
+    x: Floats  # quantiles for the overall effect, and otherwise the exposure in its own units
     h: Estimates
 
 
@@ -70,11 +70,12 @@ def read_surface(
     for pair in pairs:
         asked |= {("pair", *pair): ask.pair(*pair), ("slices", *pair): ask.slices(*pair)}
     told = dict(zip(asked, answer(list(asked.values())), strict=True))
+    grids = [design.as_measured(at, ask.grid(at)) for at in range(len(names))]
 
     def describe_pair(first: int, second: int) -> Pair:
         slices = np.where(ask.is_near_data(first, second), told["slices", first, second].estimate, np.nan)
         (interaction,) = _each(told["pair", first, second])
-        return Pair(names[first], names[second], interaction, ask.grid(first), slices.reshape(3, -1))
+        return Pair(names[first], names[second], interaction, grids[first], slices.reshape(3, -1))
 
     return Surface(
         interquartile=_each(told["all",])[0],
@@ -82,7 +83,7 @@ def read_surface(
         single={name: _each(told["single", at])[:3] for at, name in enumerate(names)},
         interactions={name: _each(told["single", at])[3] for at, name in enumerate(names)},
         bends={name: _each(told["bend", at])[0] for at, name in enumerate(names)},
-        curves={name: Curve(ask.grid(at), told["curve", at]) for at, name in enumerate(names)},
+        curves={name: Curve(grids[at], told["curve", at]) for at, name in enumerate(names)},
         pairs=tuple(describe_pair(*pair) for pair in pairs),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def bkmr(design: Design, tuning: Tuning, progress: Progress) -> KernelFit:
         for chain, stream in enumerate(streams)
     ]
     included = np.array([chain.r > 0 for chain in chains])
-    in_group = {
+    in_group: dict[str, Any] = {
         name: included[..., design.group_of == at].any(axis=2) for at, name in enumerate(design.groups)
     }
     diagnostics = _diagnostics(design, chains, included, in_group if design.grouped else {})
