@@ -240,7 +240,7 @@ class DataStep(Generic[Data]):
         shown = self._job.result()
         columns = shown[0].columns if shown else ()
         fellows = [one.name for one in columns if one.role == role != IGNORE and one.name != column]
-        shared = role not in self._kind.single_roles
+        shared = role not in self._kind.single_roles or len(fellows) > 1
         self._answer({"roles": {**dict.fromkeys(fellows, role if shared else IGNORE), column: role}})
 
     async def _send_template(self, label: str) -> None:

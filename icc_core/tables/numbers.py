@@ -138,7 +138,7 @@ def _report_words(block: Grid, is_bad: Mask, good: int, options: ReadOptions, fi
             )
 
 
-def _unit_key(unit: str) -> str:
+def unit_key(unit: str) -> str:
     key = label_key(unit).rstrip(".")
     key = key.removesuffix("s") if len(key) > 2 and "/" not in key else key
     return _UNIT_SPELLINGS.get(key, key)
@@ -154,10 +154,10 @@ def _common_unit(block: Grid, values: Floats, header_units: Sequence[str], findi
         return stated
     entries, positions, counts = np.unique(block.codes[has_unit], return_inverse=True, return_counts=True)
     units = [read_text(text)[2] for text in block.lexicon.text[entries].tolist()]
-    keys, key_of = np.unique([_unit_key(unit) for unit in units], return_inverse=True)
+    keys, key_of = np.unique([unit_key(unit) for unit in units], return_inverse=True)
     unit = stated or units[int(np.argmax(key_of == np.argmax(np.bincount(key_of, counts))))]
     is_other = np.zeros(values.shape, bool)
-    is_other[has_unit] = (keys != _unit_key(unit))[key_of][positions]
+    is_other[has_unit] = (keys != unit_key(unit))[key_of][positions]
     findings.reject_where(block, is_other, f"the other values are in {unit}")
     bare = values[np.isfinite(values) & ~has_unit]
     is_habit = (2 * has_unit.sum(axis=0) > np.isfinite(values).sum(axis=0)).any()

@@ -9,6 +9,7 @@ from icc_core.tables.options import IGNORE
 from icc_core.tables.rating_columns import Column, groups_of, repeated_rows
 from icc_core.tables.rating_doubts import COUNTS_ROWS, ROWS_JUDGED, judge_columns
 from icc_core.tables.rating_keys import KeyFinder
+from icc_core.tables.rating_pairs import propose_pairs
 from icc_core.tables.rating_roles import BY, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import Roles
 from icc_core.tables.table import Table
@@ -20,10 +21,13 @@ def propose_roles(table: Table) -> Roles:
     roles = Roles(table, RATING_ROLES)
     columns = [Column(table, index) for index in range(len(table.names))]
     candidates = _without_annotations([columns[index] for index in roles.free], roles)
+    if not any(map(roles.columns, (RATINGS, SCORE, RATER))) and propose_pairs(roles, candidates):
+        candidates = [column for column in candidates if column.index in roles.free]
     are_scores_given = bool(roles.columns(RATINGS) or roles.columns(SCORE))
     worded = [] if are_scores_given else _worded_scores(candidates)
     finder = KeyFinder(table, roles, columns, has_scores=are_scores_given or bool(worded))
     finder.propose([column for column in candidates if column not in worded])
+    _propose_own_raters(roles, candidates)
     free = set(roles.free)
     rest = [column for column in candidates if column.index in free]
     measures = [] if are_scores_given else [one for one in rest if one in worded or one.number_share >= 0.2]
@@ -45,6 +49,16 @@ def propose_roles(table: Table) -> Roles:
             column.index, IGNORE, "not among the scores that you chose" if is_unchosen else "holds text"
         )
     return roles
+
+
+def _propose_own_raters(roles: Roles, candidates: list[Column]) -> None:
+    """Where every rating has a different rater, their column is no key, yet it still names the raters."""
+    subject = [Column(one.table, index) for one in candidates[:1] for index in roles.columns(SUBJECT)]
+    if subject and not roles.columns(RATER) and repeated_rows(subject) > subject[0].table.row_count / 10:
+        for column in candidates:
+            if column.means(words.RATER) and column.can_label and column.distinct == column.table.row_count:
+                roles.propose(column.index, RATER, "names the raters")
+                return
 
 
 def _is_numbered_rater(column: Column) -> bool:

@@ -7,15 +7,17 @@ import numpy as np
 
 from icc_core.messages import InputError, counted, listed
 from icc_core.tables.cells import Mask
+from icc_core.tables.findings import accepting
 from icc_core.tables.labels import Labels, joint_labels
 from icc_core.tables.missing_codes import ask_about_slips
-from icc_core.tables.numbers import Numbers
+from icc_core.tables.numbers import Numbers, unit_key
 from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.presenting import build_reading
 from icc_core.tables.rating_layout import propose_roles
 from icc_core.tables.rating_names import OUTCOME, Facet, read_facets
 from icc_core.tables.rating_orientation import oriented
+from icc_core.tables.rating_pairs import CellRaters, cell_raters
 from icc_core.tables.rating_repeats import (
     ask_about_misspelt_raters,
     ask_about_misspelt_subjects,
@@ -48,6 +50,7 @@ class _Outcome:
     columns: list[int]
     numbers: Numbers
     across: dict[str, Labels]
+    by_cell: CellRaters | None = None
 
 
 def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
@@ -95,9 +98,14 @@ def _check_roles(table: Table, roles: Roles) -> None:
             f'Only one rater was found, "{table.names[wide[0]]}". An ICC needs at least two ratings '
             "of a subject: a column for each rater, or a row for each rating."
         )
-    roles.optional(RATER)
-    if (long or roles.columns(RATER) or roles.columns(TRIAL)) and not roles.columns(SUBJECT):
+    if not _has_pairs(roles):
+        roles.optional(RATER)
+    if (long or len(roles.columns(RATER)) == 1 or roles.columns(TRIAL)) and not roles.columns(SUBJECT):
         raise roles.lacking(SUBJECT)
+
+
+def _has_pairs(roles: Roles) -> bool:
+    return len(roles.columns(RATER)) > 1 and len(roles.columns(RATINGS)) > 1
 
 
 def _outcomes(table: Table, roles: Roles) -> Iterator[_Outcome]:
@@ -105,6 +113,10 @@ def _outcomes(table: Table, roles: Roles) -> Iterator[_Outcome]:
     if len(wide) <= 1:
         for column in wide or roles.columns(SCORE):
             yield _Outcome(table.names[column], [column], _scores(table, [column]), {})
+        return
+    if _has_pairs(roles):
+        numbers = _scores(table, wide)
+        yield _Outcome("", wide, numbers, {}, cell_raters(table, roles, np.isfinite(numbers.values)))
         return
     headings = [table.headings[column] for column in wide]
     facets = read_facets(headings, bool(roles.columns(RATER)), table.options.accept, table.findings)
@@ -118,14 +130,31 @@ def _outcomes(table: Table, roles: Roles) -> Iterator[_Outcome]:
 
 
 def _scores(table: Table, columns: list[int]) -> Numbers:
+    _ask_about_units(table, columns)
     numbers = table.numbers(columns)
     ask_about_slips(table.body.take(columns=columns), numbers.values, table.options, table.findings)
     return numbers
 
 
+def _ask_about_units(table: Table, columns: list[int]) -> None:
+    stated = {
+        unit_key(heading.unit): heading for column in columns if (heading := table.headings[column]).unit
+    }
+    if len(stated) > 1 and "same-unit" not in table.options.accept:
+        units = listed([f'"{heading.name}" is in {heading.unit}' for heading in stated.values()])
+        table.findings.ask(
+            "units",
+            f"{units}, and units are never converted. Convert the scores in the file, or leave columns out. "
+            "Or is it only a heading that is wrong?",
+            accepting("All the scores are in the same unit", "same-unit"),
+        )
+
+
 def _row_labels(table: Table, roles: Roles, rows: Mask) -> dict[str, Labels]:
     """The subject, rater, trial and subgroup of each row, as far as columns give them."""
     given = [role for role in (SUBJECT, RATER, TRIAL, BY) if roles.columns(role)]
+    if _has_pairs(roles):
+        given.remove(RATER)
     down = {role: table.identify(roles.columns(role), rows) for role in given}
     if SUBJECT not in down:
         names = tuple(table.body.row_name(row) for row in range(table.row_count))
@@ -165,6 +194,8 @@ def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: 
 
     def factor(role: str) -> Factor | None:
         parts = [Labels(by_row(down[role].codes), down[role].names)] if role in down else []
+        if role == RATER and outcome.by_cell:
+            parts.append(Labels(outcome.by_cell.codes[members][is_rated], outcome.by_cell.names))
         if role in outcome.across:
             parts.append(Labels(by_column(outcome.across[role].codes), outcome.across[role].names))
         return joint_labels(parts).factor() if parts else None
