@@ -64,12 +64,13 @@ class Tab:
             await self._receive()
 
     async def expect(self, name: str, form: str, value: float) -> None:
-        await self.wait_for(lambda html: name in html and _headline(html)[0] == form)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await self.wait_for(lambda html: name in html and _headline(html)[0] == form)
         shown = _headline(self.slots["reliability-results"])[1]
         assert abs(float(shown) - value) <= 0.00501, f"{name}: {form} is {value}, and was shown as {shown}"
 
     async def _receive(self) -> dict[str, Any]:
-        message = json.loads(await asyncio.wait_for(self._socket.recv(), PATIENCE_SECONDS))
+        message = json.loads(await self._socket.recv())
         self.slots |= {name: html or "" for name, html in message.get("values", {}).items()}
         assert not message.get("errors"), message["errors"]
         assert "callout error" not in self.slots["reliability-status"], self.slots["reliability-status"]
@@ -167,6 +168,7 @@ async def rush_hour(server: Running, users: int) -> bool:
     print(f"Long fits beside them, back to back: {len(starts)}, the longest {longest_fit:.0f} s")
     print(f"Update: median {median:.2f} s, 95th percentile {high:.2f} s, slowest {slowest:.2f} s")
     print(f"Update for a lone user: {alone:.3f} s; the median under load is {median / alone:.1f} times that")
+    print(f"Load on the machine by then: {psutil.getloadavg()[0]:.1f}")
     return bool(high < 1)
 
 
