@@ -19,7 +19,7 @@ from icc_app.pages.state import PageSettings
 from icc_app.reports.biomarkers.report import FITTED_WITH, analyse, repeats_report
 from icc_app.reports.biomarkers.settings import RepeatSettings
 from icc_app.reports.model import Controls, Prose
-from icc_core.biomarkers.layout import CHEMICAL, REPEAT_ROLES
+from icc_core.biomarkers.layout import REPEAT_ROLES
 from icc_core.biomarkers.reader import read_repeats
 from icc_core.biomarkers.result import BiomarkerResult
 from icc_core.messages import listed
@@ -38,7 +38,6 @@ REPEATS_FILE = FileKind(
         "A row per sample": "template-biomarker-long.csv",
         "A row per person": "template-biomarker-wide.csv",
     },
-    single_roles=(CHEMICAL,),
     tied_settings=("lod", "log", "chemical"),
 )
 _WORDING = ("measured", "value_unit")

@@ -15,7 +15,7 @@ from icc_app.pages.state import PageSettings
 from icc_app.reports.biomarkers.settings import SpotSettings
 from icc_app.reports.biomarkers.spot import analyse_spot, spot_report
 from icc_app.reports.model import Controls
-from icc_core.biomarkers.layout import CHEMICAL, SPOT_ROLES
+from icc_core.biomarkers.layout import SPOT_ROLES
 from icc_core.biomarkers.reader import read_spot
 
 _SUMMARY = ("gm", "gsd", "people")
@@ -31,7 +31,6 @@ SURVEY_FILE = FileKind(
             {"icc": 0.45, "icc_low": 0.33, "icc_high": 0.56, "health_limit": 8.0},
         ),
     ),
-    single_roles=(CHEMICAL,),
     tied_settings=(*_SUMMARY, "chemical", "lod"),
 )
 

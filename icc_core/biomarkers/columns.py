@@ -1,6 +1,6 @@
 """How value columns group into chemicals, and which limit, flag or covariate column goes with each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from icc_core.biomarkers import names
 from icc_core.biomarkers.names import Name, are_repeats, read_name
@@ -12,8 +12,12 @@ from icc_core.tables.table import Table
 
 Groups = dict[str, list[int]]  # a name, and its columns
 
-_ONE, _BY_NAME, _APART = "columns:one-chemical", "columns:by-name", "columns:chemicals"
-_COMPANION_WORDS = names.LIMIT_WORDS | names.FLAG_WORDS | {"of", "detection", "is", "value", "unit", "units"}
+_ONE, _BY_NAME, APART = "columns:one-chemical", "columns:by-name", "columns:chemicals"
+_COMPANION_WORDS = (
+    names.LIMIT_WORDS
+    | names.FLAG_WORDS
+    | names.vocabulary("of detection quantification quantitation is unit")
+)
 
 
 def name_of(table: Table, column: int) -> Name:
@@ -41,7 +45,7 @@ def chemical_columns(table: Table, columns: Sequence[int], people_recur: bool) -
     """Columns are repeats where their names say so, and chemicals where each person has several rows."""
     accepted, groups = table.options.accept, by_stem(table, columns)
     is_worded = all(name_of(table, column).is_worded for column in columns)
-    if len(columns) == 1 or _APART in accepted or (people_recur and not is_worded):
+    if len(columns) == 1 or APART in accepted or (people_recur and not is_worded):
         return apart(table, columns)
     if _ONE in accepted:
         return {
@@ -68,50 +72,41 @@ def chemical_columns(table: Table, columns: Sequence[int], people_recur: bool) -
         f"What do the columns {listed([table.names[column] for column in columns], 5)} hold?",
         accepting("Repeat samples of one chemical", _ONE),
         *[accepting(f"Repeat samples of {listed(list(families), 4)}", _BY_NAME)] * (len(families) > 1),
-        accepting("A different chemical each", _APART),
+        accepting("A different chemical each", APART),
     )
     return groups
 
 
 def companions(table: Table, values: Sequence[int], others: Sequence[int], is_shared: bool) -> dict[int, int]:
     """The limit, flag or unit column of each value column. A bare "LOD" serves all only if `is_shared`."""
-    if len(values) == len(others) == 1:
-        return {values[0]: others[0]}
-    wanted = {other: _naming_words(table, other) for other in others}
+    if not others:
+        return {}
+    left_out = _names_in(table, range(len(table.names))) - _names_in(table, values) - {()}
+    wanted = {other: tokens for other in others if (tokens := _naming_words(table, other)) not in left_out}
+    if len(values) == len(wanted) == 1:
+        return dict(zip(values, wanted, strict=True))
     pairs = {}
     for value in values:
-        name, own = name_of(table, value), _naming_words(table, value)
-        fitting = [
-            other
-            for other, tokens in wanted.items()
-            if tokens == own
-            or tokens == _without_companion_words(name.stem)
-            or (is_shared and not tokens)
-            or (is_shared and tokens == (name.repeat,))
-        ]
-        if fitting:
+        name = name_of(table, value)
+        fits = {_without_companion_words(name.whole), _without_companion_words(name.stem)}
+        fits |= {(), (name.repeat,)} if is_shared else set()
+        if fitting := [other for other, tokens in wanted.items() if tokens in fits]:
             pairs[value] = max(fitting, key=lambda other: len(wanted[other]))
-    if not pairs and len(values) == len(others) and all(wanted.values()):
-        pairs = dict(zip(values, others, strict=True))
+    if not pairs and len(values) == len(wanted) and all(wanted.values()):
+        pairs = dict(zip(values, wanted, strict=True))
         shown = [f'"{table.names[other]}" with "{table.names[value]}"' for value, other in pairs.items()]
         table.findings.note("paired-columns", f"Paired by their order: {listed(shown, 30)}.")
-    _check_none_is_lost(table, pairs, wanted, values)
+    if lost := [table.names[other] for other in wanted if other not in pairs.values()]:
+        raise InputError(
+            f'It is not clear which values "{lost[0]}" belongs to. Name it after its column, as in '
+            f'"{table.names[values[0]]} {lost[0]}", or leave it out.'
+        )
     return pairs
 
 
-def _check_none_is_lost(
-    table: Table, pairs: Mapping[int, int], wanted: Mapping[int, tuple[str, ...]], values: Sequence[int]
-) -> None:
-    """A column that goes with no value is harmless only if it names a chemical that was left out."""
-    unused = [_naming_words(table, at) for at in range(len(table.names)) if at not in (*values, *wanted)]
-    for other, tokens in wanted.items():
-        if other not in pairs.values() and not (
-            tokens and any(name[: len(tokens)] == tokens for name in unused)
-        ):
-            raise InputError(
-                f'It is not clear which values "{table.names[other]}" belongs to. Name it after its column, '
-                f'as in "{table.names[values[0]]} {table.names[other]}", or leave it out.'
-            )
+def _names_in(table: Table, columns: Sequence[int]) -> set[tuple[str, ...]]:
+    found = [name_of(table, column) for column in columns]
+    return {words.tokens(text) for name in found for text in (name.whole, name.stem)}
 
 
 def _naming_words(table: Table, column: int) -> tuple[str, ...]:

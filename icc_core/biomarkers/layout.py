@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from icc_core.biomarkers import names
 from icc_core.biomarkers.names import Name, read_name, vocabulary
@@ -11,6 +12,7 @@ from icc_core.tables.options import IGNORE, Role
 from icc_core.tables.rating_columns import Column
 from icc_core.tables.roles import Roles
 from icc_core.tables.table import Table
+from icc_core.values import Codes
 
 SUBJECT, VALUE, CHEMICAL, VISIT, LIMIT, FLAG, UNIT = (
     "subject",
@@ -41,8 +43,10 @@ REPEAT_ROLES = (
 
 _PEOPLE = vocabulary("seqn woman mother worker donor individual resident man")
 _SAMPLES = vocabulary("sample specimen record lab tube vial probe")
-_CHEMICALS = vocabulary("chemical analyte compound biomarker metabolite substance parameter congener marker")
-_VALUES = words.SCORE | vocabulary("concentration conc level konzentration")
+_CHEMICALS = vocabulary(
+    "chemical analyte compound biomarker metabolite substance parameter congener marker matrix medium"
+)
+VALUE_WORDS = words.SCORE | vocabulary("concentration conc level konzentration")
 _QUALIFIERS = vocabulary(
     "urine urinary u serum dl l mmol specific status sampling collection enrolment current"
 )
@@ -73,14 +77,18 @@ def _propose(table: Table, roles: Roles, repeats: bool) -> Roles:
     chosen = {roles.of(column)[0] for column in range(len(table.names))}
     if chosen & set(ADJUSTERS) or not repeats:
         chosen |= set(ADJUSTERS)
+    chosen.discard(FLAG)  # an overlooked flag would turn limits into measurements
     if SUBJECT not in chosen and (person := _person([Column(table, at) for at in roles.free], repeats)):
         roles.propose(person.index, SUBJECT, "it names the people")
-    for column in (Column(table, at) for at in roles.free):
-        role, reason = _by_name(column, read_name(table.headings[column.index]))
+    named = {at: _by_name(Column(table, at), read_name(table.headings[at])) for at in roles.free}
+    has_values = VALUE in chosen or any(not named[at][0] and table.number_share(at) >= 0.5 for at in named)
+    for column, (role, reason) in named.items():
+        if role == LOG_COVARIATE and not has_values:
+            continue  # creatinine is then the biomarker
         if role and (role not in chosen or role == IGNORE) and (repeats or role != VISIT):
-            roles.propose(column.index, role, reason)
+            roles.propose(column, role, reason)
         elif role:
-            roles.propose(column.index, IGNORE, "not needed")
+            roles.propose(column, IGNORE, "not needed")
     if VALUE not in chosen:
         _propose_values(table, roles)
     return roles
@@ -93,9 +101,8 @@ def _person(columns: Sequence[Column], repeats: bool) -> Column | None:
     named = [one for one in named if not (one.mentions(_SAMPLES) and one.repeats)] or named
 
     def rank(one: Column) -> tuple[bool, bool]:
-        return one.mentions(words.SUBJECT | _PEOPLE) and not one.mentions(
-            _SAMPLES
-        ), repeats and one.repeats > 0
+        is_person = one.mentions(words.SUBJECT | _PEOPLE) and not one.mentions(_SAMPLES)
+        return is_person, repeats and one.repeats > 0
 
     if named:
         return max(named, key=rank)
@@ -121,18 +128,19 @@ def _by_name(column: Column, name: Name) -> tuple[str, str]:
     if is_limit and not is_flag:
         return LIMIT, "its name speaks of a limit"
     if column.means(_CHEMICALS) and not column.is_numeric:
-        return CHEMICAL, "it names the chemicals"
+        is_needless = column.distinct == 1 and column.means(vocabulary("matrix medium"))
+        return (IGNORE, "it never varies") if is_needless else (CHEMICAL, "it says what was measured")
     if column.means(vocabulary("unit einheit")):
         return UNIT, "it holds units"
     for role, known in _ADJUSTERS.items():
         if words.mentions(name.stem, known) and words.means(name.stem, known | _QUALIFIERS):
             return role, "a usual covariate"
-    is_occasion = column.means(names.OCCASION | {"date", "collection"}) and not column.means(_VALUES)
+    is_occasion = column.means(names.OCCASION | {"date", "collection"}) and not column.means(VALUE_WORDS)
     if is_occasion or column.table.date_share(column.index) > 0.5:
         return VISIT, "it tells the samples apart"
     if words.names_subjects(column.title) and column.can_label:
         return IGNORE, "another ID"
-    if column.mentions(_BACKGROUND - {"year", "total", "sum", "level"}) and not column.means(_VALUES):
+    if column.mentions(_BACKGROUND - {"year", "total", "sum", "level"}) and not column.means(VALUE_WORDS):
         return IGNORE, "not a concentration, by its name"
     return "", ""
 
@@ -141,15 +149,25 @@ def _propose_values(table: Table, roles: Roles) -> None:
     numeric = [Column(table, at) for at in roles.free if table.number_share(at) >= 0.5]
     people = [Column(table, at).labels for at in roles.columns(SUBJECT)]
     is_long = len(people) == 1 and 2 * len(people[0].names) <= table.row_count
-    named = [one for one in numeric if one.means(_VALUES)]
+    named = [one for one in numeric if one.means(VALUE_WORDS)]
     for column in numeric:
         known = column.values[np.isfinite(column.values)]
         is_measured = len(known) < table.filled_count(column.index) or len(numeric) == 1
         if len(named) == 1 and column is not named[0] and is_long:
             roles.propose(column.index, IGNORE, f'the values are in "{named[0].name}"')
+        elif names.is_logged(column.title) and not all(names.is_logged(one.title) for one in numeric):
+            roles.propose(column.index, IGNORE, "it holds logarithms, by its name")
+        elif not is_measured and is_long and _counts_visits(column, people[0].codes):
+            roles.propose(column.index, IGNORE, "it numbers each person's samples")
         elif not is_measured and (column.is_counter or np.isin(known, (0, 1)).all()):
             roles.propose(column.index, IGNORE, "it holds row numbers, or only 0 and 1")
         elif not is_measured and is_long and column.is_fixed_within(people[0].codes):
             roles.propose(column.index, IGNORE, "it is the same in all of a person's samples")
         else:
             roles.propose(column.index, VALUE, "it holds measurements")
+
+
+def _counts_visits(column: Column, person: Codes) -> bool:
+    """Whether it is 1 in each person's first row, 2 in their second, and so on, bar missed visits."""
+    counts = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
+    return bool(np.mean(column.values == counts) > 0.7)

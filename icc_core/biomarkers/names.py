@@ -13,7 +13,9 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-OCCASION = words.TRIAL | vocabulary("sample void trimester wave cycle month year draw spot specimen probe")
+OCCASION = words.TRIAL | vocabulary(
+    "sample void period trimester wave cycle month year draw spot specimen probe"
+)
 LIMIT_WORDS = vocabulary("lod llod loq lloq mdl limit nachweisgrenze nwg")
 BELOW_WORDS = vocabulary("censored cens censor nondetect non not nd bdl blod blq below under undetected lt")
 DETECTED_WORDS = vocabulary("detect detected detectable above quantified")
@@ -81,6 +83,10 @@ def _is_index(token: str) -> bool:
 
 def _tidied(text: str) -> str:
     return " ".join(part.strip("_.,:-") for part in text.split()).strip()
+
+
+def is_logged(name: str) -> bool:
+    return words.mentions(name, vocabulary("ln log"))
 
 
 def are_repeats(names: Iterable[Name]) -> bool:

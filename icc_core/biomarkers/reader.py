@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from icc_core.biomarkers import layout
-from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions, name_of
+from icc_core.biomarkers import doubts, layout
+from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions
 from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import Results, read_flags, settle
+from icc_core.biomarkers.limits import cell_limits, take_limit_row
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
+from icc_core.tables import words
 from icc_core.tables.cells import BLANK, TEXT, Mask
-from icc_core.tables.findings import Findings, accepting
+from icc_core.tables.findings import Findings
 from icc_core.tables.grid import grid_from_rows
-from icc_core.tables.labels import Labels, joint_codes
+from icc_core.tables.labels import Labels
 from icc_core.tables.opening import open_table, read_upright
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.presenting import build_reading
@@ -25,7 +27,7 @@ from icc_core.tables.reading import Reading
 from icc_core.tables.roles import Roles
 from icc_core.tables.source import Source
 from icc_core.tables.table import Origin, Table
-from icc_core.values import Codes
+from icc_core.values import Floats
 
 MOST_CHEMICALS = 500
 
@@ -64,19 +66,24 @@ def read_frame(table: Any, *, accept: Sequence[str] = (), **columns: Any) -> Che
 
 
 def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
+    in_row = _drop_other_rows(table, roles)
     used, person, chemical = _identify(table, roles)
-    again = _recurring([person.codes, chemical.codes], used)
+    again = doubts.recurring([person.codes, chemical.codes], used)
     groups = chemical_columns(table, roles.columns(layout.VALUE), people_recur=again.sum() > used.sum() / 5)
     table.stop_if_blocked()
     is_wide = any(len(columns) > 1 for columns in groups.values())
     if not (is_wide or roles.columns(layout.SUBJECT)):
         raise roles.lacking(layout.SUBJECT)
-    visits = [table.labels(column).codes for column in roles.columns(layout.VISIT)]
-    if visits or is_wide:
+    doubts.ask_about_shared_ids(table, roles, person, used)
+    table.stop_if_blocked()
+    if is_wide:
+        doubts.ask_about_twins(table, again, person, is_wide)
+    elif visits := [table.labels(column).codes for column in roles.columns(layout.VISIT)]:
         dated = used & np.all([codes >= 0 for codes in visits], axis=0)
-        _ask_about_twins(table, _recurring([person.codes, chemical.codes, *visits], dated), person)
+        twins = doubts.recurring([person.codes, chemical.codes, *visits], dated)
+        doubts.ask_about_twins(table, twins, person, is_wide)
     covariates = Covariates(table, roles, is_wide, person.codes)
-    results = _results(table, roles, groups, chemical)
+    results = _results(table, roles, groups, chemical, in_row)
     data = [
         replace(_samples(table, one, person), covariates=covariates.at(one.rows, one.columns))
         for one in results
@@ -85,25 +92,34 @@ def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
 
 
 def _survey(table: Table, roles: Roles) -> tuple[Chemicals, str]:
+    in_row = _drop_other_rows(table, roles)
     used, person, chemical = _identify(table, roles)
-    twice = np.flatnonzero(_recurring([person.codes, chemical.codes], used & person.present))
+    twice = np.flatnonzero(doubts.recurring([person.codes, chemical.codes], used & person.present))
     if len(twice):
         raise InputError(
             f'"{person.names[person.codes[twice[0]]]}" recurs in {table.body.row_name(twice[0])}, '
             "but a survey has one value each. Keep one visit (--where COLUMN=VALUE), or use Repeat "
             "measurements."
         )
-    results = _results(table, roles, apart(table, roles.columns(layout.VALUE)), chemical)
+    results = _results(table, roles, apart(table, roles.columns(layout.VALUE)), chemical, in_row)
     data = [_samples(table, one, person) for one in results]
     return tuple(data), _summary(data, person, used)
+
+
+def _drop_other_rows(table: Table, roles: Roles) -> dict[int, float]:
+    """Leave only the rows of samples. Returns the limits that another row gave."""
+    subjects, values, chemicals = map(roles.columns, (layout.SUBJECT, layout.VALUE, layout.CHEMICAL))
+    if not values:
+        raise roles.lacking(layout.VALUE)
+    table.drop_erased([*subjects, *chemicals])
+    limits = take_limit_row(table, subjects, values)
+    doubts.drop_summaries(table, subjects)
+    return limits
 
 
 def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
     """Which rows hold results, whose they are, and of which chemical."""
     subjects, values, chemicals = map(roles.columns, (layout.SUBJECT, layout.VALUE, layout.CHEMICAL))
-    if not values:
-        raise roles.lacking(layout.VALUE)
-    table.drop_erased([*subjects, *chemicals])
     kinds = table.body.kinds
     used: Mask = np.asarray((kinds[:, values] >= TEXT).any(axis=1))
     for flag in roles.columns(layout.FLAG):
@@ -121,45 +137,29 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
     return used, person, table.identify(chemicals, used) if chemicals else Labels(0 * rows, ("",))
 
 
-def _recurring(columns: Sequence[Codes], rows: Mask) -> Mask:
-    """The rows that agree with an earlier one of `rows` in every column."""
-    again = rows.copy()
-    again[np.flatnonzero(rows)[np.unique(joint_codes(columns)[rows], return_index=True)[1]]] = False
-    return again
-
-
-def _ask_about_twins(table: Table, again: Mask, person: Labels) -> None:
-    """A sample entered twice, or measured twice, makes people look steadier than they are."""
-    if again.any() and "rows:distinct" not in table.options.accept:
-        row = int(np.argmax(again))
-        table.findings.ask(
-            "rows",
-            f"The person and visit of an earlier row recur in {counted(int(again.sum()), 'row')}, from "
-            f'{table.body.row_name(row)} ("{person.names[person.codes[row]]}") on. If a sample was entered '
-            "or measured twice, keep one value for it in the file. Or are these further samples?",
-            accepting("They are further samples from the same people", "rows:distinct"),
-        )
-
-
-def _results(table: Table, roles: Roles, groups: Groups, chemical: Labels) -> list[Results]:
+def _results(
+    table: Table, roles: Roles, groups: Groups, chemical: Labels, in_row: dict[int, float]
+) -> list[Results]:
     if len(groups) * len(chemical.names) > MOST_CHEMICALS:
         raise InputError(f"The table has more than the limit of {MOST_CHEMICALS} chemicals. Choose fewer.")
     values = roles.columns(layout.VALUE)
-    limits = companions(table, values, roles.columns(layout.LIMIT), is_shared=len(groups) == 1)
+    limits = cell_limits(table, values, roles.columns(layout.LIMIT), in_row, is_shared=len(groups) == 1)
     flags = companions(table, values, roles.columns(layout.FLAG), is_shared=len(groups) == 1)
     units = companions(table, values, roles.columns(layout.UNIT), is_shared=True)
     results = [
         _with_unit(table, one, units)
         for stem, columns in groups.items()
-        for one in _split(_cells(table, stem, columns, limits, flags), chemical, len(groups) > 1)
+        for one in _split(_cells(table, stem, columns, limits, flags), chemical)
     ]
     results = settle(table, results)
     table.stop_if_blocked()
+    if len({one.name for one in results}) < len(results):
+        raise InputError("Several columns hold the values of the same chemicals. Leave all but one out.")
     return results
 
 
 def _cells(
-    table: Table, name: str, columns: list[int], limits: dict[int, int], flags: dict[int, int]
+    table: Table, name: str, columns: list[int], limits: dict[int, Floats], flags: dict[int, int]
 ) -> Results:
     stated = {table.headings[column].unit.casefold() for column in columns} - {""}
     if len(stated) > 1:
@@ -167,15 +167,9 @@ def _cells(
             f"The repeats of {name or 'the chemical'} are in different units. Convert them to one."
         )
     numbers = table.numbers(columns, allow_limits=True)
-    limit, flagged = np.full(numbers.values.shape, np.nan), np.zeros(numbers.values.shape, bool)
+    limit = np.column_stack([limits[column] for column in columns])
+    flagged = np.zeros(limit.shape, bool)
     for at, column in enumerate(columns):
-        limit[:, at] = name_of(table, column).limit or np.nan
-        if column in limits:
-            given = table.numbers([limits[column]], allow_limits=True, ask_codes=False).values[:, 0]
-            table.findings.reject(
-                table.body, np.flatnonzero(given <= 0), limits[column], "a limit is above 0"
-            )
-            limit[:, at] = np.where(np.isnan(given), limit[:, at], given)
         if column in flags:
             flagged[:, at] = read_flags(table, flags[column], np.isfinite(numbers.values[:, at]))
     place = rows, across = np.nonzero(np.isfinite(numbers.values) | numbers.below_limit | flagged)
@@ -183,9 +177,10 @@ def _cells(
     return Results(name, numbers.unit, rows, np.array(columns)[across], *cells)
 
 
-def _split(results: Results, chemical: Labels, has_siblings: bool) -> Iterator[Results]:
+def _split(results: Results, chemical: Labels) -> Iterator[Results]:
+    says_nothing = words.means(results.name, layout.VALUE_WORDS)
     for code, label in enumerate(chemical.names):
-        name = f"{label} {results.name * has_siblings}".strip() if label else results.name
+        name = label if label and says_nothing else f"{label} {results.name}".strip()
         yield replace(results.take(chemical.codes[results.rows] == code), name=name or "value")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from icc_core.biomarkers.names import is_logged
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.cells import NUMBER, Mask, read_text
 from icc_core.tables.ratings import Cells, Factor
@@ -79,7 +80,7 @@ def with_limit(samples: Samples, limit: float | None) -> Samples:
             raise InputError(
                 f"Some results are below detection with no limit given ({samples.places(unknown)}). Enter "
                 f'the detection limit under "Your study" (--lod {samples.name or "NAME"}=NUMBER), or add a '
-                "column of limits."
+                "column of limits. Where results read <LOQ, give that limit."
             )
         return samples
     under = (samples.value < limit) & ~samples.below
@@ -95,6 +96,11 @@ def with_limit(samples: Samples, limit: float | None) -> Samples:
 def on_scale(samples: Samples, log: bool) -> Floats:
     if not log:
         return samples.value
+    if is_logged(samples.name):
+        raise InputError(
+            f'"{samples.name}" holds logarithms already, by its name. Turn off the log scale under '
+            '"Your study" (--no-log), or give the concentrations themselves.'
+        )
     if (bad := samples.value <= 0).any():
         raise InputError(
             f"Zero and negative values have no logarithm ({samples.places(bad)}). If they are real, turn "

@@ -7,6 +7,7 @@ import numpy as np
 
 from icc_core.biomarkers.analysis import check_detected
 from icc_core.biomarkers.censored import fit_censored_survey
+from icc_core.biomarkers.names import is_logged
 from icc_core.biomarkers.samples import Samples, with_limit
 from icc_core.messages import InputError
 from icc_core.values import Floats
@@ -37,10 +38,8 @@ class Survey:
     @classmethod
     def of_samples(cls, samples: Samples, lod: float | None = None) -> "Survey":
         samples = with_limit(samples, lod)
-        if (bad := samples.value <= 0).any():
-            raise InputError(
-                f"The method needs logarithms, but not every value is above 0 ({samples.places(bad)})."
-            )
+        if (samples.value <= 0).any() or is_logged(samples.name):
+            raise InputError("This method needs the concentrations themselves: above 0, and not logarithms.")
         logs = np.log(samples.value)
         _check_size(len(logs))
         check_detected(samples.below)

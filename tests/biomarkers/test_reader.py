@@ -55,6 +55,13 @@ LAYOUTS = {
     "sample IDs": long(BPA=written("<0.8")).assign(sample_id=range(100, 160)).iloc[:, [3, 0, 1, 2]],
     "merged IDs": long(BPA=written("<0.8")).assign(ID=np.where(VISIT == 1, PERSON, "")),
     "other columns": long(BPA=written("<0.8"), batch=np.arange(60) // 7, score_x=np.arange(60) // 3 * 1.5),
+    "row of limits": pd.concat([pd.DataFrame({"ID": ["LOD"], "BPA": [0.8]}), long(BPA=written("ND"))]),
+    "summary row": pd.concat([long(BPA=written("<0.8")), pd.DataFrame({"ID": ["GM"], "BPA": [1.31]})]),
+    "two limits": long(BPA=np.where(TRUE < 0.4, "<LOD", written("<LOQ")), LOD=0.4, LOQ=0.8),
+    "unused higher limit": long(BPA=written("ND"), LOD=0.8, LOQ=2.4),
+    "logs beside": long(BPA=written("<0.8"), ln_BPA=np.log(VALUES)),
+    "visits by another name": long(BPA=written("<0.8")).rename(columns={"Visit": "Etape"}),
+    "creatinine alone": long(Creatinine=written("<0.8")),
     "wide": wide(**{"Visit {}": written("<0.8")}),
     "wide, numbered": wide(**{"PCB153_{}": written("<0.8")}),
     "wide, repeat first": wide(**{"V{}_BPA": written("<0.8")}).assign(age=range(30, 70, 2)),
@@ -121,6 +128,23 @@ def test_zeros_are_left_out_only_on_request_and_with_a_note():
     assert "zero-missing" in [note.code for note in samples.notes]
 
 
+def test_the_limit_of_detection_is_not_taken_for_that_of_quantification():
+    (samples,) = reading(long(BPA=np.where(TRUE < 0.4, "<LOD", written("<LOQ")), LOD=0.4)).require()
+    with pytest.raises(InputError, match="<LOQ"):
+        with_limit(samples, None)
+    assert cells(with_limit(samples, 0.8)) == EXPECTED
+
+
+def test_another_chemicals_limit_is_not_borrowed():
+    (samples,) = reading(long(BPA=TRUE, MEP=TRUE * 9, MEP_LOD=5), roles={"BPA": "value"}).require()
+    assert not samples.below.any()
+
+
+def test_urine_and_serum_are_not_pooled():
+    data = reading(pd.concat([long(Matrix=matrix, BPA=TRUE) for matrix in ("urine", "serum")])).require()
+    assert [samples.name for samples in data] == ["urine BPA", "serum BPA"]
+
+
 def test_limits_may_differ_by_sample():
     limits = np.where(np.arange(60) < 30, 0.8, 1.5)
     (samples,) = reading(long(BPA=np.where(limits > TRUE, "ND", TRUE), LOD=limits)).require()
@@ -152,6 +176,8 @@ def test_an_age_written_once_serves_all_of_a_persons_samples():
         (long(BPA=TRUE, creatinine=[0, *TRUE[1:]]), "no logarithm"),
         (pd.DataFrame({"ID": range(60), "PCB74": TRUE, "PCB153": TRUE + 1}), "A different chemical each"),
         (long(BPA=""), "Value"),
+        (long(BPA_rep1=TRUE, BPA_rep2=TRUE + 0.1), "measured twice"),
+        (long(BPA=TRUE, Site=np.repeat(["A", "B"], 30)).assign(ID=np.arange(60) // 3 % 10), "--subject Site"),
     ],
 )
 def test_what_would_mislead_is_stopped(table, cause):

@@ -1,0 +1,71 @@
+"""Rows that may not be what they seem: one sample twice, two people under one ID, or a summary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from icc_core.biomarkers.columns import APART
+from icc_core.biomarkers.layout import SUBJECT
+from icc_core.biomarkers.names import vocabulary
+from icc_core.messages import counted
+from icc_core.tables import words
+from icc_core.tables.cells import Mask
+from icc_core.tables.findings import accepting, answer
+from icc_core.tables.labels import Labels, joint_codes
+from icc_core.tables.roles import Roles
+from icc_core.tables.table import Table
+from icc_core.values import Codes
+
+_HOMES = vocabulary("household family site centre center clinic cohort study village school")
+_SUMMARIES = vocabulary("gm gsd geomean geometric mean sd")
+
+
+def recurring(columns: Sequence[Codes], rows: Mask) -> Mask:
+    """The rows that agree with an earlier one of `rows` in every column."""
+    again = rows.copy()
+    again[np.flatnonzero(rows)[np.unique(joint_codes(columns)[rows], return_index=True)[1]]] = False
+    return again
+
+
+def drop_summaries(table: Table, subjects: Sequence[int]) -> None:
+    """GM and GSD under numbered IDs. Among other names they could be initials."""
+    for labels in map(table.labels, subjects[:1]):
+        unnumbered = [code for code, name in enumerate(labels.names) if not any(map(str.isdigit, name))]
+        if all(words.means(labels.names[code], _SUMMARIES) for code in unnumbered):
+            table.drop(np.isin(labels.codes, unnumbered), "a summary of other rows")
+
+
+def ask_about_twins(table: Table, again: Mask, person: Labels, is_wide: bool) -> None:
+    """A sample entered twice, or measured twice, makes people look steadier than they are."""
+    if again.any() and "rows:distinct" not in table.options.accept:
+        row = int(np.argmax(again))
+        what = "The columns are repeats, yet an earlier row's person recurs"
+        table.findings.ask(
+            "rows",
+            f"{what if is_wide else 'The person and visit of an earlier row recur'} in "
+            f"{counted(int(again.sum()), 'row')}, from {table.body.row_name(row)} "
+            f'("{person.names[person.codes[row]]}") on. If a sample was entered or measured twice, keep one '
+            "value for it in the file. Or is every value a different sample?",
+            accepting("Every value is a different sample", "rows:distinct"),
+            *[accepting("Analyse each column by itself", APART)] * is_wide,
+        )
+
+
+def ask_about_shared_ids(table: Table, roles: Roles, person: Labels, used: Mask) -> None:
+    """Child 1 of one household is not child 1 of the next."""
+    subjects = roles.columns(SUBJECT)
+    if not subjects or "ids:complete" in table.options.accept:
+        return
+    for column, name in enumerate(table.names):
+        if column not in subjects and words.means(name, _HOMES):
+            home = table.labels(column)
+            rows = used & home.present
+            if (recurring([person.codes], rows) & ~recurring([person.codes, home.codes], rows)).any():
+                both = dict.fromkeys([name, *(table.names[subject] for subject in subjects)], SUBJECT)
+                table.findings.ask(
+                    "ids",
+                    f'The same "{table.names[subjects[0]]}" occurs with more than one "{name}". Is that one '
+                    "person?",
+                    answer("No: it takes both columns to name a person", roles=both),
+                    accepting("Yes, one person", "ids:complete"),
+                )
