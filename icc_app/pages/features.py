@@ -52,10 +52,12 @@ FURTHER_FILES = [
 
 @module.ui
 def page_ui() -> Tag:
-    about_sheet = card(
-        tags.p("A row for each sample, with its name and its group. Other columns do no harm."),
-        tags.p("Without one, groups are read from names such as M01_1 and M01_2.", class_="quiet"),
-        title="Which samples are replicates?",
+    about_sheet = tags.div(
+        card(
+            tags.p("A sample sheet has a row for each sample, with its name and its group."),
+            tags.p("Without one, groups are read from names such as M01_1 and M01_2.", class_="quiet"),
+            title="Which samples are replicates?",
+        )
     )
     further = tags.details(
         tags.summary("Compare other quantifications of the same samples, such as TPM or FPKM"),

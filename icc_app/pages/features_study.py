@@ -87,7 +87,7 @@ def _groups(settings: FeatureSettings, design: Design | None, columns: list[str]
     names = ["group"] * bool(columns) + ["sample_column"] * has_sheet
     used = {"group": design.columns.group, "sample_column": design.columns.sample} if design else {}
     choices = {name: _choices(columns, getattr(settings, name), used.get(name, "")) for name in names}
-    blocks: list[Block] = [Controls(settings, [*names, "samples_in"], choices)]
+    blocks: list[Block] = []
     if design:
         group = design.group
         rows = [
@@ -101,7 +101,7 @@ def _groups(settings: FeatureSettings, design: Design | None, columns: list[str]
         title = f"{counted(len(design.samples), 'sample')} in {counted(len(group.names), 'group')}"
         blocks += [Table(title, ("Group", "Samples"), rows, note, text_columns=2)]
         blocks += [Callout(one) for one in design.notes if one.level == "warning"]
-    return blocks_markup(blocks, live=True)
+    return blocks_markup([*blocks, Controls(settings, [*names, "samples_in"], choices)], live=True)
 
 
 def _form(settings: FeatureSettings, design: Design | None, columns: list[str]) -> TagChild:

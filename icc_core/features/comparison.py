@@ -1,7 +1,7 @@
 """Several quantifications of the same samples, on the features that all of them have."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,43 +10,44 @@ import pandas as pd
 from icc_core.features.analysis import FeatureIcc
 from icc_core.features.design import Design
 from icc_core.features.matrix import Matrix
-from icc_core.features.scaling import Values, per_million
+from icc_core.features.scaling import Values, feature_means, per_million
 from icc_core.features.sheet import match_names
 from icc_core.features.summary import Spread
-from icc_core.messages import InputError, listed
+from icc_core.messages import InputError, Note, counted, listed
 from icc_core.values import Codes, Floats, plain
 
 # Medians nearer than this are no ground for choosing.
-TIES = {"feature_icc": 0.005, "group_icc": 0.001, "cv": 0.002}
+TIES = {"feature_icc": 0.005, "common_unit_icc": 0.005, "group_icc": 0.001, "cv": 0.002}
+
+Fit = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to log them
 
 
 @dataclass(frozen=True)
 class Quantification:
+    """The 1 in log2(x + 1) weighs more in a small unit, which alone can lift an ICC. So `common_unit_icc` is
+    the ICC per feature once each feature has been rescaled to its mean in the first quantification."""
+
     name: str
     values: Values
     feature_icc: Spread
+    common_unit_icc: Spread  # NaN unless every quantification is logged
     group_icc: Spread
     cv: Spread
-
-    @classmethod
-    def of(cls, name: str, values: Values, fit: FeatureIcc) -> "Quantification":
-        spreads = (fit.features["estimate"], fit.groups["estimate"], fit.features["cv"])
-        return cls(name, values, *map(Spread.of, spreads))
 
 
 @dataclass(frozen=True)
 class Comparison:
     quantifications: tuple[Quantification, ...]
     features: int
+    notes: tuple[Note, ...]
 
     def best(self, measure: str) -> list[str]:
         """Those with the best median on one of the measures in TIES, or as good as the best."""
         sign = -1 if measure == "cv" else 1
         scores = {one.name: sign * getattr(one, measure).median for one in self.quantifications}
         top = np.fmax.reduce(list(scores.values()))
-        return sorted(
-            (name for name in scores if scores[name] >= top - TIES[measure]), key=lambda name: -scores[name]
-        )
+        near = [name for name, score in scores.items() if score >= top - TIES[measure]]
+        return sorted(near, key=lambda name: -scores[name])
 
     def to_dict(self) -> dict[str, Any]:
         rows = {
@@ -57,33 +58,126 @@ class Comparison:
         return plain({"features": self.features, "quantifications": rows, "best": best})
 
 
-def derived_from(counts: Floats, lengths: Floats | None) -> Iterator[tuple[str, Floats]]:
-    """One at a time, as each is as large as the counts. With no length, TPM and FPKM are NaN."""
-    yield "CPM", per_million(counts)
-    if lengths is not None:
-        yield "TPM", per_million(counts / lengths)
-        yield "FPKM", per_million(counts) * (1000 / lengths)
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    name: str
+    matrix: Matrix
+    values: Values
 
 
-def aligned(name: str, other: Matrix, design: Design) -> tuple[Matrix, Codes]:
-    """Another matrix the right way round, and where it has each of the design's samples."""
-    for matrix in (other, other.with_samples_in(not other.samples_in_rows)):
+def compare(
+    first: Candidate, others: Sequence[Candidate], design: Design, kept: Codes, fit: Fit
+) -> Comparison:
+    """Counts in the first also give CPM and, with lengths, TPM and FPKM. `kept` are its features to use."""
+    aligned = [_aligned(other, design) for other in others]
+    places = [_places(first, other) for other, _ in aligned]
+    lengths = _lengths(first)
+    usable = [found >= 0 for found in places] + ([] if lengths is None else [np.isfinite(lengths)])
+    shared = kept[np.all(usable, axis=0)[kept]] if usable else kept
+    if not len(shared):
+        raise InputError("The matrices cannot be compared, as no feature is in all of them.")
+
+    def variants() -> Iterator[tuple[str, Values, Floats]]:
+        """One at a time, since each is as large as the matrix."""
+        is_counts = first.values == "counts"
+        yield (
+            "Median of ratios" if is_counts else first.name,
+            first.values,
+            _scaled(first, design.positions, shared),
+        )
+        if is_counts:
+            for name, derive in _derivations(lengths).items():
+                yield (
+                    name,
+                    "normalised",
+                    derive(first.matrix.by_sample[design.positions]).take(shared, axis=1),
+                )
+        for (other, positions), found in zip(aligned, places, strict=True):
+            yield other.name, other.values, _scaled(other, positions, found[shared])
+
+    is_logged = [one.values != "as-is" for one in (first, *others)]
+    notes = _notes(others, len(kept) - len(shared), is_logged)
+    return Comparison(tuple(_measured(variants(), fit, all(is_logged))), len(shared), tuple(notes))
+
+
+def _measured(
+    variants: Iterator[tuple[str, Values, Floats]], fit: Fit, all_logged: bool
+) -> Iterator[Quantification]:
+    levels = None
+    for name, kind, values in variants:
+        result = fit(values, kind != "as-is")
+        common = result.features["estimate"] if all_logged else np.empty(0)
+        if levels is None:
+            levels = feature_means(values)
+        elif all_logged:
+            means = feature_means(values)
+            values *= np.divide(levels, means, out=np.ones(len(means)), where=(means > 0) & (levels > 0))
+            common = fit(values, True).features["estimate"]
+        del values
+        spreads = result.features["estimate"], common, result.groups["estimate"], result.features["cv"]
+        yield Quantification(name, kind, *map(Spread.of, spreads))
+
+
+def _derivations(lengths: Floats | None) -> Mapping[str, Callable[[Floats], Floats]]:
+    if lengths is None:
+        return {"CPM": per_million}
+    return {
+        "CPM": per_million,
+        "TPM": lambda counts: per_million(counts / lengths),
+        "FPKM": lambda counts: per_million(counts) * (1000 / lengths),
+    }
+
+
+def _lengths(first: Candidate) -> Floats | None:
+    lengths = first.matrix.lengths
+    if lengths is None or first.values != "counts" or first.matrix.samples_in_rows or not (lengths > 0).any():
+        return None
+    return np.where(lengths > 0, lengths, np.nan)
+
+
+def _scaled(candidate: Candidate, samples: Codes, features: Codes) -> Floats:
+    try:
+        return candidate.matrix.scaled(samples, candidate.values).values.take(features, axis=1)
+    except InputError as error:
+        raise InputError(f"{candidate.name}: {error}") from None
+
+
+def _aligned(other: Candidate, design: Design) -> tuple[Candidate, Codes]:
+    """The matrix the right way round, and where it has each of the design's samples."""
+    for in_rows in (other.matrix.samples_in_rows, not other.matrix.samples_in_rows):
+        matrix = other.matrix.with_samples_in(in_rows)
         positions = match_names(design.samples, matrix.samples)
         if (positions >= 0).all():
-            return matrix, positions
+            return replace(other, matrix=matrix), positions
         if (positions >= 0).any():
             break
     lacking = [sample for sample, at in zip(design.samples, positions, strict=True) if at < 0]
-    raise InputError(f"{name} cannot be compared, as it lacks these samples: {listed(lacking, 20)}.")
+    raise InputError(f"{other.name} cannot be compared, as it lacks these samples: {listed(lacking, 20)}.")
 
 
-def shared_features(features: Sequence[str], others: Mapping[str, Matrix]) -> dict[str, Codes]:
-    """Where each other matrix has each of `features`, or -1."""
-    places = {name: pd.Index(matrix.features).get_indexer(features) for name, matrix in others.items()}
-    for name, found in places.items():
-        if (found < 0).all():
-            raise InputError(
-                f"{name} cannot be compared, as its features ({listed(others[name].features, 2)}) are named "
-                f"unlike those of the first matrix ({listed(list(features), 2)})."
-            )
+def _places(first: Candidate, other: Candidate) -> Codes:
+    """Where the other matrix has each of the first's features, or -1."""
+    places = pd.Index(other.matrix.features).get_indexer(first.matrix.features)
+    if (places < 0).all():
+        raise InputError(
+            f"{other.name} cannot be compared, as its features ({listed(other.matrix.features, 2)}) are "
+            f"named unlike those of {first.name} ({listed(first.matrix.features, 2)})."
+        )
     return places
+
+
+def _notes(others: Sequence[Candidate], lacking: int, is_logged: list[bool]) -> Iterator[Note]:
+    for other in others:
+        yield from (replace(note, message=f"{other.name}: {note.message}") for note in other.matrix.notes)
+    if lacking:
+        yield Note(
+            "not-compared",
+            f"The comparison leaves out {counted(lacking, 'feature')} with no length or not in every matrix.",
+        )
+    if len(set(is_logged)) > 1:
+        yield Note(
+            "unlike-scales",
+            "Some matrices were logged and others used as they are. Unless those are logarithms already, "
+            "the comparison is of scales and not of methods. Their CVs cannot be compared.",
+            "warning",
+        )

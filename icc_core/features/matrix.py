@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from icc_core.features.names import look_like_replicates
-from icc_core.features.scaling import Proposal, propose_values
+from icc_core.features.scaling import Proposal, Scaled, Values, propose_values, scale
 from icc_core.features.sheet import details_in
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables import words
@@ -23,7 +23,7 @@ from icc_core.tables.reading import Reading
 from icc_core.tables.roles import Roles
 from icc_core.tables.source import Source
 from icc_core.tables.table import Table
-from icc_core.values import Floats
+from icc_core.values import Codes, Floats
 
 ID, DATA, LENGTH, ANNOTATION = "id", "data", "length", "annotation"
 MATRIX_ROLES = (
@@ -80,6 +80,11 @@ class Matrix:
 
     def with_samples_in(self, rows: bool) -> "Matrix":
         return replace(self, samples_in_rows=rows)
+
+    def scaled(self, positions: Codes, kind: Values) -> Scaled:
+        """A copy of some samples, as they stand before any logarithm."""
+        samples = [self.samples[at] for at in positions]
+        return scale(np.ascontiguousarray(self.by_sample[positions]), kind, samples, self.features)
 
 
 def read_matrix(source: Source, options: ReadOptions) -> Reading[Matrix]:

@@ -1,7 +1,8 @@
 """The whole analysis of a matrix as it was read: design, scaling, filter, ICCs, comparison and clustering."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from icc_core.features import notes
 from icc_core.features.analysis import FeatureIcc, Form, fit_features, logged
 from icc_core.features.clustering import Clustering, cluster_samples
-from icc_core.features.comparison import Comparison, Quantification, aligned, derived_from, shared_features
+from icc_core.features.comparison import Candidate, Comparison, compare
 from icc_core.features.design import Axis, Columns, Design, find_design
 from icc_core.features.matrix import Matrix
-from icc_core.features.scaling import USUAL_FLOORS, Values, is_expressed, size_factors
+from icc_core.features.scaling import USUAL_FLOORS, Values, is_expressed
 from icc_core.features.sheet import SampleSheet
-from icc_core.messages import InputError, Note, counted
+from icc_core.messages import InputError, Note
 from icc_core.values import Codes, Floats, plain
 
 
@@ -44,10 +45,10 @@ class Study:
     kept: Codes  # where each of the result's features stands in the matrix
     removed: int  # by the filter
     annotation: Mapping[str, tuple[str, ...]]
-    comparison: Comparison | None
     clustering: Clustering | None
     has_mixed_units: bool
     notes: tuple[Note, ...]
+    comparison: Comparison | None = None
 
     def observed(self, matrix: Matrix, feature: str) -> tuple[Floats, Floats]:
         """One feature's values in each sample: as given, and as analysed."""
@@ -83,67 +84,52 @@ def study_features(
     design = find_design(
         matrix, sheet, Columns(plan.sample_column, plan.group, plan.replicate), plan.samples_in
     )
-    matrix, kind = matrix.with_samples_in(design.samples_in_rows), plan.values or matrix.proposal.values
     if plan.form != "one-way" and design.replicate is None:
         raise InputError(f"The {plan.form} form cannot be fitted. {design.objection_to_two_way}")
-    values, factors, steady = _scaled(matrix, design.positions, kind)
+    matrix = matrix.with_samples_in(design.samples_in_rows)
+    study = _study_alone(matrix, design, plan)
+    if study.values != "counts" and not others:
+        return study
+    stated = plan.compare_values or ("as-is" if plan.values == "as-is" else None)
+    further = [Candidate(title, one, stated or one.proposal.values) for title, one in (others or {}).items()]
+    comparison = compare(
+        Candidate(name, matrix, study.values), further, design, study.kept, partial(_fit, design, plan)
+    )
+    return replace(study, comparison=comparison, notes=study.notes + comparison.notes)
+
+
+def _fit(design: Design, plan: Plan, values: Floats, log: bool, names: list[str] | None = None) -> FeatureIcc:
+    return fit_features(values, names, design.group, design.replicate, plan.form, plan.confidence, log)
+
+
+def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
+    kind = plan.values or matrix.proposal.values
+    values, factors, steady = matrix.scaled(design.positions, kind)
     kept = _kept(values, design, plan.min_level)
-    faint = 0
-    if plan.min_level is None and kind != "as-is":
-        faint = int((~is_expressed(values, USUAL_FLOORS[kind], design.group.codes)).sum())
     removed, log = values.shape[1] - len(kept), kind != "as-is"
+    faint = int((~is_expressed(values, USUAL_FLOORS[kind], design.group.codes)).sum()) if log else 0
     values = values.take(kept, axis=1) if removed else values
-
-    def fit(part: Floats, names: list[str] | None, logs: bool) -> FeatureIcc:
-        return fit_features(part, names, design.group, design.replicate, plan.form, plan.confidence, logs)
-
-    result = fit(values, [matrix.features[at] for at in kept.tolist()], log)
+    result = _fit(design, plan, values, log, [matrix.features[at] for at in kept.tolist()])
     if result.features["raw"].isna().all():
         raise InputError(f"No feature has an ICC. {result.notes[0].message}")
-    clustering, mixed = (
-        cluster_samples(values, design.group.codes, log),
-        not log and notes.has_mixed_units(values),
-    )
-    missing = int(np.isnan(values).sum())
-    del values
-    comparison, about_others = _compare(name, matrix, design, kind, kept, others or {}, plan, fit)
-    found = [
+    clustering = cluster_samples(values, design.group.codes, log)
+    mixed = not log and notes.has_mixed_units(values)
+    found = (
         *design.notes,
         *notes.about_strays(design, clustering),
         *notes.about_values(kind, None if plan.values else matrix.proposal, steady),
         *notes.about_filter(design, kind, plan.min_level, removed, faint),
-        *notes.about_design(design, plan.form, bool(plan.replicate), missing),
+        *notes.about_design(design, plan.form, bool(plan.replicate), int(np.isnan(values).sum())),
         *(() if log else notes.about_scale(result.features, mixed)),
         *result.notes,
         *matrix.notes,
-        *about_others,
-    ]
-    described = {} if design.samples_in_rows else matrix.annotation
+    )
     annotation = {
         title: tuple(cells[at] for at in kept.tolist())
-        for title, cells in described.items()
-        if title != matrix.names_column
+        for title, cells in matrix.annotation.items()
+        if title != matrix.names_column and not design.samples_in_rows
     }
-    return Study(
-        result, design, kind, factors, kept, removed, annotation, comparison, clustering, mixed, tuple(found)
-    )
-
-
-def _scaled(matrix: Matrix, positions: Codes, kind: Values) -> tuple[Floats, Floats | None, int | None]:
-    """Samples by features, before any logarithm. For counts, also what `size_factors` gives."""
-    values = np.ascontiguousarray(matrix.by_sample[positions])
-    samples = tuple(matrix.samples[at] for at in positions)
-    if kind != "as-is" and (values < 0).any():
-        sample, feature = np.argwhere(values < 0)[0]
-        raise InputError(
-            f'"{matrix.features[feature]}" is {values[sample, feature]:g} in "{samples[sample]}", but counts '
-            "and normalised levels cannot be negative. If these are logarithms, use the values as they are."
-        )
-    if kind != "counts":
-        return values, None, None
-    factors, steady = size_factors(values, samples)
-    values /= factors[:, None]
-    return values, factors, steady
+    return Study(result, design, kind, factors, kept, removed, annotation, clustering, mixed, found)
 
 
 def _kept(values: Floats, design: Design, floor: float | None) -> Codes:
@@ -153,70 +139,3 @@ def _kept(values: Floats, design: Design, floor: float | None) -> Codes:
     if not len(kept):
         raise InputError(f"No feature reaches a level of {floor:g} in enough samples. Lower the filter.")
     return kept
-
-
-def _compare(
-    first: str,
-    matrix: Matrix,
-    design: Design,
-    kind: Values,
-    kept: Codes,
-    others: Mapping[str, Matrix],
-    plan: Plan,
-    fit: Callable[[Floats, None, bool], FeatureIcc],
-) -> tuple[Comparison | None, list[Note]]:
-    if kind != "counts" and not others:
-        return None, []
-    turned = {name: aligned(name, other, design) for name, other in others.items()}
-    places = shared_features(matrix.features, {name: other for name, (other, _) in turned.items()})
-    lengths = _lengths(matrix) if kind == "counts" else None
-    is_shared = np.all([found >= 0 for found in places.values()], axis=0) & np.ones(
-        len(matrix.features), bool
-    )
-    shared = kept[(is_shared if lengths is None else is_shared & np.isfinite(lengths))[kept]]
-    if not len(shared):
-        raise InputError("The matrices cannot be compared, as no feature is in all of them.")
-
-    def variants() -> Iterator[tuple[str, Values, Floats, Codes]]:
-        yield (
-            "Median of ratios" if kind == "counts" else first,
-            kind,
-            _scaled(matrix, design.positions, kind)[0],
-            shared,
-        )
-        if kind == "counts":
-            for name, values in derived_from(matrix.by_sample[design.positions], lengths):
-                yield name, "normalised", values, shared
-        for name, (other, positions) in turned.items():
-            its_kind = plan.compare_values or ("as-is" if plan.values == "as-is" else other.proposal.values)
-            try:
-                yield name, its_kind, _scaled(other, positions, its_kind)[0], places[name][shared]
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-
-    rows = tuple(
-        Quantification.of(name, its_kind, fit(values.take(columns, axis=1), None, its_kind != "as-is"))
-        for name, its_kind, values, columns in variants()
-    )
-    found = [
-        replace(note, message=f"{name}: {note.message}") for name in others for note in others[name].notes
-    ]
-    if lacking := len(kept) - len(shared):
-        message = (
-            f"The comparison leaves out {counted(lacking, 'feature')} with no length, or not in every matrix."
-        )
-        found.append(Note("not-compared", message))
-    if len({row.values == "as-is" for row in rows}) > 1:
-        message = (
-            "Some matrices were logged and others used as they are. Unless those are logarithms already, "
-        )
-        found.append(
-            Note("unlike-scales", message + "the comparison is of scales and not of methods.", "warning")
-        )
-    return Comparison(rows, len(shared)), found
-
-
-def _lengths(matrix: Matrix) -> Floats | None:
-    if matrix.lengths is None or matrix.samples_in_rows or not (matrix.lengths > 0).any():
-        return None
-    return np.where(matrix.lengths > 0, matrix.lengths, np.nan)

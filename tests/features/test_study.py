@@ -53,7 +53,16 @@ def test_the_least_noisy_matrix_wins_on_the_shared_features(features, counts):
     noisy = clean * np.random.default_rng(0).lognormal(0, 0.5, clean.shape)
     comparison = features(noisy, "--compare", "clean.csv")["comparison"]
     assert comparison["features"] == 75
-    assert list(comparison["best"].values()) == [["clean.csv"]] * 3
+    assert list(comparison["best"].values()) == [["clean.csv"]] * 4
+
+
+def test_a_mere_change_of_unit_is_a_tie_in_the_common_unit(features, counts):
+    small = counts // 40 / 1.1
+    small.mul(np.geomspace(0.001, 0.1, len(small)), axis=0).to_csv("other.csv")
+    words = ("--values", "normalised", "--compare", "other.csv", "--compare-values", "normalised")
+    first, other = features(small, *words)["comparison"]["quantifications"].values()
+    assert other["feature_icc"] != pytest.approx(first["feature_icc"], abs=0.005)
+    assert other["common_unit_icc"] == pytest.approx(first["feature_icc"])
 
 
 def test_a_matrix_that_cannot_be_compared_says_why(features, counts):

@@ -6,7 +6,7 @@ import numpy as np
 
 from icc_app.reports import figures, numbers
 from icc_app.reports.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
-from icc_app.reports.model import Action, Block, Callout, Fact, Facts, Figure, Headline, PlotSpec
+from icc_app.reports.model import Action, Block, Callout, Fact, Facts, Figure, Headline, PlotSpec, Prose
 from icc_core.features.scaling import USUAL_FLOORS
 from icc_core.features.summary import running_median
 from icc_core.messages import Note, counted, listed
@@ -30,8 +30,17 @@ def answer_blocks(view: View) -> list[Block]:
     )
     notes = [_callout(note, view) for note in view.study.notes]
     warnings = [callout for callout in notes if callout.note.level == "warning"]
-    remarks = [callout for callout in notes if callout.note.level != "warning"]
-    return [headline, *warnings, _facts(view), _distribution(view), _against_level(view), *remarks]
+    offers = [callout for callout in notes if callout.action]
+    remarks = " ".join(one.note.message for one in notes if one not in warnings and not one.action)
+    pictures = _distribution(view), _against_level(view)
+    return [
+        headline,
+        *warnings,
+        _facts(view),
+        *pictures,
+        *offers,
+        *[Prose(remarks, quiet=True)] * bool(remarks),
+    ]
 
 
 def _facts(view: View) -> Facts:
@@ -44,10 +53,15 @@ def _facts(view: View) -> Facts:
     if not math.isnan(view.cv.median):
         facts.append(Fact("Replicate CV", cv_text(view.cv.median), "median over features"))
     if comparison := view.study.comparison:
-        best = comparison.best("feature_icc")
+        fair = comparison.best("common_unit_icc")
+        best = fair or comparison.best("feature_icc")
         is_tie = len(best) == len(comparison.quantifications)
         facts.append(
-            Fact("Best quantification", "A tie" if is_tie else listed(best), "by median ICC per feature")
+            Fact(
+                "Best quantification",
+                "A tie" if is_tie else listed(best),
+                "by median ICC per feature" + ", in a common unit" * bool(fair),
+            )
         )
     return Facts(facts)
 

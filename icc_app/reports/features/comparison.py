@@ -6,19 +6,21 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.features.settings import VALUES
 from icc_app.reports.features.view import View, cv_text, quartiles
 from icc_app.reports.model import Block, Figure, PlotSpec, Prose, Section, Table
+from icc_app.reports.reliability.words import capital
 from icc_core.features.comparison import TIES, Comparison
 from icc_core.features.summary import Spread
 from icc_core.messages import counted, listed
 
 _MEASURES = {
     "feature_icc": ("ICC per feature", "highest"),
+    "common_unit_icc": ("ICC per feature in a common unit", "highest"),
     "group_icc": ("ICC per group", "highest"),
     "cv": ("replicate CV", "lowest"),
 }
 _CAUTION = (
-    "Each ICC is taken after adding 1 and logging, which damps noise more in a smaller unit such as FPKM. "
-    "Dividing by length changes how far features lie apart, and so the ICC per group. "
-    "A bias that a whole group shares raises the ICC per feature, so read the CV beside it."
+    "Adding 1 before the logarithm weighs more in a small unit such as FPKM, and can flatter a method. "
+    "In the common unit each feature has the same mean in every quantification, so that only the methods "
+    "differ. Dividing by length also changes how far features lie apart, and so the ICC per group."
 )
 
 
@@ -31,29 +33,36 @@ def comparison_section(view: View) -> Section:
         )
         return Section("Comparison", [Prose(invitation)])
     blocks: list[Block] = [Prose(verdict(comparison)), _table(comparison)]
-    blocks += [_figure(comparison, measure) for measure in _MEASURES if comparison.best(measure)]
-    if any(one.values != "as-is" for one in comparison.quantifications):
+    blocks += [_figure(comparison, measure) for measure in _measures(comparison)]
+    if comparison.best("common_unit_icc"):
         blocks.append(Prose(_CAUTION, quiet=True))
     if view.study.values == "counts" and all(one.name != "TPM" for one in comparison.quantifications):
         blocks.append(Prose("For TPM and FPKM, add a column named Length to the counts.", quiet=True))
     return Section("Comparison", blocks)
 
 
+def _measures(comparison: Comparison) -> list[str]:
+    return [measure for measure in _MEASURES if comparison.best(measure)]
+
+
 def verdict(comparison: Comparison) -> str:
+    winners = {tuple(comparison.best(measure)) for measure in _measures(comparison)}
+    if len(winners) == 1 and len(names := winners.pop()) == 1:
+        titles = [f"{_MEASURES[one][0]} ({_top(comparison, one)})" for one in _measures(comparison)]
+        return f"{names[0]} did best on every measure: the median {listed(titles)}."
     sentences = []
-    for measure, (title, extreme) in _MEASURES.items():
-        best = comparison.best(measure)
-        if len(best) == len(comparison.quantifications):
-            sentences.append(f"The median {title} was practically the same for all quantifications.")
-        elif best:
-            top = next(
-                getattr(one, measure).median for one in comparison.quantifications if one.name == best[0]
-            )
-            tied = f", practically tied with {listed(best[1:])}" * (len(best) > 1)
-            sentences.append(
-                f"The median {title} was {extreme} with {best[0]} ({_show(measure, top)}){tied}."
-            )
+    for measure in _measures(comparison):
+        (title, extreme), best = _MEASURES[measure], comparison.best(measure)
+        tied = f", practically tied with {listed(best[1:])}" * (len(best) > 1)
+        outcome = f"{extreme} with {best[0]} ({_top(comparison, measure)}){tied}"
+        is_level = len(best) == len(comparison.quantifications)
+        sentences.append(f"The median {title} was {'practically the same for all' if is_level else outcome}.")
     return " ".join(sentences)
+
+
+def _top(comparison: Comparison, measure: str) -> str:
+    winner = next(one for one in comparison.quantifications if one.name == comparison.best(measure)[0])
+    return _show(measure, getattr(winner, measure).median)
 
 
 def _show(measure: str, value: float) -> str:
@@ -64,7 +73,7 @@ def _table(comparison: Comparison) -> Table:
     rows = []
     for one in comparison.quantifications:
         cells = []
-        for measure in _MEASURES:
+        for measure in _measures(comparison):
             spread = getattr(one, measure)
             lower, upper = (_show(measure, value) for value in quartiles(spread))
             middle = f" ({lower} to {upper})" * (not math.isnan(spread.median))
@@ -75,7 +84,7 @@ def _table(comparison: Comparison) -> Table:
         f"within {TIES['feature_icc']:g} per feature, {TIES['group_icc']:g} per group, "
         f"and {100 * TIES['cv']:g} points of CV."
     )
-    header = ("Quantification", "Treated as", "ICC per feature", "ICC per group", "Replicate CV")
+    header = ("Quantification", "Treated as", *(capital(_MEASURES[one][0]) for one in _measures(comparison)))
     return Table("Quantifications compared", header, rows, note, text_columns=2)
 
 
@@ -102,7 +111,7 @@ def _figure(comparison: Comparison, measure: str) -> Figure:
             for row, one in enumerate(comparison.quantifications)
         ]
         formats = {"tickformat": ".0%", "hoverformat": ".1%"} if measure == "cv" else {"hoverformat": ".3f"}
-        x = figures.axis(title[0].upper() + title[1:], **formats)
+        x = figures.axis(capital(title), **formats)
         return figures.plot(boxes, x, figures.named_axis("Quantification", names, downward=True))
 
     how_to_read = f"Boxes hold the middle half, and whiskers 90%. Blue marks the {extreme} median."

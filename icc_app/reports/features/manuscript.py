@@ -76,6 +76,10 @@ def _methods(view: View) -> str:
         and "A feature's coefficient of variation (CV) was the root mean square of its CVs within groups"
         f"{', before the logarithm' * (study.values != 'as-is')}.",
         compared and f"We compared these quantifications on the same features: {listed(compared)}.",
+        study.comparison
+        and study.comparison.best("common_unit_icc")
+        and "Since the added 1 depends on the unit, ICCs were also compared in a common unit, with each "
+        "feature rescaled to the same mean in every quantification.",
         f"ICCs were graded by the guideline of {GUIDELINE.name}. Analyses used {SOFTWARE}.",
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))

@@ -41,8 +41,8 @@ class FeatureSettings:
     replicate: str = setting("", "Column of scans or readers", placeholder=_PROPOSED)
     samples_in: Axis | None = setting(
         None,
-        "The samples are the matrix's",
-        choices={"columns": "Columns", "rows": "Rows"},
+        "In the matrix, each sample is",
+        choices={"columns": "A column", "rows": "A row"},
         placeholder=_PROPOSED,
     )
     values: Values | None = setting(None, "The values are", choices=VALUES, placeholder=_PROPOSED)

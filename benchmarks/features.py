@@ -1,0 +1,162 @@
+"""Many features: speed beside a loop over irr, upload to figures in Chromium, memory, and coverage.
+
+python -m benchmarks.features [speed] [browser] [memory] [coverage] [--rscript PATH]
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+from benchmarks.peers import run_r
+from icc_core import feature_icc
+from tests.browser.driving import AppPage, launch_chromium, serving
+
+GENES, GROUPS = 28_109, np.r_[np.repeat(np.arange(20), 3), 19]
+
+# irr takes complete tables alone, so it is spared the one fourth replicate, and drops groups with a gap.
+IRR_LOOP = """
+values <- as.matrix(data)[, 1:60]
+one <- function(row) unlist(irr::icc(matrix(row, ncol = 3, byrow = TRUE))[c("value", "lbound", "ubound")])
+seconds <- system.time(found <- suppressWarnings(apply(values, 1, one)))
+result <- data.frame(t(found), seconds = seconds[["user.self"]] + seconds[["sys.self"]])
+"""
+
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime)
+"""
+
+FIGURES_DRAWN = """name => {
+    const results = document.querySelector('[data-page-body=features] .results');
+    const figures = [...results.querySelectorAll('icc-figure')].filter(figure => figure.clientWidth);
+    return results.textContent.includes(name) && figures.length > 1
+        && results.querySelector('.heatmaplayer image')
+        && figures.every(one => one.querySelector('.main-svg'));
+}"""
+
+
+def synthetic_counts(genes, groups):
+    rng = np.random.default_rng(0)
+    levels = rng.normal(4, 2.5, (genes, 1)) + rng.normal(0, 0.7, (genes, groups.max() + 1))[:, groups]
+    counts = rng.poisson(
+        np.exp(levels + rng.normal(0, 0.2, levels.shape)) * rng.uniform(0.7, 1.4, len(groups))
+    )
+    samples = [f"M{group + 1:02}_{(groups[:at] == group).sum() + 1}" for at, group in enumerate(groups)]
+    return pd.DataFrame(counts, pd.Index([f"G{at:014}" for at in range(genes)], name="gene"), samples)
+
+
+def processor_seconds(matrix):
+    start = time.process_time()
+    feature_icc(matrix, GROUPS)
+    return time.process_time() - start
+
+
+def speed():
+    complete = np.log2(synthetic_counts(GENES, GROUPS) + 1)
+    gappy = complete.mask(np.random.default_rng(1).random(complete.shape) < 0.05)
+    for name, matrix in (("complete", complete), ("5% missing", gappy)):
+        peer = run_r(IRR_LOOP, matrix)
+        ours, theirs = statistics.median(processor_seconds(matrix) for _ in range(9)), peer["seconds"][0]
+        print(f"{name}: {ours:.3f} s of CPU, irr {theirs:.1f} s, {theirs / ours:.0f} times faster")
+        if matrix is complete:
+            found = feature_icc(matrix.iloc[:, :60], GROUPS[:60]).features[["raw", "low", "high"]]
+            expected = np.maximum(peer[["value", "lbound", "ubound"]].to_numpy(), [-np.inf, 0, 0])
+            print(f"  largest difference from irr, limits included: {np.nanmax(abs(found - expected)):.1e}")
+
+
+def browser():
+    counts = synthetic_counts(GENES, GROUPS)
+    files = {"counts": counts, "TPM to 2 decimals": (counts / counts.sum() * 1e6).round(2)}
+    with tempfile.TemporaryDirectory() as folder, serving() as address, sync_playwright() as playwright:
+        chromium = launch_chromium(playwright)
+        for name, table in files.items():
+            path = Path(folder, "upload.csv")
+            table.to_csv(path)
+            times = [upload_to_figures(AppPage(chromium.new_page(), address), path) for _ in range(3)]
+            print(
+                f"{name} ({path.stat().st_size / 1e6:.0f} MB), upload to figures: "
+                f"median {statistics.median(times):.1f} s, slowest {max(times):.1f} s"
+            )
+
+
+def upload_to_figures(app, path):
+    app.open("features")
+    start = time.perf_counter()
+    app.find(".drop-zone").first.locator("input").set_input_files(path)
+    app.find(".step").last.click()
+    app.page.wait_for_function(FIGURES_DRAWN, arg=path.name)
+    seconds = time.perf_counter() - start
+    app.page.close()
+    return seconds
+
+
+def memory():
+    counts = synthetic_counts(60_000, np.repeat(np.arange(100), 3))
+    lengths = np.random.default_rng(0).integers(300, 9000, len(counts))
+    files = {
+        "counts with lengths": counts.assign(Length=lengths),
+        "FPKM to 2 decimals": (counts.div(lengths, axis=0) / counts.sum() * 1e9).round(2),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, table in files.items():
+            table.to_csv(Path(folder, "large.csv"))
+            # A child's peak starts at its parent's size, so a small process stands between.
+            command = [sys.executable, "-m", "icc_app.cli", "features", "large.csv", "--report", "out.html"]
+            run = subprocess.run(
+                [sys.executable, "-c", WATCHER, *command], cwd=folder, capture_output=True, check=True
+            )
+            kilobytes, seconds = map(float, run.stdout.split())
+            print(f"60,000 x 300, {name}: peak {kilobytes * 1024 / 1e9:.2f} GB, {seconds:.0f} s of CPU")
+
+
+def coverage():
+    """Each feature is one simulated study, with a true ICC for the replicates at hand."""
+    rng, studies = np.random.default_rng(0), 20_000
+    uneven, pairs = np.repeat(np.arange(20), [2, 2, 3, 8] * 5), np.repeat(np.arange(30), 2)
+    designs = [("one-way", GROUPS, 0), ("one-way", GROUPS, 0.2), ("one-way", uneven, 0)]
+    designs += [(form, pairs, missing) for form in ("consistency", "agreement") for missing in (0, 0.2)]
+    for form, groups, missing in designs:
+        shares = []
+        for true in (0.2, 0.5, 0.9):
+            values = rng.normal(0, (true / (1 - true)) ** 0.5, (studies, groups.max() + 1))[:, groups]
+            replicate = np.arange(len(groups)) % 2
+            if form == "agreement":  # a quarter of the error is the offset between the two readers
+                values += rng.normal(0, 0.75**0.5, values.shape) + replicate * 0.5**0.5
+            else:
+                values += rng.normal(size=values.shape)
+            values[rng.random(values.shape) < missing] = np.nan
+            table = feature_icc(values, groups, replicates=replicate, form=form).features
+            shares.append(f"{((table['low'] <= true) & (true <= table['high'])).mean():.1%}")
+        sizes = np.bincount(groups)
+        print(
+            f"{form}, {len(sizes)} groups of {sizes.min()} to {sizes.max()}, {missing:.0%} missing:", *shares
+        )
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, browser, memory, coverage)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="speed and browser unless given")
+    parser.add_argument(
+        "--rscript", type=Path, help="an Rscript that has irr; by default the one on the PATH"
+    )
+    args = parser.parse_args()
+    if args.rscript:
+        os.environ["PATH"] = f"{args.rscript.parent}{os.pathsep}{os.environ['PATH']}"
+    for name in args.parts or ("speed", "browser"):
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
