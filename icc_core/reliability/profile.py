@@ -20,8 +20,9 @@ TOLERANCE = 1e-5
 def infer_from_profile(optimum: Optimum, recipe: Recipe, confidence: float, null: float) -> Inference:
     """The raters are a sample in this likelihood, so its one interval serves for both claims."""
     parts = optimum.components
-    # A t quantile in place of the normal one allows for small samples.
-    df = int(optimum.likelihood.cells.subject.max())
+    # A t quantile allows for small samples. The subjects' df serve for the raters' variance too, so
+    # half are counted: with all of them, consistency covered as little as 93%.
+    df = max(int(optimum.likelihood.cells.subject.max()) // 2, 1)
     cut = float(stdtrit(df, (1 + confidence) / 2))
     total = sum(parts)
     signal, error = (max(value, 1e-10 * total) for value in (recipe.signal(parts), recipe.error(parts)))

@@ -68,7 +68,7 @@ def test_sparse_limits_are_where_the_profile_likelihood_has_fallen():
 
     rises = [rise(lambda e, s, r=r: [e * r / (1 - r), e * s, 0, e * (1 - s)]) for r in form.ci]
     rises += [rise(lambda v, s, e=sem**2: [v, e * s, 0, e * (1 - s)]) for sem in form.sem_ci]
-    assert rises == pytest.approx([stats.t.ppf(0.975, 24) ** 2] * 4, abs=0.03)
+    assert rises == pytest.approx([stats.t.ppf(0.975, 12) ** 2] * 4, abs=0.03)
 
 
 @pytest.mark.parametrize("key", ["ICC(1,1)", "ICC(C,1)", "ICC(C,k)", "ICC(intra)"])
