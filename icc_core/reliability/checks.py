@@ -20,7 +20,7 @@ _FEWEST_SUBJECTS = 8
 _MOST_SUBJECTS_RANKED = 2000  # plenty to see a notable correlation
 _NOTABLE_SKEW = 1.0
 _NOTABLE_CORRELATION = 0.25
-_NOTABLE_GAP = 0.1
+_NOTABLE_GAP = 0.15
 
 
 def assumption_notes(ratings: Ratings, fit: IccFit) -> tuple[Note, ...]:
