@@ -119,13 +119,11 @@ def _outcomes(table: pd.DataFrame, truth: Spreads) -> dict[str, bool]:
 
 def calibration(studies: int) -> None:
     cases = {
-        "50 + 50": ([50, 50], (7, 1, 0, 1.6)),
-        "10 + 20": ([10, 20], (7, 1, 0, 1.6)),
-        "30 + 30, slope SD 0.3": ([30, 30], (7, 0.3, 0, 1.6)),
+        "30 + 30": ([30, 30], (7, 1, 0, 1.6)),
         "30 + 30, slope SD 0": ([30, 30], (7, 0, 0, 1.6)),
         "30 + 30, correlation 1": ([30, 30], (7, 1, 1, 1.6)),
+        "10 + 20": ([10, 20], (7, 1, 0, 1.6)),
     }
-    rates = {}
     for name, (sizes, truth) in cases.items():
         seen = defaultdict(list)
         for seed in range(studies):
@@ -135,12 +133,13 @@ def calibration(studies: int) -> None:
                 outcomes = {"no result": True}
             for key, happened in outcomes.items():
                 seen[key].append(happened)
-        rates[name] = {key: 100 * np.mean(happened) for key, happened in seen.items()}
-    print(f"Per cent of {studies} synthetic studies\n{pd.DataFrame(rates).round(1).to_string(na_rep='')}")
+        print(f"{name}, in {studies} synthetic studies")
+        for key, happened in seen.items():
+            print(f"  {key}: {np.mean(happened):.1%} of {len(happened)}", flush=True)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["calibration"]:
-        calibration(int(sys.argv[2]) if sys.argv[2:] else 400)
+        calibration(int(sys.argv[2]) if sys.argv[2:] else 200)
     else:
         speed()

@@ -77,7 +77,7 @@ def propose_time_and_value(table: Table, roles: Roles, subject: Codes) -> None:
         ranks = {column: rank for column in changing if (rank := _time_rank(table, column))}
         best = [column for column in ranks if ranks[column] == max(ranks.values())]
         rising = [column for column in numeric if _only_rises(table, column, subject)]
-        reason = "its name or its dates" if best else "it rises from visit to visit"
+        reason = "it tells the time of each visit" if best else "it rises from visit to visit"
         _choose(table, roles, best or rising, TIME, "Which column says when each visit was?", reason)
     if not roles.columns(VALUE) and not table.findings.questions:
         left = [column for column in numeric if column in roles.free]
@@ -96,11 +96,7 @@ def _choose(table: Table, roles: Roles, columns: list[int], role: str, question:
 
 
 def _subjects(table: Table, roles: Roles) -> Codes:
-    parts = [
-        table.labels(column).filled_down() if table.is_written_once(column) else table.labels(column)
-        for column in roles.columns(SUBJECT)
-    ]
-    return joint_labels(parts).codes + 1
+    return joint_labels([table.filled_labels(column) for column in roles.columns(SUBJECT)]).codes + 1
 
 
 def _propose_subject(table: Table, roles: Roles) -> None:

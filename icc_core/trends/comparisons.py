@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from scipy.special import chdtrc
 
 from icc_core.messages import FitError
+from icc_core.trends.coordinates import BASELINE, CORRELATION, ERROR, SLOPE
 from icc_core.trends.estimates import Estimate, combination, mean_at
 from icc_core.trends.groups import GroupTrend
 from icc_core.trends.lines import Lines
 from icc_core.trends.model import Model, Structure, fit_model
-from icc_core.trends.search import BASELINE, CORRELATION, ERROR, SLOPE
 
 _BETWEEN_GROUPS = {
     "common_variances": Structure(shared=(BASELINE, SLOPE, CORRELATION, ERROR)),

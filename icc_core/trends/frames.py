@@ -70,7 +70,7 @@ def _groups(subjects: Factor, groups: Labels) -> Factor:
     own, conflicts = subject_groups(subjects.codes, groups.codes)
     if conflicts.any():
         raise InputError(
-            f'The subject "{subjects.names[subjects.codes[conflicts][0]]}" is in more than one group. If each '
-            "group numbers its subjects afresh, give both columns as a list in subject=."
+            f'The subject "{subjects.names[subjects.codes[conflicts][0]]}" is in more than one group. If '
+            "each group numbers its subjects afresh, give both columns as a list in subject=."
         )
     return Factor(own, groups.names)

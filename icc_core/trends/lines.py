@@ -68,7 +68,7 @@ def fit_lines(time: Floats, value: Floats, subject: Codes) -> Lines:
     first = last - visits + 1
 
     def total(terms: Floats) -> Floats:
-        return np.bincount(subject, terms)
+        return np.bincount(subject, terms).astype(float)
 
     def centred(terms: Floats) -> tuple[Floats, Floats]:
         # Measured from the first visit, equal terms give exact zeros.

@@ -8,9 +8,10 @@ import numpy as np
 
 from icc_core.messages import FitError
 from icc_core.tables.cells import Mask
+from icc_core.trends.coordinates import BASELINE, CORRELATION, SLOPE, DistantSpace, Space, as_variances
 from icc_core.trends.likelihood import Cohort, Evaluation, evaluate
 from icc_core.trends.lines import Lines
-from icc_core.trends.search import BASELINE, CORRELATION, SLOPE, Position, Space, as_variances, minimise
+from icc_core.trends.search import Position, minimise
 from icc_core.values import Floats
 
 FEW_SUBJECTS = 30  # in a smaller group the likelihood often has several peaks
@@ -24,11 +25,6 @@ class Structure:
     zero: tuple[int, ...] = ()
     common_slope: bool = False
     reml: bool = True
-
-    @property
-    def needs_baseline(self) -> bool:
-        """Whether the model would be another one if time were counted from elsewhere."""
-        return self.shared == (BASELINE,) or self.zero == (CORRELATION,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +71,13 @@ def fit_model(
 ) -> Model:
     """`guides` are each group's own full fit, to start from. Raises FitError if no start converges."""
     members = np.any(groups, axis=0)
-    # Amid the visits, level and slope are nearly independent, however far away time 0 lies.
-    centre = 0.0 if structure.needs_baseline else float(lines.mean_time[members].mean())
+    scales, start = np.array([_rough_spreads(lines, group) for group in groups]).swapaxes(0, 1)
+    centre, space = _frame(float(lines.mean_time[members].mean()), scales, structure)
     level = float(lines.mean_value[members].mean())
     cohorts = [Cohort.of(lines, group, centre, level) for group in groups]
     design = _design(len(groups), structure.common_slope)
-    scales, start = np.array([_rough_spreads(lines, group) for group in groups]).swapaxes(0, 1)
     if guides:
         start = np.array([guide.spreads(centre) for guide in guides])
-    space = Space.of(scales, structure.shared, structure.zero)
     objective = partial(evaluate, cohorts, design=design, reml=structure.reml)
 
     def search(starts: Sequence[Floats]) -> list[Position]:
@@ -111,6 +105,15 @@ def fit_model(
         parameters=design.shape[2] + len(space.kinds),
         subjects=int(members.sum()),
     )
+
+
+def _frame(middle: float, scales: Floats, structure: Structure) -> tuple[float, Space]:
+    """The time to count from. Amid the visits is best, but two models are statements about time 0."""
+    shares_baseline = structure.shared == (BASELINE,)
+    if shares_baseline and abs(middle) > 3 * (scales[:, BASELINE] / scales[:, SLOPE]).mean():
+        return middle, DistantSpace.before(scales, middle)
+    needs_zero = shares_baseline or structure.zero == (CORRELATION,)
+    return 0.0 if needs_zero else middle, Space.of(scales, structure.shared, structure.zero)
 
 
 def _design(groups: int, common_slope: bool) -> Floats:

@@ -1,13 +1,16 @@
 """Visits from a file with a row for each visit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted
 from icc_core.tables import words
-from icc_core.tables.cells import Mask
+from icc_core.tables.cells import Mask, read_text
 from icc_core.tables.findings import accepting, answer
 from icc_core.tables.labels import Labels, joint_codes, joint_labels
-from icc_core.tables.missing_codes import ask_about_slips
+from icc_core.tables.missing_codes import ask_about_codes, ask_about_slips
+from icc_core.tables.numbers import read_numbers
 from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.presenting import build_reading
@@ -32,9 +35,17 @@ def read_times(table: Table, column: int) -> tuple[Floats, bool, str]:
     """A column as times, whether it held dates, and its unit. Dates become years."""
     if table.date_share(column) > 0.5:
         return table.dates(column) / DAYS_PER_YEAR, True, "year"
-    # A baseline at 0, far below the later visits, is no code for missing.
-    numbers, name = table.numbers([column], ask_codes=False), table.names[column]
-    times = numbers.values[:, 0]
+    # Time 0 is the baseline, even where 0 stands for a missing value.
+    missing = tuple(code for code in table.options.missing if read_text(code.strip())[1] != 0)
+    options = replace(table.options, missing=missing)
+    numbers = read_numbers(
+        table.body.take(columns=[column]),
+        [table.headings[column].unit],
+        options,
+        table.findings,
+        allow_limits=False,
+    )
+    times, name = numbers.values[:, 0], table.names[column]
     known = times[np.isfinite(times)]
     is_packed = ((known > 19e6) & (known < 22e6)).all()
     if len(known) and (is_packed or (words.mentions(name, columns.DATE_WORDS) and known.min() > 2200)):
@@ -52,8 +63,9 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
     numbers = table.numbers([value])
     values, (times, dated, unit) = numbers.values[:, 0], read_times(table, time)
     rows = np.isfinite(values)
-    for column, cells in ((value, values), (time, np.where(dated, np.nan, times))):
-        ask_about_slips(table.body.take(columns=[column]), cells[:, None], table.options, table.findings)
+    ask_about_slips(table.body.take(columns=[value]), numbers.values, table.options, table.findings)
+    if not dated:
+        _ask_about_times(table, time, times)
     subjects = table.identify(ids, rows)
     if not table.findings.questions:
         reason = "this row has a value but no time. Fill it in, or mark it missing to leave the row out"
@@ -72,6 +84,15 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
     return visits, ", ".join(sizes + [counted(len(groups.names), "group")] * (group is not None))
 
 
+def _ask_about_times(table: Table, column: int, times: Floats) -> None:
+    block = table.body.take(columns=[column])
+    # Visits at 0 and at 9 months are the rule, however far they stand from the others.
+    ask_about_codes(
+        block, np.where(np.isin(times, (0, 9)), np.nan, times)[:, None], table.options, table.findings
+    )
+    ask_about_slips(block, times[:, None], table.options, table.findings)
+
+
 def _subjects_and_groups(
     table: Table, subjects: Labels, column: int | None, rows: Mask
 ) -> tuple[Factor, Factor]:
@@ -79,8 +100,9 @@ def _subjects_and_groups(
     if column is None:
         return subjects.factor(rows), one_group(subjects.factor(rows))
     groups = table.categories(column)
-    if table.is_written_once(column):
-        groups = groups.filled_down()
+    # Only a name that heads its whole group may pass from one subject to the next.
+    if table.is_written_once(column) and groups.present.sum() == len(groups.names):
+        groups = table.filled_labels(column)
         table.findings.note(
             "filled-down", f'Blank cells in "{table.names[column]}" were given the entry above them.'
         )

@@ -7,11 +7,12 @@ from icc_app.reports.model import Block, Callout, Controls, Fact, Facts, Heading
 from icc_app.reports.reliability.words import capital
 from icc_app.reports.trends.plots import lines_figure, patient_figure
 from icc_app.reports.trends.settings import FEATURES, METHODS
-from icc_app.reports.trends.subjects import cutoff_in_words, interval
-from icc_app.reports.trends.view import View, amount, rule_name
+from icc_app.reports.trends.subjects import cutoff_in_words
+from icc_app.reports.trends.view import View, measured, measured_span, rule_name
 from icc_core.messages import Note
 from icc_core.trends.discriminant import Assignment, Features, Method
 from icc_core.trends.new_patient import NewPatient
+from icc_core.values import Floats
 
 
 def errors_in_words(assignment: Assignment) -> str:
@@ -93,7 +94,7 @@ def _new_patient_blocks(view: View, error: str) -> list[Block]:
     if error:
         return [*blocks, Callout(Note("new-patient-unread", error, "warning"))]
     if patient is None:
-        return [Prose("No new patient's visits have been given.", quiet=True), *blocks]
+        return [*blocks, Prose("No new patient's visits have been given.", quiet=True)]
     line, title = patient.line, f"The new patient against {view.of_group(0)}"
     blocks += [
         *patient_answer(view, patient),
@@ -115,11 +116,10 @@ def _new_patient_blocks(view: View, error: str) -> list[Block]:
 
 def patient_answer(view: View, patient: NewPatient) -> list[Block]:
     line = patient.line
-    baseline_ci, slope_ci = (interval(*limits[0]) for limits in line.intervals(view.fit.confidence))
-    has_limits = bool(line.error_df[0])
+    baseline_ci, slope_ci = line.intervals(view.fit.confidence)
     facts = [
-        Fact(view.with_unit("Baseline"), amount(line.baseline[0]), f"{view.ci} {baseline_ci}" * has_limits),
-        Fact(f"Slope ({view.rate})", amount(line.slope[0]), f"{view.ci} {slope_ci}" * has_limits),
+        _fact(view, view.with_unit("Baseline"), line.baseline[0], line.baseline_se[0], baseline_ci[0]),
+        _fact(view, f"Slope ({view.rate})", line.slope[0], line.slope_se[0], slope_ci[0]),
     ]
     if key := view.rule_key:
         shares = patient.probabilities[key]
@@ -131,6 +131,11 @@ def patient_answer(view: View, patient: NewPatient) -> list[Block]:
         f"{negation}{cutoff_in_words(view)}. This is a comparison with the study, not a diagnosis."
     )
     return [Facts(facts), Prose(sentence), *map(Callout, patient.notes)]
+
+
+def _fact(view: View, label: str, value: float, se: float, limits: Floats) -> Fact:
+    detail = f"{view.ci} {measured_span(limits[0], limits[1], se)}" if se > 0 else ""
+    return Fact(label, measured(value, se), detail)
 
 
 def _probability(share: float) -> str:

@@ -12,7 +12,7 @@ from icc_app.reports.trends.classification import errors_in_words
 from icc_app.reports.trends.models import groups_table
 from icc_app.reports.trends.reliability import schedule_in_words
 from icc_app.reports.trends.subjects import cutoff_in_words
-from icc_app.reports.trends.view import View, amount, chi_square, rule_name
+from icc_app.reports.trends.view import View, amount, chi_square, limits, point, rule_name
 from icc_core.messages import counted, listed
 from icc_core.trends.comparisons import Comparison
 from icc_core.trends.visits import MOST_GROUPS
@@ -50,28 +50,22 @@ def manuscript_section(view: View) -> Section:
     return Section("Manuscript", blocks)
 
 
-def _each(view: View, texts: list[str]) -> str:
-    if not view.several:
-        return texts[0]
-    return listed([f"{text} in {view.of_group(code)}" for code, text in enumerate(texts)], MOST_GROUPS)
-
-
 def _methods(view: View) -> list[str]:
     fit, subject, key = view.fit, view.subject, view.rule_key
     sizes = listed([f"{group.subjects:,} {group.name}" for group in fit.groups], MOST_GROUPS)
+    follow_up = float(np.median(fit.lines.follow_up))
     tests = (
         "Each group had its own mean baseline and slope, its own standard deviations (SDs) of both, their "
         "correlation, and its own error SD. Group means were compared by Wald tests in the form of Welch "
         "(1951), and SDs by likelihood-ratio tests."
         if view.several
-        else "Variation in slope was tested by likelihood ratio, against the mixture of chi-square distributions "
-        "of Stram and Lee (1994)."
+        else "Variation in slope was tested by likelihood ratio, against the mixture of chi-square "
+        "distributions of Stram and Lee (1994)."
     )
     return [
         f"We analysed {view.measure} at {counted(len(fit.visits.time), 'visit')} of "
         f"{subject.count(len(fit.lines.visits))}{f' ({sizes})' * view.several}, with a median of "
-        f"{np.median(fit.lines.visits):g} visits over "
-        f"{view.duration(float(np.median(fit.lines.follow_up)))}.",
+        f"{np.median(fit.lines.visits):g} visits over {view.duration(follow_up)}.",
         f"We excluded {subject.count(len(fit.left_out))} with fewer than {fit.min_visits} visits."
         * bool(fit.left_out),
         f"We fitted a linear mixed model with a random intercept (the baseline, at {view.baseline}) and a "
@@ -97,15 +91,14 @@ def _group_results(view: View) -> list[str]:
     fit, sentences = view.fit, []
     for key, word, unit in (("intercept", "baseline", view.unit), ("slope", "slope", view.rate)):
         contrast = fit.contrasts[key]
-        means = _each(view, [view.stated(getattr(group, key), unit) for group in fit.groups])
+        means = view.each([view.stated(getattr(group, key), unit) for group in fit.groups])
         test = numbers.f_test(**vars(contrast.test))
         if len(fit.groups) == 2:
             gap = contrast.differences[0]
-            limits = f"{view.ci} {numbers.span(gap.ci, amount)}"
-            test = f"difference {amount(gap.estimate)}, {limits}; {numbers.p_clause(gap.p)}"
+            test = f"difference {point(gap)}, {view.ci} {limits(gap)}; {numbers.p_clause(gap.p)}"
         sentences.append(f"The mean {word} was {means} ({test}).")
     for key, word in SPREADS.items():
-        sds = _each(view, [amount(getattr(group, key).estimate) for group in fit.groups])
+        sds = view.each([amount(getattr(group, key).estimate) for group in fit.groups])
         sentences.append(f"The {word} SD was {sds} ({_ratio_test(fit.models[f'common_{key}'])}).")
     return sentences + _boundary(view)
 
@@ -130,9 +123,9 @@ def _boundary(view: View) -> list[str]:
 
 def _subject_results(view: View) -> list[str]:
     fit, key = view.fit, view.rule_key
-    beyond = _each(view, [f"{beyond:,} of {total:,}" for beyond, total in view.result.progression.counts])
-    iccs = _each(view, [numbers.coefficient(group.icc(0).estimate) for group in fit.groups])
-    slopes = _each(view, [numbers.coefficient(one.estimate) for one in view.result.schedule.reliability])
+    beyond = view.each([f"{beyond:,} of {total:,}" for beyond, total in view.result.progression.counts])
+    iccs = view.each([numbers.coefficient(group.icc(0).estimate) for group in fit.groups])
+    slopes = view.each([numbers.coefficient(one.estimate) for one in view.result.schedule.reliability])
     return [
         f"Leave-one-out classification was wrong for {errors_in_words(fit.rules[key].leave_one_out)}, "
         f"against {errors_in_words(fit.rules[key].in_sample)} in sample."

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from icc_app.reports import numbers
 from icc_app.reports.icc_figures import qq_figure
 from icc_app.reports.model import Block, Prose, Section, Table
-from icc_app.reports.trends.view import NONE, View, boundary_mark, limits, model_p, with_limits
+from icc_app.reports.trends.view import (
+    NONE,
+    View,
+    boundary_mark,
+    limits,
+    measured,
+    model_p,
+    point,
+    with_limits,
+)
 from icc_core.trends.estimates import Estimate
 
 MODEL_NAMES = {
@@ -95,7 +104,8 @@ def _estimates_table(view: View, title: str, estimates: list[tuple[str, Estimate
     rows = [
         (
             name,
-            *map(numbers.precise, (one.estimate, one.se)),
+            point(one),
+            measured(one.se, one.se),
             limits(one),
             numbers.degrees(one.df),
             numbers.p_value(one.p),

@@ -21,7 +21,8 @@ def group_style(code: int) -> dict[str, Any]:
 
 
 def _value_axis(view: View) -> str:
-    return view.with_unit(capital(view.measure))
+    # A name such as eGFR keeps its own case.
+    return view.with_unit(capital(view.measure) if view.measure[:2].islower() else view.measure)
 
 
 def _sample(members: Codes, most: int) -> Codes:
@@ -100,7 +101,7 @@ def lines_figure(view: View) -> Figure:
         for code, name in enumerate(view.names):
             own = shown[group[shown] == code]
             labels = [fit.visits.subject.names[subject] for subject in own]
-            hover = {"text": labels, "hovertemplate": "%{text}: %{x:.4~g}, %{y:.3~g}<extra></extra>"}
+            hover: Trace = {"text": labels, "hovertemplate": "%{text}: %{x:.4~g}, %{y:.3~g}<extra></extra>"}
             traces.append(
                 figures.points(baseline[own], lines.slope[own], name=name, **group_style(code), **hover)
             )
@@ -123,7 +124,8 @@ def lines_figure(view: View) -> Figure:
             figures.axis(f"Slope ({view.rate})", range=y),
         )
 
-    how = f"Each point is one {view.subject.one}'s own line{', from an even sample' * (len(sloped) > MOST_POINTS)}."
+    sampled = ", from an even sample" * (len(sloped) > MOST_POINTS)
+    how = f"Each point is one {view.subject.one}'s own line{sampled}."
     if key:
         how += (
             f" The dark line is the boundary of the {rule_name(key)}. Ringed {view.subject.many} were "
@@ -139,7 +141,7 @@ def _padded(values: Floats) -> Floats:
 
 def _boundaries(rule: Rule, x_ends: Floats, y_ends: Floats) -> list[Trace]:
     """Each group's region ends where its lead over the next best group is zero."""
-    x, y = np.linspace(*x_ends, GRID_POINTS), np.linspace(*y_ends, GRID_POINTS)
+    x, y = (np.linspace(low, high, GRID_POINTS) for low, high in (x_ends, y_ends))
     leads = rule.leads(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)).round(3)
     outline = {
         "type": "contour",

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from icc_app.reports import numbers
 from icc_app.reports.model import Block, Controls, Figure, PlotSpec, Prose, Section, Table
 from icc_app.reports.trends.plots import shares_figure
 from icc_app.reports.trends.view import View, amount, share
+from icc_core.messages import listed
 from icc_core.trends.progression import longer_and_shorter
 
 
@@ -43,10 +43,8 @@ def _table(view: View) -> Table:
         (f"Slope reliability after {schedule_in_words(view)}", *map(share, schedule.reliability)),
         (f"Standard error of that slope ({view.rate})", *map(amount, schedule.slope_se)),
     ]
-    times = ", ".join(f"{time:.4g}" for time in schedule.times[:30]) + " and so on" * (
-        len(schedule.times) > 30
-    )
-    note = f"Estimates with their {numbers.level(view.fit.confidence)} intervals. The schedule has visits at {times}."
+    times = listed([amount(time) for time in schedule.times], 30)
+    note = f"Estimates ({view.ci}). The schedule has visits at {times}."
     header = view.names if view.several else ("Estimate",)
     return Table("Reliability of a measurement and of a slope", ("Measure", *header), rows, note)
 

@@ -30,9 +30,7 @@ class TrendSettings:
     min_visits: int = setting(1, "Fewest visits", "Subjects with fewer are left out, and listed.")
     confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
     direction: Literal["down", "up"] = setting("down", "Change to watch for", choices=DIRECTIONS)
-    percentile: float = setting(
-        10.0, "Percentile", "10 marks slopes beyond the reference group's steepest 10%."
-    )
+    percentile: float = setting(10, "Percentile", "10 sets the cut-off that 10% of the reference group pass.")
     schedule: str = setting(
         "",
         "Schedule of visits",

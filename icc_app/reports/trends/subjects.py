@@ -9,10 +9,10 @@ from icc_app.reports import numbers
 from icc_app.reports.model import Block, Callout, Controls, Fact, Facts, Prose, Section, Table
 from icc_app.reports.reliability.words import capital
 from icc_app.reports.trends.plots import lines_figure, patient_figure
-from icc_app.reports.trends.view import MOST_ROWS, NONE, View, amount
+from icc_app.reports.trends.view import MOST_ROWS, NONE, View, amount, measured, measured_span
 from icc_core.messages import InputError, Note
 from icc_core.trends.visits import position
-from icc_core.values import Interval
+from icc_core.values import Floats
 
 
 def cutoff_in_words(view: View) -> str:
@@ -77,8 +77,8 @@ def _one_subject(view: View) -> list[Block]:
     ]
 
 
-def interval(low: float, high: float) -> str:
-    return NONE if math.isnan(low) else numbers.span(Interval(low, high), numbers.significant)
+def _cells(value: float, se: float, limits: Floats) -> tuple[str, str, str]:
+    return measured(value, se), measured(se, se), measured_span(limits[0], limits[1], se)
 
 
 def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
@@ -90,8 +90,8 @@ def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
             visits.subject.names[at],
             *[view.names[visits.group.codes[at]]] * view.several,
             numbers.count(lines.visits[at]),
-            *(amount(baseline[at]), amount(baseline_se[at]), interval(*baseline_ci[at])),
-            *(amount(lines.slope[at]), amount(slope_se[at]), interval(*slope_ci[at])),
+            *_cells(baseline[at], baseline_se[at], baseline_ci[at]),
+            *_cells(lines.slope[at], slope_se[at], slope_ci[at]),
             NONE if math.isnan(lines.autocorrelation[at]) else numbers.fixed(lines.autocorrelation[at]),
         )
         for at in subjects[:MOST_ROWS]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from icc_app.reports import numbers
 from icc_app.reports.reliability.words import Noun, capital
 from icc_app.reports.trends.settings import FEATURES, TrendSettings
+from icc_core.messages import listed
 from icc_core.trends.comparisons import Comparison
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.estimates import Estimate
@@ -84,8 +85,13 @@ class View:
         """At the level that matches the intervals."""
         return p < 1 - self.fit.confidence
 
+    def each(self, texts: list[str]) -> str:
+        """One text for each group, as a phrase."""
+        placed = [f"{text} in {self.of_group(code)}" for code, text in enumerate(texts)]
+        return listed(placed, len(placed)) if self.several else texts[0]
+
     def stated(self, estimate: Estimate, unit: str) -> str:
-        value = f"{numbers.significant(estimate.estimate)} {unit}".strip()
+        value = f"{point(estimate)} {unit}".strip()
         return f"{value} ({self.ci} {limits(estimate)})"
 
     def duration(self, time: float) -> str:
@@ -97,13 +103,35 @@ def amount(value: float) -> str:
     return NONE if math.isnan(value) else numbers.significant(value)
 
 
+def measured(value: float, se: float) -> str:
+    """To the decimal place of the standard error's second digit, so that no digit shown is noise or lost.
+
+    >>> measured(-0.00223, 0.134), measured(1000.237, 0.05), measured(2.5, math.nan)
+    ('0.00', '1,000.237', '2.50')
+    """
+    if not 1e-7 < se < 1e9:
+        return amount(value)
+    return numbers.fixed(value, max(0, 1 - math.floor(math.log10(se))))
+
+
+def measured_span(low: float, high: float, se: float) -> str:
+    return NONE if math.isnan(low) else f"{measured(low, se)} to {measured(high, se)}"
+
+
+def point(estimate: Estimate | Bounded) -> str:
+    return (
+        measured(estimate.estimate, estimate.se)
+        if isinstance(estimate, Estimate)
+        else amount(estimate.estimate)
+    )
+
+
 def limits(estimate: Estimate | Bounded) -> str:
-    return numbers.span(estimate.ci, numbers.significant)
+    return measured_span(*estimate.ci, estimate.se if isinstance(estimate, Estimate) else math.nan)
 
 
 def with_limits(estimate: Estimate | Bounded) -> str:
-    value = amount(estimate.estimate)
-    return value if math.isnan(estimate.ci.low) else f"{value} ({limits(estimate)})"
+    return point(estimate) if math.isnan(estimate.ci.low) else f"{point(estimate)} ({limits(estimate)})"
 
 
 def share(estimate: Bounded) -> str:
