@@ -84,8 +84,10 @@ def _headline(html: str) -> tuple[str, str]:
 
 @asynccontextmanager
 async def opened(server: Running) -> AsyncIterator[Tab]:
+    # A browser retries on a connection that the server has just closed as idle; httpx does not.
+    no_reuse = httpx.Limits(max_keepalive_connections=0)
     async with httpx.AsyncClient(
-        base_url=server.url, timeout=PATIENCE_SECONDS, trust_env=False, verify=_UNUSED_TLS
+        base_url=server.url, timeout=PATIENCE_SECONDS, trust_env=False, verify=_UNUSED_TLS, limits=no_reuse
     ) as client:
         (await client.post("sign-in", data={"password": PASSWORD}, follow_redirects=True)).raise_for_status()
         cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
