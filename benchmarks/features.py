@@ -1,6 +1,6 @@
 """Many features: speed beside a loop over irr, upload to figures in Chromium, memory, and coverage.
 
-python -m benchmarks.features [speed] [browser] [memory] [coverage] [--rscript PATH]
+python -m benchmarks.features [speed] [browser] [memory] [app_memory] [coverage] [--rscript PATH]
 """
 
 import argparse
@@ -9,11 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.peers import run_r
@@ -83,22 +87,54 @@ def browser():
         for name, table in files.items():
             path = Path(folder, "upload.csv")
             table.to_csv(path)
-            times = [upload_to_figures(AppPage(chromium.new_page(), address), path) for _ in range(3)]
+            runs = [upload_to_figures(AppPage(chromium.new_page(), address), path) for _ in range(3)]
+            wall, processor = np.median(runs, axis=0)
             print(
-                f"{name} ({path.stat().st_size / 1e6:.0f} MB), upload to figures: "
-                f"median {statistics.median(times):.1f} s, slowest {max(times):.1f} s"
+                f"{name} ({path.stat().st_size / 1e6:.0f} MB), upload to figures: {wall:.1f} s, "
+                f"with {processor:.1f} s of CPU in the server and Chromium together"
             )
+
+
+def clocks():
+    spent = 0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            spent += sum(child.cpu_times()[:4])
+    return np.array([time.perf_counter(), spent])
 
 
 def upload_to_figures(app, path):
     app.open("features")
-    start = time.perf_counter()
+    start = clocks()
     app.find(".drop-zone").first.locator("input").set_input_files(path)
     app.find(".step").last.click()
-    app.page.wait_for_function(FIGURES_DRAWN, arg=path.name)
-    seconds = time.perf_counter() - start
+    app.page.wait_for_function(FIGURES_DRAWN, arg=path.name, polling=50, timeout=600_000)
+    taken = clocks() - start
     app.page.close()
-    return seconds
+    return taken
+
+
+def app_memory():
+    """The server with its workers. Pages that processes share are counted once."""
+    counts, peak, done = synthetic_counts(60_000, np.repeat(np.arange(100), 3)), [0], threading.Event()
+
+    def watch(server):
+        while not done.wait(0.2):
+            with suppress(psutil.Error):
+                used = sum(one.memory_full_info().pss for one in (server, *server.children(recursive=True)))
+                peak[0] = max(peak[0], used)
+
+    with tempfile.TemporaryDirectory() as folder, serving() as address, ThreadPoolExecutor() as pool:
+        counts.to_csv(Path(folder, "large.csv"))
+        pool.submit(watch, next(one for one in psutil.Process().children() if "serve" in one.cmdline()))
+        try:
+            with sync_playwright() as playwright:
+                upload_to_figures(
+                    AppPage(launch_chromium(playwright).new_page(), address), Path(folder, "large.csv")
+                )
+        finally:
+            done.set()
+    print(f"60,000 x 300 counts in the app: peak {peak[0] / 1e9:.2f} GB")
 
 
 def memory():
@@ -145,7 +181,7 @@ def coverage():
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, browser, memory, coverage)}
+    parts = {part.__name__: part for part in (speed, browser, memory, app_memory, coverage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="speed and browser unless given")
     parser.add_argument(

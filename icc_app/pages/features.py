@@ -92,7 +92,8 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         matrix, (sheet, others), plan = data.require(), companions(), settings.only(*FITTED_WITH).plan()
         if sheet is None:
             # Columns that were chosen in a sheet go when it does.
-            gone: Any = {name: "" for name in _COLUMNS if getattr(plan, name) not in matrix.data.annotation}
+            own = {*matrix.data.annotation, *matrix.data.header_rows}
+            gone: Any = {name: "" for name in _COLUMNS if getattr(plan, name) not in own}
             plan = replace(plan, **gone)
         files = Files(matrix.file, sheet.file if sheet else None, tuple(other.file for other in others))
         return partial(

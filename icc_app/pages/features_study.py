@@ -9,12 +9,12 @@ from icc_app.reports.features.settings import FeatureSettings
 from icc_app.reports.model import Block, Callout, Controls, Prose, Table
 from icc_core.features.design import Design
 from icc_core.features.matrix import Matrix
-from icc_core.features.scaling import USUAL_FLOORS
+from icc_core.features.scaling import USUAL_FLOORS, Values
 from icc_core.features.sheet import SampleSheet
 from icc_core.features.study import Study
 from icc_core.messages import counted, listed
 
-_VALUES = {
+_VALUES: dict[Values, tuple[str, str]] = {
     "counts": ("Raw counts", "Reads per gene. They are scaled for sequencing depth, then logged."),
     "normalised": ("Normalised levels", "TPM, FPKM, normalised counts or intensities. They are logged."),
     "as-is": ("Ready to use", "Logarithms, radiomic features or scores. Nothing is done to them."),
@@ -42,18 +42,18 @@ def study_cards(
     """`study` is None while there is no result, when the questions must still be there to be put right."""
     design = study.design if study else None
     in_rows = design.samples_in_rows if design else matrix.samples_in_rows
-    columns = list(sheet.columns if sheet else matrix.annotation if in_rows else ())
+    columns = list(sheet.columns if sheet else matrix.with_samples_in(in_rows).about_samples)
     further = controls(Controls(settings, ("compare_values",))) if compares else None
     confidence = tags.details(tags.summary("Confidence level"), controls(Controls(settings, ("confidence",))))
     return [
-        card(_values(settings, matrix), further, title="What are the values?"),
+        card(_values(settings, study), further, title="What are the values?"),
         card(_groups(settings, design, columns, sheet is not None), title="Which samples are replicates?"),
         card(
             _form(settings, design, columns),
             confidence,
             title="Do the same scans or readers recur in every group?",
         ),
-        card(_filter(settings, matrix, study), title="Leave out features that are barely expressed?"),
+        card(_filter(settings, study), title="Leave out features that are barely expressed?"),
     ]
 
 
@@ -62,18 +62,13 @@ def _option(name: str, value: object, words: tuple[str, str], chosen: bool, rema
     return button(content, calls("set", name, value), {"aria-pressed": str(chosen).lower()}, kind="option")
 
 
-def _values(settings: FeatureSettings, matrix: Matrix) -> Tag:
-    proposal = matrix.proposal
-    support = tags.em(f"Your data suggest this: {proposal.reason}.")
+def _values(settings: FeatureSettings, study: Study | None) -> Tag:
+    support = (
+        {study.proposal.values: tags.em(f"Your data suggest this: {study.proposal.reason}.")} if study else {}
+    )
+    chosen = settings.values or (study.values if study else None)
     options = [
-        _option(
-            "values",
-            key,
-            words,
-            key == (settings.values or proposal.values),
-            support if key == proposal.values else None,
-        )
-        for key, words in _VALUES.items()
+        _option("values", key, words, key == chosen, support.get(key)) for key, words in _VALUES.items()
     ]
     return tags.div(options, class_="options")
 
@@ -125,9 +120,9 @@ def _form(settings: FeatureSettings, design: Design | None, columns: list[str]) 
     return [tags.div(options, class_="options"), blocks_markup(blocks, live=True)]
 
 
-def _filter(settings: FeatureSettings, matrix: Matrix, study: Study | None) -> TagChild:
+def _filter(settings: FeatureSettings, study: Study | None) -> TagChild:
     floor = settings.min_level
-    usual = USUAL_FLOORS.get(settings.values or matrix.proposal.values, 1.0)
+    usual = USUAL_FLOORS.get(study.values, 1.0) if study else 1.0
     level = usual if floor is None else floor
     options = [
         _option(

@@ -168,9 +168,10 @@ def _numbers(frame: pd.DataFrame) -> Floats:
 
 def _factor(labels: Any, columns: pd.Index, what: str) -> Factor:
     series = pd.Series(labels)
-    # A Series that pandas numbered by itself says nothing of names, and is taken in order.
-    if isinstance(labels, dict) or series.index.dtype.kind not in "iu" or columns.isin(series.index).all():
-        series = _by_name(series, columns, what) if isinstance(labels, dict | pd.Series) else series
+    # Row numbers of a sample table say nothing of the columns' names, so such a Series is taken in order.
+    is_numbered = series.index.dtype.kind in "iu" and not columns.isin(series.index).all()
+    if isinstance(labels, dict) or (isinstance(labels, pd.Series) and not is_numbered):
+        series = _by_name(series, columns, what)
     if len(series) != len(columns):
         raise InputError(
             f"`{what}` has {counted(len(series), 'label')} for {counted(len(columns), 'column')}. "

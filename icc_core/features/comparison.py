@@ -62,15 +62,13 @@ class Comparison:
 class Candidate:
     name: str
     matrix: Matrix
+    samples: Codes  # where the matrix has each of the study's
     values: Values
 
 
-def compare(
-    first: Candidate, others: Sequence[Candidate], design: Design, kept: Codes, fit: Fit
-) -> Comparison:
+def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit) -> Comparison:
     """Counts in the first also give CPM and, with lengths, TPM and FPKM. `kept` are its features to use."""
-    aligned = [_aligned(other, design) for other in others]
-    places = [_places(first, other) for other, _ in aligned]
+    places = [_places(first, other) for other in others]
     lengths = _lengths(first)
     usable = [found >= 0 for found in places] + ([] if lengths is None else [np.isfinite(lengths)])
     shared = kept[np.all(usable, axis=0)[kept]] if usable else kept
@@ -83,17 +81,17 @@ def compare(
         yield (
             "Median of ratios" if is_counts else first.name,
             first.values,
-            _scaled(first, design.positions, shared),
+            _scaled(first, shared),
         )
         if is_counts:
             for name, derive in _derivations(lengths).items():
                 yield (
                     name,
                     "normalised",
-                    derive(first.matrix.by_sample[design.positions]).take(shared, axis=1),
+                    derive(first.matrix.by_sample[first.samples]).take(shared, axis=1),
                 )
-        for (other, positions), found in zip(aligned, places, strict=True):
-            yield other.name, other.values, _scaled(other, positions, found[shared])
+        for other, found in zip(others, places, strict=True):
+            yield other.name, other.values, _scaled(other, found[shared])
 
     is_logged = [one.values != "as-is" for one in (first, *others)]
     notes = _notes(others, len(kept) - len(shared), is_logged)
@@ -135,24 +133,23 @@ def _lengths(first: Candidate) -> Floats | None:
     return np.where(lengths > 0, lengths, np.nan)
 
 
-def _scaled(candidate: Candidate, samples: Codes, features: Codes) -> Floats:
+def _scaled(candidate: Candidate, features: Codes) -> Floats:
     try:
-        return candidate.matrix.scaled(samples, candidate.values).values.take(features, axis=1)
+        return candidate.matrix.scaled(candidate.samples, candidate.values).values.take(features, axis=1)
     except InputError as error:
         raise InputError(f"{candidate.name}: {error}") from None
 
 
-def _aligned(other: Candidate, design: Design) -> tuple[Candidate, Codes]:
-    """The matrix the right way round, and where it has each of the design's samples."""
-    for in_rows in (other.matrix.samples_in_rows, not other.matrix.samples_in_rows):
-        matrix = other.matrix.with_samples_in(in_rows)
+def aligned(name: str, other: Matrix, values: Values | None, design: Design) -> Candidate:
+    """Another matrix, turned whichever way holds the design's samples."""
+    for matrix in (other, other.with_samples_in(not other.samples_in_rows)):
         positions = match_names(design.samples, matrix.samples)
         if (positions >= 0).all():
-            return replace(other, matrix=matrix), positions
+            return Candidate(name, matrix, positions, values or matrix.proposal(positions).values)
         if (positions >= 0).any():
             break
     lacking = [sample for sample, at in zip(design.samples, positions, strict=True) if at < 0]
-    raise InputError(f"{other.name} cannot be compared, as it lacks these samples: {listed(lacking, 20)}.")
+    raise InputError(f"{name} cannot be compared, as it lacks these samples: {listed(lacking, 20)}.")
 
 
 def _places(first: Candidate, other: Candidate) -> Codes:

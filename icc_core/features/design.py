@@ -59,7 +59,7 @@ def find_design(
         matrix = matrix.with_samples_in(samples_in == "rows")
     if sheet:
         return _from_sheet(matrix, sheet, wanted, may_turn=samples_in is None)
-    own = SampleSheet(matrix.annotation if matrix.samples_in_rows else {})
+    own = SampleSheet(matrix.about_samples)
     if own.columns and (
         wanted.group or _group_candidates(own, named_only=split_names(matrix.samples) is not None)
     ):

@@ -14,7 +14,7 @@ from icc_core.features.sheet import details_in
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables import words
 from icc_core.tables.cells import BELOW_LIMIT, DATE, TEXT
-from icc_core.tables.findings import shortened
+from icc_core.tables.findings import answer, shortened
 from icc_core.tables.missing_codes import ask_about_codes
 from icc_core.tables.opening import open_table, read_turned, read_upright
 from icc_core.tables.options import ReadOptions, Role
@@ -60,9 +60,9 @@ class Matrix:
     columns: tuple[str, ...]
     annotation: Mapping[str, tuple[str, ...]]  # the columns that describe the rows, the row names first
     names_column: str
+    header_rows: Mapping[str, tuple[str, ...]]  # if there are several, as with groups under names
     lengths: Floats | None
     samples_in_rows: bool
-    proposal: Proposal
     notes: tuple[Note, ...]
 
     @property
@@ -72,6 +72,11 @@ class Matrix:
     @property
     def features(self) -> tuple[str, ...]:
         return self.columns if self.samples_in_rows else self.rows
+
+    @property
+    def about_samples(self) -> Mapping[str, tuple[str, ...]]:
+        """What the file itself says of each sample, which can stand in for a sample sheet."""
+        return self.annotation if self.samples_in_rows else self.header_rows
 
     @property
     def by_sample(self) -> Floats:
@@ -86,17 +91,32 @@ class Matrix:
         samples = [self.samples[at] for at in positions]
         return scale(np.ascontiguousarray(self.by_sample[positions]), kind, samples, self.features)
 
+    def proposal(self, positions: Codes) -> Proposal:
+        """From the samples alone, since a stray column of fold changes says nothing of them."""
+        return propose_values(self.by_sample[positions])
+
 
 def read_matrix(source: Source, options: ReadOptions) -> Reading[Matrix]:
     table = open_table(source, options)
-    if not table.header and options.header_rows is None:
-        # Samples or features must have names, even where these are numbers.
-        table = (read_turned if options.transpose else read_upright)(
-            table.origin, replace(options, header_rows=1)
-        )
-        table.findings.note("header", "The first row holds numbers, which were read as the column names.")
+    if not table.header and options.header_rows is None and table.row_count:
+        table = _with_numbered_header(table)
     _keep_features_named_like_summaries(table)
     return build_reading(table, _propose, _extract)
+
+
+def _with_numbered_header(table: Table) -> Table:
+    """Samples may have numbers for names. The corner cell tells such a header from a first row of data."""
+    corner, *names = table.body.row_text(0)
+    if (not corner or words.means(corner, _ABOUT_FEATURES | _SAMPLE)) and len(set(names)) == len(names):
+        read = read_turned if table.options.transpose else read_upright
+        return read(table.origin, replace(table.options, header_rows=1))
+    table.findings.ask(
+        "header",
+        f"A matrix needs names along its top, but {table.body.row_name(0)} holds numbers "
+        f"({shortened(', '.join([corner, *names]), 40)}). Are these names? If not, add a row of names.",
+        answer("Yes, they name the columns", header_rows=1),
+    )
+    return table
 
 
 def _keep_features_named_like_summaries(table: Table) -> None:
@@ -122,7 +142,7 @@ def _samples_are_rows(table: Table, is_numeric: np.ndarray) -> bool:
     is_named_so = any(words.means(name, _SAMPLE | {"scan"}) for name in first)
     names = table.text(0)
     down = look_like_replicates(names) or (is_named_so and len(set(names)) <= 0.8 * rows)
-    across = look_like_replicates(list(compress(table.names, is_numeric)))
+    across = len(table.header) > 1 or look_like_replicates(list(compress(table.names, is_numeric)))
     return down if down != across else is_named_so or rows < columns
 
 
@@ -182,6 +202,11 @@ def _extract(table: Table, roles: Roles) -> tuple[Matrix, str]:
             "No column holds numbers. Give a matrix of values, with names along the top and side."
         )
     by_sample = _samples_are_rows(table, _numeric_columns(table))
+    if len(data) < 3 and not by_sample:
+        raise InputError(
+            f"Only {listed([table.names[column] for column in data])} can be read as values. A matrix "
+            "has a column for each sample or feature, so a table with a row per value must be pivoted first."
+        )
     _drop_other_rows(table, data, named)
     values = table.numbers(data, ask_codes=False).values
     if not np.isfinite(values).any() and not table.findings.blocked:
@@ -194,13 +219,23 @@ def _extract(table: Table, roles: Roles) -> tuple[Matrix, str]:
     if others := [table.names[column] for column in roles.columns(ANNOTATION)]:
         table.findings.note("annotation", f"Read as annotation, and not as values: {listed(others)}.")
     rows = _row_names(table, named, annotation, by_sample)
-    columns = tuple(table.names[column] for column in data)
+    above = _header_rows(table, data)
+    distinct = (names for names in above.values() if all(names) and len(set(names)) == len(names))
+    columns = next(distinct, tuple(table.names[column] for column in data))
     heading, notes = "" if named is None else table.names[named], tuple(table.findings.notes)
-    matrix = Matrix(
-        values, rows, columns, annotation, heading, lengths, by_sample, propose_values(values), notes
-    )
+    matrix = Matrix(values, rows, columns, annotation, heading, above, lengths, by_sample, notes)
     sizes = f"{counted(len(matrix.features), 'feature')} and {counted(len(matrix.samples), 'sample')}"
     return matrix, f"{sizes}, with a {'row' if by_sample else 'column'} for each sample"
+
+
+def _header_rows(table: Table, data: list[int]) -> dict[str, tuple[str, ...]]:
+    """Each row of a header that has several, under the name at its left."""
+    titles = table.headings[0].parts
+    if len(titles) < 2:
+        return {}
+    if data[0] == 0 or len(set(titles) - {""}) < len(titles):
+        titles = tuple(f"Header row {at + 1}" for at in range(len(titles)))
+    return dict(zip(titles, zip(*(table.headings[at].parts for at in data), strict=True), strict=True))
 
 
 def _ask_about_extremes(table: Table, data: list[int], values: Floats) -> None:

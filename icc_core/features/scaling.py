@@ -26,7 +26,7 @@ def propose_values(values: Floats) -> Proposal:
     """Sequencing data are never negative, and a few features outweigh all the rest."""
     if np.fmin.reduce(values, axis=None) < 0:
         return Proposal("as-is", "some values are negative")
-    some = values[:: max(values.size // _VALUES_EXAMINED, 1)]
+    some = values.ravel("K")[:: max(values.size // _VALUES_EXAMINED, 1)]
     some = some[some > 0]
     if not len(some) or np.fmax.reduce(values, axis=None) < _HIGHEST_LOG:
         return Proposal("as-is", f"no value reaches {_HIGHEST_LOG}, as with logarithms or scores")

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables import words
-from icc_core.tables.opening import open_table
+from icc_core.tables.cells import BLANK
+from icc_core.tables.opening import open_table, read_upright
 from icc_core.tables.options import ReadOptions, Role
 from icc_core.tables.presenting import build_reading
 from icc_core.tables.reading import Reading
@@ -43,7 +44,18 @@ class SampleSheet:
 
 
 def read_sheet(source: Source, options: ReadOptions) -> Reading[SampleSheet]:
-    return build_reading(open_table(source, options), _propose, _extract)
+    table = open_table(source, options)
+    grid = table.origin.grid
+    if (
+        not options.transpose
+        and not table.header
+        and table.header.start == 1
+        and (grid.kinds[0] > BLANK).tolist() == [False, True]
+    ):
+        # R writes nothing above its row names, so the one other heading looks like a title.
+        named, _ = grid.corrected({grid.address(0, 0): "Row names"})
+        table = read_upright(replace(table.origin, grid=named), options)
+    return build_reading(table, _propose, _extract)
 
 
 def _propose(table: Table) -> Roles:

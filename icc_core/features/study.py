@@ -10,10 +10,10 @@ import numpy as np
 from icc_core.features import notes
 from icc_core.features.analysis import FeatureIcc, Form, fit_features, logged
 from icc_core.features.clustering import Clustering, cluster_samples
-from icc_core.features.comparison import Candidate, Comparison, compare
+from icc_core.features.comparison import Candidate, Comparison, aligned, compare
 from icc_core.features.design import Axis, Columns, Design, find_design
 from icc_core.features.matrix import Matrix
-from icc_core.features.scaling import USUAL_FLOORS, Values, is_expressed
+from icc_core.features.scaling import USUAL_FLOORS, Proposal, Values, is_expressed
 from icc_core.features.sheet import SampleSheet
 from icc_core.messages import InputError, Note
 from icc_core.values import Codes, Floats, plain
@@ -41,6 +41,7 @@ class Study:
     result: FeatureIcc
     design: Design
     values: Values
+    proposal: Proposal
     size_factors: Floats | None
     kept: Codes  # where each of the result's features stands in the matrix
     removed: int  # by the filter
@@ -91,10 +92,9 @@ def study_features(
     if study.values != "counts" and not others:
         return study
     stated = plan.compare_values or ("as-is" if plan.values == "as-is" else None)
-    further = [Candidate(title, one, stated or one.proposal.values) for title, one in (others or {}).items()]
-    comparison = compare(
-        Candidate(name, matrix, study.values), further, design, study.kept, partial(_fit, design, plan)
-    )
+    further = [aligned(title, other, stated, design) for title, other in (others or {}).items()]
+    first = Candidate(name, matrix, design.positions, study.values)
+    comparison = compare(first, further, study.kept, partial(_fit, design, plan))
     return replace(study, comparison=comparison, notes=study.notes + comparison.notes)
 
 
@@ -103,7 +103,8 @@ def _fit(design: Design, plan: Plan, values: Floats, log: bool, names: list[str]
 
 
 def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
-    kind = plan.values or matrix.proposal.values
+    proposal = matrix.proposal(design.positions)
+    kind = plan.values or proposal.values
     values, factors, steady = matrix.scaled(design.positions, kind)
     kept = _kept(values, design, plan.min_level)
     removed, log = values.shape[1] - len(kept), kind != "as-is"
@@ -117,7 +118,7 @@ def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
     found = (
         *design.notes,
         *notes.about_strays(design, clustering),
-        *notes.about_values(kind, None if plan.values else matrix.proposal, steady),
+        *notes.about_values(kind, None if plan.values else proposal, steady),
         *notes.about_filter(design, kind, plan.min_level, removed, faint),
         *notes.about_design(design, plan.form, bool(plan.replicate), int(np.isnan(values).sum())),
         *(() if log else notes.about_scale(result.features, mixed)),
@@ -129,7 +130,7 @@ def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
         for title, cells in matrix.annotation.items()
         if title != matrix.names_column and not design.samples_in_rows
     }
-    return Study(result, design, kind, factors, kept, removed, annotation, clustering, mixed, found)
+    return Study(result, design, kind, proposal, factors, kept, removed, annotation, clustering, mixed, found)
 
 
 def _kept(values: Floats, design: Design, floor: float | None) -> Codes:

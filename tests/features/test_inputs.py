@@ -23,7 +23,7 @@ def annotated(counts):
     rng = np.random.default_rng(0)
     extra = {"symbol": counts.index.str.lower(), "Chr": "chr1", "Start": rng.integers(1, 10**8, len(counts))}
     extra |= {"entrez_id": rng.permutation(len(counts)), "gc_content": rng.random(len(counts))}
-    return pd.concat([pd.DataFrame(extra, counts.index), counts], axis=1).assign(biotype="coding", Qx=7.5)
+    return pd.concat([pd.DataFrame(extra, counts.index), counts], axis=1).assign(biotype="coding", Qx=-7.5)
 
 
 LAYOUTS = {
@@ -42,6 +42,9 @@ LAYOUTS = {
     "HTSeq": lambda counts: counts.to_csv() + "__no_feature" + ",900000" * 18 + "\n",
     "total row": lambda counts: pd.concat([counts, counts.sum().to_frame("Total").T]),
     "genes like summaries": lambda counts: counts.rename({"G010": "SUM1", "G020": "Delta", "G030": "MAX"}),
+    "groups under the names": lambda counts: counts.to_csv().replace(
+        "\n", "\n" + ",".join(["Label", *counts.columns.str[:2]]) + "\n", 1
+    ),
     "shuffled samples": lambda counts: counts.sample(frac=1, axis=1, random_state=0),
 }
 
@@ -92,6 +95,17 @@ def test_samples_in_rows_carry_their_own_design(features, counts):
     assert "agreement" in note(features(table.to_csv(index=False)), "crossed-replicates")
 
 
+def test_a_second_header_row_gives_the_groups(features, counts):
+    header = pd.MultiIndex.from_arrays([range(18), counts.columns.str[:2]], names=["Sample", "Label"])
+    labelled = counts.rename_axis(None).set_axis(header, axis=1).rename(columns="S{}".format, level=0)
+    assert estimates(features(labelled)) == estimates(features(counts))
+
+
+def test_a_sheet_with_row_names_from_r(features, counts, sheet):
+    result = features(counts, "--group", "model", sheet=sheet.rename(columns={"sample": ""}))
+    assert estimates(result) == estimates(features(counts))
+
+
 def test_an_untidy_sheet(features, counts, sheet):
     untidy = pd.DataFrame(
         {
@@ -125,6 +139,8 @@ def test_refusals_name_the_cause(features, counts, sheet):
         counts, sheet=sheet.assign(sample2=sheet["sample"].to_numpy()[::-1])
     )
     assert "sample sheet" in features(counts.set_axis([f"S{at}" for at in range(18)], axis=1))
+    assert "Are these names?" in features(counts.to_csv(header=False))
+    assert "pivoted" in features(counts.rename_axis(columns="sample").stack().rename("reads").to_frame())
     assert "no sample sheet" in features(counts, "--group", "model")
     assert "which scan or reader" in features(counts, "--form", "agreement", sheet=sheet)
     assert "cannot be negative" in features(counts - 50.5, "--values", "counts")
