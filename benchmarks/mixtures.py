@@ -24,7 +24,7 @@ from icc_core.mixtures.analysis import fit_method
 from icc_core.mixtures.bkmr.contrasts import Questions
 from icc_core.mixtures.bkmr.fit import kernel_model
 from icc_core.mixtures.bkmr.kernel import gaussian_kernel
-from icc_core.mixtures.bkmr.sampler import run_chain
+from icc_core.mixtures.bkmr.sampler import Sampler
 from icc_core.mixtures.bkmr.surface import plugged_in
 from icc_core.mixtures.design import build_design, z_scores
 from icc_core.mixtures.panel import panel_from_frame
@@ -210,7 +210,7 @@ class Paper:
             for _ in range(5):
                 lapack.dpotrf(dense, lower=1, clean=0)
             middle = time.process_time()
-            run_chain(model, self.design.group_of, 200, 0, rng, lambda _: None)
+            Sampler(model, self.design.group_of, rng).run(200, 0, lambda _: None)
             factorising += (middle - start) / 50
             sampling += (time.process_time() - middle) / 2000
         print(f"  One iteration {1000 * sampling:.2f} ms, one dense Cholesky {1000 * factorising:.1f} ms")
@@ -261,7 +261,7 @@ def simulate():
         ("WQS, defaults", wqs_claims, {}, 100, 20),
         ("WQS, 20 splits of 20 bootstraps", wqs_claims, {"splits": 20, "bootstraps": 20}, 1000, 100),
         ("WQS, one split", wqs_claims, {"splits": 1}, 2000, 200),
-        ("BKMR, 4 chains of 2,000, 30 knots", bkmr_claims, {}, 150, 20),
+        ("BKMR, 4 chains of 2,000, 30 knots", bkmr_claims, {}, 100, 20),
     ]
     for label, claims, tuning, noise_runs, planted_runs in runs:
         for truth, slope, count in (("noise", 0, noise_runs), ("planted", 0.4, planted_runs)):

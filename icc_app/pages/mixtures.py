@@ -27,6 +27,7 @@ from icc_core.mixtures.panel import Panel
 from icc_core.mixtures.reader import OUTCOME, PANEL_ROLES, read_panel
 from icc_core.tables.options import ReadOptions
 
+_TICK = " ✓"
 _FAMILIES = {"metals": ("lead", "cadmium", "mercury"), "PCBs": ("pcb118", "pcb153", "pcb180")}
 _GROUPS = tuple(f"{name}={group}" for group, names in _FAMILIES.items() for name in names)
 PANEL_FILE = FileKind(
@@ -44,7 +45,16 @@ PANEL_FILE = FileKind(
     ),
     templates={"A row per person": "template-mixture.csv"},
     single_roles=(OUTCOME,),
-    tied_settings=(*MODEL, "clusters", "components", "factors", "penalty", "direction", "selection"),
+    tied_settings=(
+        "log_exposures",
+        "log",
+        "square",
+        "clusters",
+        "components",
+        "factors",
+        "penalty",
+        "direction",
+    ),
 )
 
 
@@ -53,7 +63,7 @@ def page_ui() -> Tag:
     study = [
         card(slot("model"), title="How should the columns enter the model?"),
         card(slot("overview"), title="Your exposures"),
-        card(slot("questions"), slot("options"), title="What do you want to know?"),
+        card(slot("questions"), title="What do you want to know?"),
     ]
     return tags.div(
         page_heading(
@@ -105,20 +115,24 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     results_server(jobs, describe_report, [data])
     fits.add_slow_job()
 
-    def starter() -> TagChild:
-        if fits.picked() != SLOW or SLOW in fits.fresh() or prepared() is None:
-            return None
-        return _starter(fits.slow_is_running())
+    def options_and_start() -> TagChild:
+        picked = fits.picked()
+        names, summary = read_by([picked]), tags.summary(f"Options for {METHODS[picked].name}")
+        waits = picked == SLOW and SLOW not in fits.fresh() and prepared() is not None
+        return [
+            tags.details(summary, controls(Controls(settings.only(*names), names))),
+            _starter(fits.slow_is_running()) if waits else None,
+        ]
 
     @markup
     def model() -> TagChild:
         offered = _transformable(data.require().data, chosen_model())
         choices = {key: dict(zip(names, names, strict=True)) for key, names in offered.items() if names}
-        return [
-            controls(Controls(chosen_model(), ("log_exposures", *choices), choices)),
-            tags.br(),
-            controls(Controls(settings.only("groups", "iccs"), ("groups", "iccs"))),
-        ]
+        return tags.div(
+            tags.div(controls(Controls(chosen_model(), ("log_exposures", *choices), choices))),
+            tags.div(controls(Controls(settings.only("groups", "iccs"), ("groups", "iccs")))),
+            class_="side-by-side",
+        )
 
     @markup
     def overview() -> TagChild:
@@ -128,26 +142,14 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
 
     @markup
     def questions() -> TagChild:
-        return tags.div([_question(one, fits.picked(), fits.fresh()) for one in QUESTIONS], class_="blocks")
-
-    @markup
-    def options() -> TagChild:
-        names = read_by([fits.picked()])
-        summary = tags.summary(f"Options for {METHODS[fits.picked()].name}")
-        return tags.div(
-            tags.details(summary, controls(Controls(settings.only(*names), names))),
-            starter(),
-            class_="blocks",
-        )
+        asked = [_question(one, fits.picked(), fits.fresh()) for one in QUESTIONS]
+        return tags.div(asked, options_and_start(), class_="blocks")
 
     @markup
     def switch() -> TagChild:
-        chips = [_chip(method, fits.picked(), fits.fresh()) for method in METHODS]
-        return tags.div(
-            tags.div(chips, {"aria-label": "Method"}, role="group", class_="crumbs"),
-            starter(),
-            class_="blocks",
-        )
+        buttons = [_method_button(method, fits.picked(), fits.fresh()) for method in METHODS]
+        row = tags.div(buttons, {"aria-label": "Method"}, role="group", class_="answers")
+        return tags.div(row, options_and_start(), class_="blocks")
 
 
 def _transformable(panel: Panel, model: MixtureSettings) -> dict[str, list[str]]:
@@ -179,25 +181,25 @@ def _overview(prepared: Prepared, settings: MixtureSettings) -> list[Block]:
     return [Facts(facts), *map(Callout, notes), correlation_figure(design)]
 
 
-def _question(question: Question, picked: str, done: Collection[str]) -> Tag:
+def _picks(method: str, picked: str) -> TagAttrs:
+    return {**calls("set", "methods", [method]), "aria-pressed": str(method == picked).lower()}
+
+
+def _question(question: Question, picked: str, done: Collection[str]) -> TagChild:
     options = [
         button(
-            [tags.span(method.name), tags.small(method.suits), tags.em("Done") if key in done else None],
-            calls("set", "methods", [key]),
-            {"aria-pressed": str(key == picked).lower()},
+            [tags.span(method.name, _TICK * (key in done)), tags.small(method.suits)],
+            _picks(key, picked),
             kind="option",
         )
         for key, method in question.methods.items()
     ]
-    return tags.div(tags.h3(question.text), tags.div(options, class_="options"))
+    return [tags.h3(question.text), tags.div(options, class_="options")]
 
 
-def _chip(method: str, picked: str, done: Collection[str]) -> Tag:
-    label = METHODS[method].name + " ✓" * (method in done)
-    current: TagAttrs = {"aria-current": "true" if method == picked else None}
-    return button(
-        label, calls("set", "methods", [method]), current, kind="crumb" + " answered" * (method in done)
-    )
+def _method_button(method: str, picked: str, done: Collection[str]) -> Tag:
+    label = METHODS[method].name + _TICK * (method in done)
+    return button(label, _picks(method, picked), kind="primary" if method == picked else "plain")
 
 
 def _starter(is_running: bool) -> Tag:
@@ -205,6 +207,6 @@ def _starter(is_running: bool) -> Tag:
         return tags.div(
             tags.p("BKMR is running. You can use the other methods meanwhile."), class_="callout info"
         )
-    text = "BKMR takes one to two minutes for each 1,000 people, so it starts only when you say."
+    text = "BKMR takes a minute or more for each 1,000 people, so it starts only when you say."
     start = button("Start BKMR", calls("start"), shows("step", "results"), kind="primary")
     return tags.div(tags.p(text), start, class_="callout info")

@@ -76,9 +76,7 @@ class MixtureResult:
             "incomplete_rows": design.incomplete,
             "outcome": design.outcome,
             "exposures": design.exposures,
-            "groups": {
-                name: design.groups[at] for name, at in zip(design.exposures, design.group_of, strict=True)
-            },
+            "groups": design.group_names,
             "covariates": design.covariates,
             "logged": sorted(design.logged),
             "squared": design.squared,

@@ -40,6 +40,11 @@ class Design:
         return len(self.groups) < len(self.exposures)
 
     @property
+    def group_names(self) -> dict[str, str]:
+        """The group of each exposure."""
+        return {name: self.groups[at] for name, at in zip(self.exposures, self.group_of, strict=True)}
+
+    @property
     def z(self) -> Floats:
         return z_scores(self.x)
 

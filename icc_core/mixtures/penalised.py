@@ -38,6 +38,7 @@ class Selection:
     coefficients: dict[str, float]  # per unit of the exposure, after any log
     per_sd: dict[str, float]
     selected: tuple[str, ...]  # the largest first
+    firmly_selected: tuple[str, ...]  # those of them that the one-standard-error rule also keeps
     selection_share: dict[str, float]  # of bootstrap resamples, at the same penalty
     cross_validation: CrossValidation
     path: Floats = field(repr=False)  # per SD: exposures by penalties
@@ -112,18 +113,20 @@ def _select(problem: _Problem, candidates: list[_Candidate], tuning: Tuning, pro
     candidate, curve = candidates[best], curves[best]
     at = _position(curve, tuning.penalty, tuning.rule)
     path = unit * problem.rotation @ candidate.solve([problem.whole], curve.penalties / unit)[0] + 0.0
-    per_sd = path[:, at]
+    per_sd, strict = path[:, at], path[:, _position(curve, None, "one-se")]
+    selected = [one for one in np.argsort(-np.abs(per_sd)) if per_sd[one]]
     shares = _selection_shares(problem, candidate, curve.penalties[at] / unit, rng, progress)
     return Selection(
         penalty=float(curve.penalties[at]),
         alpha=candidate.alpha,
         coefficients=design.named(per_sd / design.x.std(axis=0)),
         per_sd=design.named(per_sd),
-        selected=tuple(design.exposures[one] for one in np.argsort(-np.abs(per_sd)) if per_sd[one]),
+        selected=tuple(design.exposures[one] for one in selected),
+        firmly_selected=tuple(design.exposures[one] for one in selected if strict[one]),
         selection_share=design.named(shares),
         cross_validation=curve,
         path=path,
-        notes=tuple(_notes(curve, at, bool(per_sd.any()))),
+        notes=tuple(_notes(curve, at, bool(selected))),
     )
 
 

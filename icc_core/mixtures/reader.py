@@ -55,6 +55,7 @@ _COVARIATE_WORDS = (words.BACKGROUND - {"date", "timestamp", "dob", "zip", "post
     ]
 )
 _LIST_WORDS = frozenset(["exposure", "name", "column", "variable", "chemical", "analyte", "congener"])
+_GROUP_WORDS = frozenset(["group", "family", "class", "category", "type"])
 _PEOPLE = words.SUBJECT - {"sample", "specimen", "record"}
 _MOST_CODES = 12
 
@@ -72,11 +73,14 @@ def read_exposure_list(listing: Source, data: Table) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, group in zip(table.text(0), groups, strict=True):
         column = data.find(name)
-        is_heading = words.mentions(f"{name} {group}", _LIST_WORDS) or groups.count(group) == 1
+        is_title = not group and len(name.split()) > 2
+        is_heading = is_title or words.means(name, _LIST_WORDS) or words.means(group, _GROUP_WORDS)
         if not name or (column is None and is_heading and not found):
             continue
         if column is None:
-            raise InputError(f'{listing.name} names "{name}", but the columns are {listed(data.names, 40)}.')
+            hint = "" if found else ' If that is a heading, change it to "exposure".'
+            columns = listed(data.names, 40)
+            raise InputError(f'{listing.name} names "{name}", but the columns are {columns}.{hint}')
         if found.setdefault(data.names[column], group) != group:
             raise InputError(f'{listing.name} puts "{name}" in two groups. Keep one.')
     if not found:
@@ -96,7 +100,8 @@ def _propose(table: Table) -> Roles:
         if role == IGNORE or (is_open[role] and (role != OUTCOME or len(named) == 1)):
             roles.propose(column, role, reason)
     if not roles.columns(OUTCOME):
-        numeric = named or [column for column, (role, _) in guesses.items() if role == EXPOSURE]
+        usable = [column for column, (role, _) in guesses.items() if role != IGNORE]
+        numeric = named or [column for column in usable if len(table.labels(column).names) > _MOST_CODES]
         likeliest = [table.names[column] for column in dict.fromkeys([*numeric[:3], *numeric[-3:]])]
         table.findings.ask(
             "outcome",

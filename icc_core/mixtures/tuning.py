@@ -65,7 +65,7 @@ class Tuning:
     bootstraps: int = 100
     selection: Literal["hierarchical", "per-exposure"] | None = None
     chains: int = 4
-    iterations: int = 10_000
+    iterations: int | None = None
     warm_up: float = 0.2
     knots: int = 100
     summary: Literal["draws", "plug-in"] = "draws"

@@ -104,7 +104,7 @@ def heat_map(
         "zmin": -reach,
         "zmax": reach,
         "colorscale": [[0, "#3b94c6"], [0.5, "#ffffff"], [1, "#e57f2e"]],
-        "colorbar": {"title": {"text": scale, "side": "right"}, "thickness": 12, "outlinewidth": 0},
+        "colorbar": {"title": {"text": scale}, "thickness": 12, "outlinewidth": 0},
         "xgap": 1,
         "ygap": 1,
         "text": [[f"{figures.shortened(row)}, {figures.shortened(one)}" for one in columns] for row in rows],
@@ -129,7 +129,7 @@ def bars(
         "orientation": "h",
         "x": list(values.values()),
         "y": list(range(len(values))),
-        "marker": {"color": figures.BLUE},
+        "marker": {"color": figures.SKY},
         "hovertext": list(values),
         "hovertemplate": "%{hovertext}: %{x:.3~g}<extra></extra>",
     }

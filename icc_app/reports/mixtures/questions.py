@@ -81,8 +81,8 @@ QUESTIONS = (
         "What is the overall effect?",
         {
             "wqs": Method(
-                "WQS regression",
-                "One weighted index of all the exposures.",
+                "WQS",
+                "Weighted quantile sum regression: one index of all the exposures, with a weight for each.",
                 "WQS takes every exposure to act in one direction, evenly over its quantiles and without "
                 "interactions. The weights sum to 1 even when there is no effect to share out.",
             ),
@@ -94,7 +94,7 @@ QUESTIONS = (
         {
             "bkmr": Method(
                 "BKMR",
-                "A flexible surface. Takes a minute or more.",
+                "Bayesian kernel machine regression: a flexible surface over all the exposures. It is slow.",
                 "Inclusion probabilities depend on the priors, and bends and interactions need large "
                 "samples. Hierarchical selection admits one exposure of a group at a time, so it cannot "
                 "see two members act together.",

@@ -64,7 +64,7 @@ def mixture_report(prepared: Prepared, fits: Mapping[str, Fit], settings: Mixtur
     design = result.design
     findings = {method: _FINDERS[method](result, method) for method in METHODS if method in fits}
     warnings = [Callout(note) for note in result.data_notes if note.level == "warning"]
-    remarks = [Callout(note) for note in result.data_notes if note.level == "info"]
+    remarks = [note.message for note in result.data_notes if note.level == "info"]
     lead: list[Block] = [Prose(f"{METHODS[leading].name} has not been run on these data with these choices.")]
     if leading in findings:
         finding, limits = findings[leading], Prose(f"Limits: {METHODS[leading].limits}", quiet=True)
@@ -100,7 +100,7 @@ def _section(
     blocks: list[Block] = []
     for key in sorted((one for one in question.methods if one in findings), key=leading.__ne__):
         method, finding = METHODS[key], findings[key]
-        blocks.append(Heading(method.name))
+        blocks += [Heading(method.name)] * (len(question.methods) > 1)
         if key != leading:
             blocks += [Prose(finding.headline.sentence), *map(Callout, result[key].notes), finding.key_figure]
             blocks.append(Prose(f"Limits: {method.limits}", quiet=True))

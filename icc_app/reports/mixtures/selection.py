@@ -1,6 +1,7 @@
 """Which exposures, or groups of them, matter?"""
 
 import math
+from collections.abc import Sequence
 
 from icc_app.reports import figures, numbers
 from icc_app.reports.mixtures import finding as shared
@@ -40,7 +41,7 @@ def selection_finding(result: MixtureResult, method: str) -> Finding:
         lambda: shared.bars(
             result,
             shared.largest_first(fit.selection_share),
-            figures.axis("Resamples that select it", range=[0, 1], tickformat=".0%"),
+            figures.axis("Resamples that select it", range=[0, 1.02], tickformat=".0%"),
         ),
         figures.height_for_rows(len(design.exposures)),
     )
@@ -61,24 +62,29 @@ def selection_finding(result: MixtureResult, method: str) -> Finding:
     )
 
 
-def _kept_groups(result: MixtureResult, fit: Selection) -> list[str]:
-    design = result.design
-    return list(
-        dict.fromkeys(design.groups[design.group_of[design.exposures.index(one)]] for one in fit.selected)
-    )
+def _units(result: MixtureResult, method: str, exposures: Sequence[str]) -> list[str]:
+    """What the method keeps or drops: these exposures, or their groups."""
+    groups = result.design.group_names
+    return list(dict.fromkeys(groups[one] if method == "group_lasso" else one for one in exposures))
+
+
+def _stricter(result: MixtureResult, method: str, fit: Selection) -> str:
+    if fit.firmly_selected == fit.selected:
+        return ""
+    firm = _units(result, method, fit.firmly_selected)
+    return f" The stricter one-standard-error rule leaves {'only ' + listed(firm, 5) if firm else 'none'}."
 
 
 def _headline(result: MixtureResult, method: str, fit: Selection) -> Headline:
-    design = result.design
-    kept, total, noun = list(fit.selected), len(design.exposures), "exposure"
-    if method == "group_lasso":
-        kept, total, noun = _kept_groups(result, fit), len(design.groups), "group"
+    design, noun = result.design, "group" if method == "group_lasso" else "exposure"
+    kept, total = _units(result, method, fit.selected), len(_units(result, method, design.exposures))
     sentence = f"At this penalty, no {noun} is kept to predict {design.outcome}."
     if kept:
         first = fit.selected[0]
         sentence = (
-            f"The model keeps {listed(kept, 5)}. The largest coefficient is that of {first}: one SD more "
-            f"goes with {shared.change_in_outcome(design, fit.per_sd[first])}."
+            f"The model keeps {listed(kept, 5)}.{_stricter(result, method, fit)} One SD more of {first}, "
+            "which has the largest coefficient, goes with "
+            f"{shared.change_in_outcome(design, fit.per_sd[first])}."
         )
     return Headline(
         f"{noun.title()}s selected ({METHODS[method].name})",
@@ -110,7 +116,7 @@ def _results(result: MixtureResult, method: str, fit: Selection) -> str:
         return f"{start} no exposure."
     kept = f"{len(fit.selected)} of {len(design.exposures)} exposures"
     if method == "group_lasso":
-        kept += f", those of {listed(_kept_groups(result, fit))}"
+        kept += f", those of {listed(_units(result, method, fit.selected))}"
     parts = [
         f"{numbers.significant(fit.coefficients[one])} for {shared.modelled(design, one)} "
         f"(selected in {numbers.percent(fit.selection_share[one])} of resamples)"
@@ -120,7 +126,7 @@ def _results(result: MixtureResult, method: str, fit: Selection) -> str:
     return (
         f"{start} {kept}. For each unit, the shrunken difference in "
         f"{shared.modelled(design, design.outcome)} "
-        f"was {listed(parts, 6)}." + caution * bool(fit.notes)
+        f"was {listed(parts, 6)}." + caution * bool(fit.notes) + _stricter(result, method, fit)
     )
 
 

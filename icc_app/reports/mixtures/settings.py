@@ -28,11 +28,14 @@ class MixtureSettings:
     groups: tuple[str, ...] = setting(
         (),
         "Groups of exposures",
-        "A NAME=GROUP for each exposure. The group lasso and BKMR use them.",
+        "Optional: a line such as lead=metals for each exposure. The group lasso and BKMR use them.",
         option="group",
     )
     iccs: tuple[str, ...] = setting(
-        (), "ICCs of the exposures", "A NAME=ICC for each exposure, shown beside the findings.", option="icc"
+        (),
+        "ICCs of the exposures",
+        "Optional: a line such as lead=0.62. They are shown beside the findings.",
+        option="icc",
     )
     log_exposures: bool = setting(True, "Log the exposures", "Usual for concentrations.")
     log: tuple[str, ...] = setting((), "Also log", "For skewed columns with no value of zero or less.")
@@ -72,7 +75,9 @@ class MixtureSettings:
         placeholder="By group, if there are groups",
     )
     chains: int = setting(Tuning.chains, "Chains")
-    iterations: int = setting(Tuning.iterations, "Iterations in each chain")
+    iterations: int | None = setting(
+        None, "Iterations in each chain", placeholder="10,000, or more until mixed"
+    )
     warm_up: float = setting(Tuning.warm_up, "Warm-up", "The share of each chain that is discarded.")
     knots: int = setting(Tuning.knots, "Knots", "More follow a rough surface better, and take longer.")
     summary: Literal["draws", "plug-in"] = setting(

@@ -74,7 +74,8 @@ def _mixing(fit: KernelFit) -> str:
     )
 
 
-def _shape_sentence(surface: Surface, verb: str) -> str:
+def _shape_sentence(fit: KernelFit, surface: Surface, verb: str) -> str:
+    interaction = "interaction between groups" if fit.hierarchical else "interaction"
     bent = [name for name, bend in surface.bends.items() if bend.found]
     pairs = [f"{pair.first} with {pair.second}" for pair in surface.pairs if pair.interaction.found]
     paired = {name for pair in surface.pairs if pair.interaction.found for name in (pair.first, pair.second)}
@@ -84,9 +85,9 @@ def _shape_sentence(surface: Surface, verb: str) -> str:
         if one.found and name not in paired
     ]
     if not (bent or pairs):
-        return f"There {verb} no clear sign of non-linearity or of interaction."
+        return f"There {verb} no clear sign of non-linearity or of {interaction}."
     curves = f"evidence of non-linearity for {listed(bent)}" if bent else "no clear sign of non-linearity"
-    joint = f"evidence of interaction for {listed(pairs)}" if pairs else "no clear sign of interaction"
+    joint = f"evidence of interaction for {listed(pairs)}" if pairs else f"no clear sign of {interaction}"
     return f"There {verb} {curves}, and {joint}."
 
 
@@ -108,7 +109,7 @@ def _headline(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mapp
         else "no clear overall effect",
         overall
         + f" Most often in the model: {listed(likely, 4)}." * bool(likely)
-        + f" {_shape_sentence(surface, 'is')}",
+        + f" {_shape_sentence(fit, surface, 'is')}",
     )
 
 
@@ -121,8 +122,8 @@ def _methods(result: MixtureResult, fit: KernelFit) -> str:
         "Bayesian kernel machine regression (BKMR; Bobb et al., 2015) was fitted to the standardised "
         f"outcome and exposures, with a Gaussian kernel on {fit.knots} knots and "
         f"{'hierarchical' if fit.hierarchical else 'per-exposure'} variable selection. We ran "
-        f"{counted(tuning.chains, 'chain')} of {numbers.count(tuning.iterations)} iterations, discarded the "
-        f"first {numbers.percent(tuning.warm_up)}, and judged mixing by split R-hat and effective sample "
+        f"{counted(tuning.chains, 'chain')} of {numbers.count(fit.iterations)} iterations, discarded the "
+        f"first {numbers.count(fit.discarded)}, and judged mixing by split R-hat and effective sample "
         f"size (Vehtari et al., 2021). Summaries {summaries}."
     )
 
@@ -138,7 +139,7 @@ def _results(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mappi
         f"percentile, {shared.modelled(design, design.outcome)} differed by "
         f"{numbers.fixed(effect.estimate)} SD ({shared.interval_name(result, 'credible interval')} "
         f"{numbers.span(effect.ci, numbers.fixed)}). Posterior inclusion probabilities were highest for "
-        f"{shares(pip, 3)}{groups}. " + _shape_sentence(surface, "was")
+        f"{shares(pip, 3)}{groups}. " + _shape_sentence(fit, surface, "was")
     )
 
 
@@ -146,11 +147,7 @@ def _group_table(result: MixtureResult, fit: KernelFit) -> Table:
     design, conditional = result.design, fit.conditional_pip or {}
     rows = []
     for group, share in shared.largest_first(fit.group_pip or {}).items():
-        members = [
-            name
-            for name, at in zip(design.exposures, design.group_of, strict=True)
-            if design.groups[at] == group
-        ]
+        members = [name for name, its_group in design.group_names.items() if its_group == group]
         ranked = shared.largest_first({name: conditional[name] for name in members})
         within = ", ".join(f"{name} {numbers.fixed(one)}" for name, one in ranked.items())
         rows.append((group, within if share else "", numbers.fixed(share)))

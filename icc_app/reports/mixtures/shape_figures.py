@@ -24,7 +24,7 @@ def _credible(result: MixtureResult) -> str:
 
 def _exposure_axis(result: MixtureResult, name: str) -> dict[str, Any]:
     if name in result.design.logged:
-        return figures.axis(f"{name} (log scale)", type="log", dtick="D2", minorloglabels="complete")
+        return figures.axis(f"{name} (log scale)", type="log", dtick="D2", tickformat=",~r")
     return figures.axis(name)
 
 
@@ -42,7 +42,7 @@ def overall(result: MixtureResult, values: Curve) -> Figure:
 
 
 def inclusion(result: MixtureResult, pip: Mapping[str, float]) -> Figure:
-    x = figures.axis("Posterior inclusion probability", range=[0, 1])
+    x = figures.axis("Posterior inclusion probability", range=[0, 1.02])
     return Figure(
         "BKMR: which exposures are in the model",
         "The share of draws that include each. Correlated exposures share theirs, so compare the ranks.",
@@ -109,7 +109,9 @@ def traces(fit: KernelFit) -> Figure:
             figures.line(fit.trace_iterations, values, figures.colour(at), 1, name=f"Chain {at + 1}")
             for at, values in enumerate(fit.traces)
         ]
-        return figures.plot(lines, "Iteration", figures.axis("λ, the kernel's scale", type="log", dtick=1))
+        return figures.plot(
+            lines, "Iteration", figures.axis("λ, the kernel's scale", type="log", dtick=1, tickformat="~g")
+        )
 
     how = "Chains that have mixed overlap in one even band, with no drift and no flat stretch."
     return Figure("BKMR: the chains' traces", how, draw, 280)

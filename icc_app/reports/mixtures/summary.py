@@ -6,7 +6,7 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.mixtures import finding as shared
 from icc_app.reports.mixtures.finding import Finding
 from icc_app.reports.mixtures.questions import METHODS
-from icc_app.reports.model import Block, Figure, Prose, Section, Table
+from icc_app.reports.model import Block, Bullets, Figure, Heading, Prose, Section, Table
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.design import Design
 
@@ -14,17 +14,15 @@ from icc_core.mixtures.design import Design
 def correlation_figure(design: Design) -> Figure:
     names = design.exposures
     return Figure(
-        "How the exposures rise together",
+        "Rank correlations between the exposures",
         "The deeper the colour, the harder it is for any method to tell those two exposures apart.",
-        lambda: shared.heat_map(
-            names, names, design.spearman, "Exposure", "Exposure", "Spearman correlation"
-        ),
+        lambda: shared.heat_map(names, names, design.spearman, "Exposure", "Exposure", "Spearman"),
         60 + figures.height_for_rows(min(len(names), 40)),
     )
 
 
 def summary_section(
-    result: MixtureResult, findings: Mapping[str, Finding], notes: Sequence[Block]
+    result: MixtureResult, findings: Mapping[str, Finding], remarks: Sequence[str]
 ) -> Section:
     blocks: list[Block] = []
     if findings:
@@ -34,7 +32,9 @@ def summary_section(
         blocks.append(Table("What each method found", ("Method", "Finding"), rows, note, 2, opens=opens))
     if len(findings) < 2:
         blocks.append(Prose("Each further method that you run is added here.", quiet=True))
-    blocks += [*_exposure_table(result, findings), *notes, correlation_figure(result.design)]
+    blocks += [*_exposure_table(result, findings), correlation_figure(result.design)]
+    if remarks:
+        blocks += [Heading("About the data"), Bullets(remarks)]
     return Section("Side by side", blocks)
 
 
@@ -42,9 +42,7 @@ def _exposure_table(result: MixtureResult, findings: Mapping[str, Finding]) -> l
     design, iccs = result.design, result.iccs
     columns: dict[str, Mapping[str, str]] = {}
     if design.grouped:
-        columns["Group"] = {
-            name: design.groups[at] for name, at in zip(design.exposures, design.group_of, strict=True)
-        }
+        columns["Group"] = design.group_names
     if iccs:
         columns["ICC"] = {name: numbers.coefficient(icc) for name, icc in iccs.items()}
     for finding in findings.values():

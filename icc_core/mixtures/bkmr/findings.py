@@ -9,7 +9,7 @@ import numpy as np
 from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, Questions
 from icc_core.mixtures.bkmr.surface import Contrasts, Estimates
 from icc_core.mixtures.design import Design
-from icc_core.values import Floats, Interval
+from icc_core.values import Codes, Floats, Interval
 
 MOST_PAIRED = 3
 
@@ -56,11 +56,15 @@ class Surface:
 
 
 def read_surface(
-    design: Design, pip: Floats, answer: Callable[[Sequence[Contrasts]], list[Estimates]]
+    design: Design, units: Codes, pip: Floats, answer: Callable[[Sequence[Contrasts]], list[Estimates]]
 ) -> Surface:
     """`answer` is called once, with every question, since each pass over the draws is costly."""
     ask, names = Questions(design.z), design.exposures
-    pairs = list(combinations(np.argsort(-pip, kind="stable")[:MOST_PAIRED].tolist(), 2))
+    # Exposures of one unit of selection are never active together, so only each unit's leader is paired.
+    leaders: dict[int, int] = {}
+    for exposure in np.argsort(-pip, kind="stable").tolist():
+        leaders.setdefault(units[exposure], exposure)
+    pairs = list(combinations(list(leaders.values())[:MOST_PAIRED], 2))
     asked: dict[tuple[str | int, ...], Contrasts] = {
         ("overall",): ask.overall(),
         ("all",): ask.interquartile(),

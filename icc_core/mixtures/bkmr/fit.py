@@ -1,6 +1,6 @@
 """Run the chains, judge whether they have mixed, and only then summarise them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -11,15 +11,16 @@ from icc_core.messages import InputError, Note, listed
 from icc_core.mixtures.bkmr.findings import Surface, read_surface
 from icc_core.mixtures.bkmr.kernel import KernelModel, spread_knots
 from icc_core.mixtures.bkmr.mixing import Mixing, inclusion_mixing, mixing_of
-from icc_core.mixtures.bkmr.sampler import Chain, run_chain
+from icc_core.mixtures.bkmr.sampler import Chain, Sampler, joined
 from icc_core.mixtures.bkmr.surface import Contrasts, Estimates, averaged, draw_weights, plugged_in
 from icc_core.mixtures.design import Design, z_scores
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Codes, Floats
 
-SUMMARY_DRAWS = 2_000
+ROUND, SUMMARY_DRAWS = 10_000, 2_000
 MOST_PLUG_IN_ROWS = 5_000
-_MOST_KEPT_VALUES, _TRACE_POINTS, _SAMPLING_SHARE = 50_000_000, 250, 0.9
+_MOST_KEPT_VALUES, _TRACE_POINTS, _SAMPLING_SHARE = 25_000_000, 250, 0.9
+_MOST_ROUNDS, _MOST_WORK = 4, 32 * 10**9  # kernel values in all: about ten minutes' work
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class KernelFit:
 
     hierarchical: bool
     knots: int
+    iterations: int  # in each chain, as is the next
+    discarded: int
     draws: int
     outcome_sd: float
     mixed: bool
@@ -50,45 +53,105 @@ def kernel_model(design: Design, knots: int) -> KernelModel:
 
 
 def bkmr(design: Design, tuning: Tuning, progress: Progress) -> KernelFit:
+    """With no number of iterations given, chains that have not mixed go on for a further round or more."""
     _check_feasible(design, tuning)
-    hierarchical = design.grouped and tuning.selection != "per-exposure"
-    model, discard = kernel_model(design, tuning.knots), int(tuning.warm_up * tuning.iterations)
+    model, length = kernel_model(design, tuning.knots), tuning.iterations or ROUND
+    units = design.group_of if _is_hierarchical(design, tuning) else np.arange(len(design.exposures))
     *streams, rng = np.random.default_rng(tuning.seed).spawn(tuning.chains + 1)
+    samplers = [Sampler(model, units, stream) for stream in streams]
+    parts: list[list[Chain]] = [[] for _ in samplers]
 
-    def reached(chain: int, iteration: int) -> None:
-        done = (chain + iteration / tuning.iterations) / tuning.chains
-        progress(_SAMPLING_SHARE * done, f"chain {chain + 1} of {tuning.chains}")
+    def reached(earlier_rounds: int, chain: int, iteration: int) -> None:
+        again = f", round {earlier_rounds + 1} as they have not yet mixed" * bool(earlier_rounds)
+        done = (chain + iteration / length) / tuning.chains
+        progress(_SAMPLING_SHARE * done, f"chain {chain + 1} of {tuning.chains}{again}")
 
-    units = design.group_of if hierarchical else np.arange(len(design.exposures))
-    chains = [
-        run_chain(model, units, tuning.iterations, discard, stream, partial(reached, chain))
-        for chain, stream in enumerate(streams)
-    ]
-    included = np.array([chain.r > 0 for chain in chains])
-    in_group: dict[str, Any] = {
-        name: included[..., design.group_of == at].any(axis=2) for at, name in enumerate(design.groups)
+    for earlier in range(_most_rounds(design, tuning)):
+        discard = 0 if earlier else int(tuning.warm_up * length)
+        for at, sampler in enumerate(samplers):
+            parts[at].append(sampler.run(length, discard, partial(reached, earlier, at)))
+        chains = [joined(one) for one in parts]
+        fit = _judge(design, tuning, model, chains, (earlier + 1) * length)
+        if fit.mixed:
+            pooled = joined(chains)
+            return _conclude(
+                design, units, fit, pooled, partial(_answer, model, pooled, tuning, rng, progress)
+            )
+    return fit
+
+
+def _is_hierarchical(design: Design, tuning: Tuning) -> bool:
+    """One group for all would admit a single exposure at a time, so it is never the default."""
+    return tuning.selection == "hierarchical" or (
+        not tuning.selection and design.grouped and len(design.groups) > 1
+    )
+
+
+def _most_rounds(design: Design, tuning: Tuning) -> int:
+    """Fewer for large data, to bound the time."""
+    affordable = _MOST_WORK // (len(design.y) * tuning.knots * tuning.chains * ROUND)
+    storable = _most_iterations(design) // (tuning.chains * ROUND)
+    return 1 if tuning.iterations else max(1, min(_MOST_ROUNDS, affordable, storable))
+
+
+def _most_iterations(design: Design) -> int:
+    return _MOST_KEPT_VALUES // (len(design.exposures) + 10)
+
+
+def _check_feasible(design: Design, tuning: Tuning) -> None:
+    if tuning.selection == "hierarchical" and not design.grouped:
+        raise InputError("Hierarchical selection needs groups. Give some, or select per exposure.")
+    if tuning.summary == "plug-in" and len(design.y) > MOST_PLUG_IN_ROWS:
+        raise InputError(f"Plug-in summaries take at most {MOST_PLUG_IN_ROWS:,} rows. Average over draws.")
+    if tuning.chains * (tuning.iterations or ROUND) > (most := _most_iterations(design)):
+        raise InputError(f"With these exposures, chains times iterations can be at most {most:,}.")
+
+
+def _by_group(design: Design, r: Floats) -> dict[str, Any]:
+    """Whether each group is active. Exposures are on the last axis."""
+    return {name: r[..., design.group_of == at].any(axis=-1) for at, name in enumerate(design.groups)}
+
+
+def _judge(
+    design: Design, tuning: Tuning, model: KernelModel, chains: list[Chain], iterations: int
+) -> KernelFit:
+    included, kept = np.array([chain.r > 0 for chain in chains]), len(chains[0].r)
+    groups = _by_group(design, included) if design.grouped else {}
+    indicators = {f"group {name}": one for name, one in groups.items()}
+    indicators |= zip(design.exposures, np.moveaxis(included, -1, 0), strict=True)
+    diagnostics = {
+        "lambda": mixing_of(np.array([chain.scale for chain in chains])),
+        "residual variance": mixing_of(np.array([chain.variance for chain in chains])),
+        "log likelihood": mixing_of(np.array([chain.log_likelihood for chain in chains])),
+        **{f"inclusion of {name}": inclusion_mixing(one) for name, one in indicators.items()},
     }
-    diagnostics = _diagnostics(design, chains, included, in_group if design.grouped else {})
-    shown = np.unique(np.linspace(0, included.shape[1] - 1, _TRACE_POINTS).astype(int))
-    fit = KernelFit(
-        hierarchical=hierarchical,
+    shown = np.unique(np.linspace(0, kept - 1, _TRACE_POINTS).astype(int))
+    return KernelFit(
+        hierarchical=_is_hierarchical(design, tuning),
         knots=len(model.knots),
-        draws=included[..., 0].size,
+        iterations=iterations,
+        discarded=iterations - kept,
+        draws=kept * len(chains),
         outcome_sd=float(design.y.std(ddof=1)),
         mixed=all(one.mixed for one in diagnostics.values()),
         worst_rhat=float(np.nanmax([one.rhat for one in diagnostics.values()])),
         least_ess=float(np.nanmin([one.ess for one in diagnostics.values()])),
         diagnostics=diagnostics,
-        trace_iterations=discard + shown + 1,
+        trace_iterations=iterations - kept + shown + 1,
         traces=np.array([chain.scale[shown] for chain in chains]),
-        notes=tuple(_notes(diagnostics, tuning)),
+        notes=tuple(_notes(diagnostics, tuning, iterations)),
     )
-    if not fit.mixed:
-        return fit
-    pooled = Chain(
-        *(np.concatenate(parts) for parts in zip(*(vars(one).values() for one in chains), strict=True))
-    )
-    pip, group_pip = included.mean(axis=(0, 1)), {name: float(one.mean()) for name, one in in_group.items()}
+
+
+def _conclude(
+    design: Design,
+    units: Codes,
+    fit: KernelFit,
+    pooled: Chain,
+    answer: Callable[[Sequence[Contrasts]], list[Estimates]],
+) -> KernelFit:
+    pip = (pooled.r > 0).mean(axis=0)
+    group_pip = {name: float(active.mean()) for name, active in _by_group(design, pooled.r).items()}
     of_own_group = np.array(list(group_pip.values()))[design.group_of]
     return replace(
         fit,
@@ -96,34 +159,8 @@ def bkmr(design: Design, tuning: Tuning, progress: Progress) -> KernelFit:
         group_pip=group_pip,
         conditional_pip=design.named(pip / np.where(of_own_group > 0, of_own_group, np.nan)),
         posterior_means={"lambda": float(pooled.scale.mean()), "sigma2": float(pooled.variance.mean())},
-        surface=read_surface(design, pip, partial(_answer, model, pooled, tuning, rng, progress)),
+        surface=read_surface(design, units, pip, answer),
     )
-
-
-def _check_feasible(design: Design, tuning: Tuning) -> None:
-    if tuning.selection == "hierarchical" and not design.grouped:
-        raise InputError(
-            "Hierarchical selection needs groups of exposures. Give some, or select per exposure."
-        )
-    if tuning.summary == "plug-in" and len(design.y) > MOST_PLUG_IN_ROWS:
-        raise InputError(f"Plug-in summaries take at most {MOST_PLUG_IN_ROWS:,} rows. Average over draws.")
-    if tuning.chains * tuning.iterations > (most := _MOST_KEPT_VALUES // (len(design.exposures) + 10)):
-        raise InputError(f"With these exposures, chains times iterations can be at most {most:,}.")
-
-
-def _diagnostics(
-    design: Design, chains: list[Chain], included: np.ndarray, in_group: dict[str, np.ndarray]
-) -> dict[str, Mixing]:
-    return {
-        "lambda": mixing_of(np.array([chain.scale for chain in chains])),
-        "residual variance": mixing_of(np.array([chain.variance for chain in chains])),
-        "log likelihood": mixing_of(np.array([chain.log_likelihood for chain in chains])),
-        **{f"inclusion of group {name}": inclusion_mixing(one) for name, one in in_group.items()},
-        **{
-            f"inclusion of {name}": inclusion_mixing(included[..., at])
-            for at, name in enumerate(design.exposures)
-        },
-    }
 
 
 def _answer(
@@ -146,12 +183,12 @@ def _answer(
     return plugged_in(model.z, draws.residual, *means, questions, tuning.confidence)
 
 
-def _notes(diagnostics: dict[str, Mixing], tuning: Tuning) -> Iterator[Note]:
+def _notes(diagnostics: dict[str, Mixing], tuning: Tuning, iterations: int) -> Iterator[Note]:
     if stuck := [name for name, one in diagnostics.items() if not one.mixed]:
         yield Note(
             "not-mixed",
             f"The BKMR chains have not settled on {listed(stuck, 4)}, so no finding is shown. Run more "
-            f"iterations (try {3 * tuning.iterations:,}), or put exposures that rise together in one group.",
+            f"iterations (try {3 * iterations:,}), or put exposures that rise together in one group.",
             "warning",
         )
     if tuning.chains == 1:

@@ -1,0 +1,39 @@
+import re
+
+from playwright.sync_api import expect
+
+from icc_core.mixtures.analysis import analyse_mixture
+from tests.mixtures.studies import COVARIATES, GROUPS, study
+
+
+def test_from_upload_to_report(app, tmp_path):
+    table = study(1, 100, lambda logs: 0.8 * logs.a1).round(4)
+    table.to_csv(tmp_path / "cohort.csv", index=False)
+    app.open("mixtures")
+    assert "positive association" in app.text(".glance")
+
+    app.step("Your study").set("iccs", "a1=0.62\nzinc=0.4")
+    app.step("Your data").upload(tmp_path / "cohort.csv")
+    app.find(".question").get_by_role("button", name="score", exact=True).click()
+    app.settle().step("Results")
+    index = analyse_mixture(table, "score", list(GROUPS), COVARIATES)["wqs"]
+    assert app.headline().startswith(f"{index.beta:.3f} (95% CI {index.ci.low:.3f} to")
+    assert 'No exposure is called "zinc"' in app.text(".results")
+    assert app.find("icc-figure .main-svg").count()
+
+    app.step("Your study").click("BKMR")
+    app.find("summary").get_by_text("Options for BKMR").click()
+    app.set("knots", 10).set("iterations", 2500).set("chains", 2)
+    assert "has not been run" in app.step("Results").text(".results")
+    app.click("Start BKMR")
+    expect(app.find(".results .headline-value")).to_contain_text("credible interval")
+    side_by_side = app.tab("Side by side").text(".results")
+    assert all(words in side_by_side for words in ("WQS weight", "BKMR inclusion", "0.62"))
+    assert app.serious_violations() == []
+    report = app.download("HTML").decode()
+    assert re.search(rf"score differed by {index.beta:.3f}.*The BKMR chains mixed", report, re.DOTALL)
+
+    # A change of model puts both findings out of date, and BKMR waits to be started again.
+    app.step("Your study").set("log_exposures", False).step("Results")
+    after = app.text(".results")
+    assert "has not been run" in after and "WQS" not in after
