@@ -11,7 +11,7 @@ from icc_app.cli.options import add_file_options, add_settings, read_options, re
 from icc_app.cli.output import add_output_options, emit, write_new
 from icc_app.reports.features.report import features_report, sheets
 from icc_app.reports.features.settings import FeatureSettings
-from icc_app.reports.features.view import Files, Opened, View, analyse, check_threshold
+from icc_app.reports.features.view import Files, Opened, View, analyse
 from icc_app.reports.record import FileRecord
 from icc_core.features.matrix import MATRIX_ROLES, read_matrix
 from icc_core.features.sheet import SHEET_ROLES, read_sheet
@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = read_settings(args, FeatureSettings)
-    check_threshold(settings.threshold)
+    if fault := settings.threshold_fault():
+        raise InputError(fault)
     if len(settings.compare_options) > len(settings.compare):
         raise InputError("Each --compare-options needs its --compare.")
     file, matrix = _load(read_matrix, args.file, read_options(args))

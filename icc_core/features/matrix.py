@@ -248,7 +248,7 @@ def _ask_about_extremes(table: Table, data: list[int], values: Floats) -> None:
 def _drop_other_rows(table: Table, data: list[int], named: int | None) -> None:
     kinds = table.body.kinds[:, data]
     is_worded = ((kinds == TEXT).mean(axis=1) > 0.9) & (len(data) > 3)
-    table.drop(is_worded, "annotation, not values")
+    table.drop(is_worded | (table.body.kinds < TEXT).all(axis=1), "annotation, not values")
     if named is not None:
         is_unassigned = np.array([bool(_UNASSIGNED.fullmatch(name)) for name in table.text(named)], bool)
         table.drop(is_unassigned, "reads that belong to no feature")

@@ -45,6 +45,7 @@ LAYOUTS = {
     "groups under the names": lambda counts: counts.to_csv().replace(
         "\n", "\n" + ",".join(["Label", *counts.columns.str[:2]]) + "\n", 1
     ),
+    "row of dashes": lambda counts: counts.to_csv().replace("\n", "\n" + ",-" * 18 + "\n", 1),
     "shuffled samples": lambda counts: counts.sample(frac=1, axis=1, random_state=0),
 }
 

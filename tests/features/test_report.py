@@ -64,6 +64,12 @@ def test_search_sort_and_pages(counts):
     assert estimates == sorted(estimates)
 
 
+def test_an_impossible_threshold_leaves_the_report_standing(counts):
+    report = report_of(counts, threshold=80)
+    assert report.lead[0] == report_of(counts).lead[0]
+    assert "not 80. 0.75 was used" in report.lead[-1].note.message
+
+
 def test_an_opened_feature_shows_its_own_values_after_a_filter(counts):
     counts.iloc[:9] = 0
     values = tables(report_of(counts.T, feature="G040", min_level=1))[1]

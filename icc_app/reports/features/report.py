@@ -11,11 +11,11 @@ from icc_app.reports.features.comparison import comparison_section
 from icc_app.reports.features.manuscript import manuscript_section
 from icc_app.reports.features.samples import clustering_section, groups_section
 from icc_app.reports.features.settings import FeatureSettings
-from icc_app.reports.features.view import Analysis, Opened, View, check_threshold
-from icc_app.reports.model import Report, Section, Sheet
+from icc_app.reports.features.view import Analysis, Opened, View
+from icc_app.reports.model import Block, Callout, Report, Section, Sheet
 from icc_app.reports.record import READER_IMPORTS, record_section
 from icc_core.features.study import Plan
-from icc_core.messages import counted
+from icc_core.messages import Note, counted
 
 _COLUMNS = {
     "estimate": "ICC",
@@ -30,7 +30,11 @@ _COLUMNS = {
 
 
 def features_report(analysis: Analysis, opened: Opened, settings: FeatureSettings) -> Report:
-    check_threshold(settings.threshold)
+    warnings: list[Block] = []
+    if fault := settings.threshold_fault():
+        # Its control is in the report, so a refusal would leave no way to mend it.
+        settings = replace(settings, threshold=FeatureSettings.threshold)
+        warnings.append(Callout(Note("threshold", f"{fault} {settings.threshold:g} was used.", "warning")))
     # The report states the choices that its fit used, even while a newer fit runs or has failed.
     chosen = settings.feature if settings.feature == opened.name else ""
     view = View(analysis.study, replace(settings, feature=chosen, **asdict(analysis.plan)))
@@ -47,7 +51,9 @@ def features_report(analysis: Analysis, opened: Opened, settings: FeatureSetting
         f"in {counted(len(view.groups), 'group')}"
     )
     subtitle = f"{analysis.files.matrix.name}: {counts}"
-    return Report("Agreement of replicates", subtitle, answer_blocks(view), sections, sheets(view))
+    return Report(
+        "Agreement of replicates", subtitle, [*answer_blocks(view), *warnings], sections, sheets(view)
+    )
 
 
 def _record(analysis: Analysis, settings: FeatureSettings) -> Section:

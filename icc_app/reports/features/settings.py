@@ -63,5 +63,10 @@ class FeatureSettings:
     order: Order = setting("highest", "Order", choices=ORDERS, page_only=True)
     page: int = setting(1, "Page", page_only=True)
 
+    def threshold_fault(self) -> str:
+        if 0 <= self.threshold <= 1:
+            return ""
+        return f"The threshold is an ICC, so it must be from 0 to 1, not {self.threshold:g}."
+
     def plan(self) -> Plan:
         return Plan(**{name: getattr(self, name) for name in FITTED_WITH})

@@ -14,7 +14,6 @@ from icc_core.features.matrix import Matrix
 from icc_core.features.sheet import SampleSheet
 from icc_core.features.study import Plan, Study, study_features
 from icc_core.features.summary import Spread, clears, typical
-from icc_core.messages import InputError
 from icc_core.reliability.bands import GUIDELINES
 from icc_core.values import Floats, Interval
 
@@ -63,11 +62,6 @@ class Opened:
     def of(cls, analysis: Analysis, matrix: Matrix, wanted: str) -> "Opened":
         name = wanted if wanted in analysis.study.result.features.index else analysis.typical
         return cls(name, *analysis.study.observed(matrix, name))
-
-
-def check_threshold(threshold: float) -> None:
-    if not 0 <= threshold <= 1:
-        raise InputError(f"The threshold is an ICC, so it must be from 0 to 1, not {threshold:g}.")
 
 
 @dataclass(frozen=True, eq=False)
