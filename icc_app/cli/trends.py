@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     source = Source.from_path(args.file)
     analysis = analyse(FileRecord.of(source, options), read_visits(source, options).require(), settings)
     # The report only warns of an unreadable patient or an unknown ID. A script needs the exit status.
-    result = add_patient(study_result(analysis, settings), settings)
+    result = add_patient(study_result(analysis, settings), analysis, settings)
     if settings.show:
         position(settings.show, analysis.fit.visits.subject.names, "subject")
     return emit(args, result.to_dict, lambda: trends_report(analysis, settings, patient_first=True))

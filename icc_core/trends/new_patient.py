@@ -1,5 +1,6 @@
 """A new patient's pasted visits, and the group that each rule gives them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ from icc_core.trends.columns import TIME, VALUE, VISIT_ROLES, propose_time_and_v
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.fit import TrendFit
 from icc_core.trends.lines import Lines, fit_lines
-from icc_core.trends.reader import read_times
+from icc_core.trends.reader import read_times, reword_categories
 from icc_core.trends.visits import DAYS_PER_YEAR, Visits, one_group
 from icc_core.values import Floats
 
@@ -30,6 +31,8 @@ _PER_YEAR = {
     "day": DAYS_PER_YEAR,
     "hour": 24 * DAYS_PER_YEAR,
 }
+# In a typed line only this gap parts two cells: a date, or a number with its unit, may hold spaces too.
+_BEFORE_VALUE = re.compile(r"(?<! ),? +(?=\S+(?: [^\d\s]+)?$)")
 _HOW = "Give a line for each visit, with the time and then the value, such as 0.5 88.2."
 
 
@@ -44,7 +47,15 @@ class NewPatient:
 
 def read_patient(lines: Sequence[str], options: ReadOptions) -> Visits:
     """Lines of a time and a value, or rows copied from the study's sheet with their headings."""
-    source = Source("new patient", "\n".join(lines).encode(errors="replace"))
+    text = "\n".join(line.strip(" ") for line in lines).strip("\n")
+    if not text.strip():
+        raise InputError(f"The new patient has no visits. {_HOW}")
+    if not {"\t", ";"} & set(text):
+        text = "\n".join(_BEFORE_VALUE.sub("\t", line, count=1) for line in text.splitlines())
+    # A first visit such as "1 2" would otherwise pass for numbered headings.
+    options = replace(options, header_rows=0) if text[0].isdigit() else options
+    declared = "sep=\t\n" * ("\t" in text)
+    source = Source("new patient", (declared + text).encode(errors="replace"))
     reading = build_reading(open_table(source, options), _propose, _extract)
     if reading.data is None:
         raise InputError(f"The new patient's visits were not read. {_obstacle(reading)}")
@@ -83,6 +94,7 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
             )
     numbers = table.numbers([roles.one(VALUE)], ask_codes=False)
     values, (times, dated, unit) = numbers.values[:, 0], read_times(table, roles.one(TIME))
+    reword_categories(table)
     table.stop_if_blocked()
     rows = np.isfinite(values) & np.isfinite(times)
     table.mark_left_out(table.body, np.flatnonzero(~rows), "no time or no value")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_core.messages import InputError, Note, counted
+from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables import words
 from icc_core.tables.cells import Mask, read_text
 from icc_core.tables.findings import accepting, answer
@@ -47,13 +47,27 @@ def read_times(table: Table, column: int) -> tuple[Floats, bool, str]:
     )
     times, name = numbers.values[:, 0], table.names[column]
     known = times[np.isfinite(times)]
-    is_packed = ((known > 19e6) & (known < 22e6)).all()
-    if len(known) and (is_packed or (words.mentions(name, columns.DATE_WORDS) and known.min() > 2200)):
+    is_date = bool(len(known)) and words.mentions(name, columns.DATE_WORDS) and known.min() > 2200
+    # Spreadsheets, Stata and SAS all count days, and only differences between dates matter here.
+    if is_date and known.max() < 100_000:
+        table.findings.note("day-numbers", f'The numbers in "{name}" were read as dates, counted in days.')
+        return times / DAYS_PER_YEAR, True, "year"
+    if is_date or (len(known) and ((known > 19e6) & (known < 22e6)).all()):
         raise InputError(
             f'"{name}" seems to hold dates stored as plain numbers, such as {known[0]:.0f}. '
             "Format them as dates, such as 2024-03-01."
         )
     return times, False, columns.time_unit(f"{numbers.unit} {name}")
+
+
+def reword_categories(table: Table) -> None:
+    """Words such as "baseline" need a number here too, but the usual question about them speaks of ICCs."""
+    table.findings.questions = [
+        replace(one, text=f"A trend needs numbers in place of {listed(one.categories)}.")
+        if one.categories
+        else one
+        for one in table.findings.questions
+    ]
 
 
 def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
@@ -67,6 +81,7 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
     if not dated:
         _ask_about_times(table, time, times)
     subjects = table.identify(ids, rows)
+    reword_categories(table)
     if not table.findings.questions:
         reason = "this row has a value but no time. Fill it in, or mark it missing to leave the row out"
         table.findings.reject(table.body, np.flatnonzero(rows & np.isnan(times)), time, reason)
@@ -111,7 +126,7 @@ def _subjects_and_groups(
     # Slot 0 gathers the rows that have no subject.
     own, conflicts = subject_groups(subjects.codes + 1, np.where(subjects.present, groups.codes, -1))
     if conflicts.any():
-        _report_conflicts(table, subjects, column, conflicts)
+        _report_conflicts(table, subjects, groups, column)
     by_row = own[subjects.codes + 1]
     reason = "this subject has no group. Fill it in, or mark it missing to leave the row out"
     table.findings.reject(table.body, np.flatnonzero(rows & (by_row < 0)), column, reason)
@@ -120,11 +135,16 @@ def _subjects_and_groups(
     return subject, Factor(subject_groups(subject.codes, group.codes)[0], group.names)
 
 
-def _report_conflicts(table: Table, subjects: Labels, column: int, conflicts: Mask) -> None:
+def _report_conflicts(table: Table, subjects: Labels, groups: Labels, column: int) -> None:
     """A few conflicts are slips. Many mean that each group numbers its subjects afresh."""
-    rows, twice = np.flatnonzero(conflicts), np.unique(subjects.codes[conflicts])
+    stated = np.flatnonzero(subjects.present & groups.present)
+    pairs = joint_codes([subjects.codes[stated], groups.codes[stated]])
+    commonest_first = stated[np.argsort(-np.bincount(pairs)[pairs], kind="stable")]
+    is_odd = subject_groups(subjects.codes[commonest_first], groups.codes[commonest_first])[1]
+    rows = np.sort(commonest_first[is_odd])
+    twice = np.unique(subjects.codes[rows])
     if len(twice) < 3 or len(rows) < 2 * len(twice):
-        reason = "this subject is in another group on an earlier row. A subject keeps one group throughout"
+        reason = "this subject is in another group on other rows. A subject keeps one group throughout"
         table.findings.reject(table.body, rows, column, reason)
         return
     name = table.names[column]

@@ -59,6 +59,12 @@ def test_dates_become_years_since_each_first_visit(spelling):
     assert from_file.lines.slope == pytest.approx(from_frame.lines.slope)
 
 
+def test_a_spreadsheets_day_numbers_are_dates():
+    table = TABLE.assign(time=(DATES - pd.Timestamp("1899-12-30")).dt.days).rename(columns={"time": "Date"})
+    times = fit_trends(read(table).require()).fit.visits.time
+    assert times == pytest.approx(TABLE.time.to_numpy(), abs=0.5 / 365)
+
+
 def test_an_open_order_of_day_and_month_is_a_question():
     visit = TABLE.groupby("subject").cumcount()
     table = TABLE.assign(time=[f"{number + 1:02}/03/2020" for number in visit])
@@ -102,7 +108,7 @@ def test_a_visit_with_no_value_is_left_out_and_noted():
         (TABLE.assign(time=TABLE.time.mask(TABLE.index == 2, 999)), "999"),
         (TABLE.assign(time=TABLE.time.mask(TABLE.index == 2, -9)), "-9"),
         (TABLE.assign(time=TABLE.time.mask(TABLE.index == 2, 2016)), "2016"),
-        (TABLE.assign(group=TABLE.group.mask(TABLE.index == 2, "g1")), "B4.*another group"),
+        (TABLE.assign(group=TABLE.group.mask(TABLE.index == 0, "g1")), "used:\n  B2.*another group"),
         (TABLE.assign(group=TABLE.group.mask(TABLE.subject == 4)), "no group"),
         (
             TABLE.assign(

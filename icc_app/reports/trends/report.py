@@ -43,19 +43,22 @@ def study_result(analysis: Analysis, settings: TrendSettings) -> Trends:
     return conclude(analysis.fit, settings.percentile, settings.direction, schedule, settings.time_unit)
 
 
-def add_patient(result: Trends, settings: TrendSettings) -> Trends:
+def _patient_options(analysis: Analysis, settings: TrendSettings) -> ReadOptions:
+    """A code that means missing in the study means the same in a new patient's visits."""
+    return ReadOptions(date_order=settings.new_date_order, missing=analysis.file.options.missing)
+
+
+def add_patient(result: Trends, analysis: Analysis, settings: TrendSettings) -> Trends:
     if not settings.new_patient:
         return result
-    return with_patient(
-        result, read_patient(settings.new_patient, ReadOptions(date_order=settings.new_date_order))
-    )
+    return with_patient(result, read_patient(settings.new_patient, _patient_options(analysis, settings)))
 
 
 def trends_report(analysis: Analysis, settings: TrendSettings, patient_first: bool = False) -> Report:
     """Pasted visits that cannot be read give a warning beside their box, and leave the study in view."""
     result, patient_error = study_result(analysis, settings), ""
     try:
-        result = add_patient(result, settings)
+        result = add_patient(result, analysis, settings)
     except InputError as error:
         patient_error = str(error)
     view = View(result, settings)
@@ -87,9 +90,9 @@ def _python(analysis: Analysis, view: View) -> str:
     names = ("reference", "min_visits", "origin", "confidence", "percentile", "direction", "time_unit")
     arguments = [f"{name}={value!r}" for name in names if (value := getattr(settings, name)) is not None]
     arguments += [f"schedule={view.result.schedule.times.tolist()}"] * bool(settings.schedule.strip())
-    patient = (
-        f"read_patient({list(settings.new_patient)}, ReadOptions(date_order={settings.new_date_order!r}))"
-    )
+    options = _patient_options(analysis, settings)
+    reading = f"ReadOptions(date_order={options.date_order!r}, missing={options.missing!r})"
+    patient = f"read_patient({list(settings.new_patient)}, {reading})"
     lines = [
         "from icc_core.trends.analysis import fit_trends",
         "from icc_core.trends.new_patient import read_patient" * has_patient,
