@@ -202,6 +202,15 @@ def _notes(panel: Panel, aliased: list[str], x: Floats) -> Iterator[Note]:
         )
     if aliased:
         yield Note("redundant-covariates", f"Constant, or implied by other covariates: {listed(aliased)}.")
+    rare = [
+        f'"{level}" in "{column.name}"'
+        for column in panel.covariates
+        for code, level in enumerate(column.levels)
+        if (column.values == code).sum() == 1
+    ]
+    if rare:
+        text = f"One person alone has each of these categories, which may be misspelt: {listed(rare)}."
+        yield Note("lone-category", text, "warning")
     at_floor = (x == x.min(axis=0)).mean(axis=0)
     if floored := [one.name for one, share in zip(panel.exposures, at_floor, strict=True) if share > 0.4]:
         yield Note(

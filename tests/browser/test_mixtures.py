@@ -15,7 +15,7 @@ def test_from_upload_to_report(app, tmp_path):
     app.step("Your study").set("iccs", "a1=0.62\nzinc=0.4")
     app.step("Your data").upload(tmp_path / "cohort.csv")
     app.find(".question").get_by_role("button", name="score", exact=True).click()
-    app.settle().step("Results")
+    app.settle().step("Your study").set("groups", "\n".join(map("=".join, GROUPS.items()))).step("Results")
     index = analyse_mixture(table, "score", list(GROUPS), COVARIATES)["wqs"]
     assert app.headline().startswith(f"{index.beta:.3f} (95% CI {index.ci.low:.3f} to")
     assert 'No exposure is called "zinc"' in app.text(".results")
@@ -23,7 +23,7 @@ def test_from_upload_to_report(app, tmp_path):
 
     app.step("Your study").click("BKMR")
     app.find("summary").get_by_text("Options for BKMR").click()
-    app.set("knots", 10).set("iterations", 2500).set("chains", 2)
+    app.set("knots", 10).set("iterations", 4000).set("chains", 2)
     assert "has not been run" in app.step("Results").text(".results")
     app.click("Start BKMR")
     expect(app.find(".results .headline-value")).to_contain_text("credible interval")

@@ -105,7 +105,7 @@ def report_of(settings):
 
 def test_every_method_reports_and_every_figure_draws(run):
     groups = tuple(f"{name}={group}" for name, group in GROUPS.items())
-    quick = {"splits": 5, "bootstraps": 5, "alpha": 0.5, "chains": 2, "iterations": 2500, "knots": 10}
+    quick = {"splits": 5, "bootstraps": 5, "alpha": 0.5, "chains": 2, "iterations": 4000, "knots": 10}
     report, fits = report_of(MixtureSettings(tuple(METHODS), groups, ("a1=0.6",), **quick))
     figures = [block for block in report.blocks() if isinstance(block, Figure)]
     tables = {block.title: block for block in report.blocks() if isinstance(block, Table)}

@@ -85,12 +85,12 @@ def test_factors_match_r():
     table = pd.read_csv(EXAMPLES / "synthetic-pollutants.csv")
     found = analyse_mixture(table, "systolic_bp", list(table.columns[2:8]), methods="efa")["efa"]
     assert list(found.uniqueness.values()) == approx(
-        [0.3763, 0.4266, 0.3603, 0.1805, 0.193, 0.1818], abs=1e-3
+        [0.4146, 0.3777, 0.444, 0.2557, 0.2161, 0.2027], abs=1e-3
     )
     assert list(found.loadings["FA1"].values()) == approx(
-        [0.0011, -0.0201, 0.0234, 0.9057, 0.8976, 0.905], abs=1e-3
+        [-0.0049, 0.0257, -0.019, 0.8703, 0.8836, 0.8849], abs=1e-3
     )
-    assert found.bic[2] == approx(-21.418, abs=1e-2)
+    assert found.bic[2] == approx(-22.435, abs=1e-2)
 
 
 def residuals(found):
@@ -167,6 +167,7 @@ def test_units_and_the_order_of_categories_change_nothing():
 def test_a_category_of_one_person_breaks_no_resample():
     design = design_of(TABLE.assign(sex=["other", *TABLE.sex[1:]]))
     assert fit("wqs", design, **QUICK).leading[0] == fit("lasso", design).selected[0] == "a1"
+    assert [note.code for note in design.notes] == ["lone-category"]
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def _check_feasible(design: Design, tuning: Tuning) -> None:
         raise InputError(f"With these exposures, chains times iterations can be at most {most:,}.")
 
 
-def _by_group(design: Design, r: Floats) -> dict[str, Any]:
+def _by_group(design: Design, r: np.ndarray) -> dict[str, Any]:
     """Whether each group is active. Exposures are on the last axis."""
     return {name: r[..., design.group_of == at].any(axis=-1) for at, name in enumerate(design.groups)}
 
