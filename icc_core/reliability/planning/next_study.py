@@ -9,6 +9,7 @@ from icc_core.reliability.result import IccResult
 
 _ROUND_GOALS = (0.9, 0.75, 0.6, 0.5, 0.4, 0.25, 0.0)
 _FEASIBLE_SUBJECTS = 100
+_NOTABLE_BIAS = 0.1
 
 
 def next_study(result: IccResult) -> Study | None:
@@ -37,9 +38,10 @@ def next_study(result: IccResult) -> Study | None:
         )
 
     def feasible(study: Study) -> bool:
-        return chance_of_goal(study, _FEASIBLE_SUBJECTS) >= study.assurance
+        # The one-way chance has a formula, and every report asks for it.
+        return chance_of_goal(replace(study, interval="one-way"), _FEASIBLE_SUBJECTS) >= study.assurance
 
     studies = [aiming_at(lower) for lower in _ROUND_GOALS if lower < single]
-    worthy = [study for study in studies if feasible(replace(study, interval="one-way"))] or studies[-1:]
-    # Rater bias lowers the goal by one step at most. Beyond that, the remedy is more raters or training.
-    return worthy[0] if feasible(worthy[0]) else worthy[:2][-1]
+    worthy = [study for study in studies if feasible(study)] or studies[-1:]
+    # Rater bias lowers the goal by one step. Beyond that, the remedy is more raters or training.
+    return worthy[0] if bias < _NOTABLE_BIAS else worthy[:2][-1]
