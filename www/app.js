@@ -6,7 +6,9 @@ const Intraclass = (() => {
   // What the server needs to rebuild each page after a dropped connection. It never leaves this tab otherwise.
   const memory = {};
   const shownPanels = new Map();
-  const LOST = "The connection was lost. Reconnecting… Your file and answers are kept in this tab.";
+  const LOST =
+    "The connection was lost. Reconnecting… Your file and answers are kept in this tab. " +
+    "If this lasts, open Intraclass in another tab: it may need you to sign in again.";
 
   let noticeTimer;
   function notify(text, lasting = false) {
