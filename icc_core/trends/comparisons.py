@@ -8,10 +8,10 @@ from scipy.special import chdtrc
 
 from icc_core.messages import FitError
 from icc_core.trends.coordinates import BASELINE, CORRELATION, ERROR, SLOPE
-from icc_core.trends.estimates import Estimate, combination, mean_at
+from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
 from icc_core.trends.groups import GroupTrend
 from icc_core.trends.lines import Lines
-from icc_core.trends.model import Model, Structure, fit_model
+from icc_core.trends.model import PARALLEL_LINES, Model, Structure, fit_model
 
 _BETWEEN_GROUPS = {
     "common_variances": Structure(shared=(BASELINE, SLOPE, CORRELATION, ERROR)),
@@ -21,7 +21,7 @@ _BETWEEN_GROUPS = {
 }
 _WITHIN_GROUPS = {
     "no_correlation": Structure(zero=(CORRELATION,)),
-    "no_slope_variance": Structure(zero=(SLOPE, CORRELATION)),
+    "no_slope_variance": PARALLEL_LINES,
 }
 _ROUNDING = 1e-4  # of a likelihood-ratio statistic
 
@@ -109,19 +109,9 @@ def _tested(simpler: Sequence[Model], full: Sequence[Model], visits: int, struct
         return own
     statistic, df = max(statistic, 0.0), other.parameters - own.parameters
     if SLOPE in structure.zero:
-        return replace(own, statistic=statistic, df=df, p=_boundary_p(statistic, len(full)))
+        return replace(own, statistic=statistic, df=df, p=slope_variance_p(statistic, len(full)))
     approximate = any(model.singular.any() for model in (*simpler, *full))
     return replace(own, statistic=statistic, df=df, p=float(chdtrc(df, statistic)), approximate=approximate)
-
-
-def _boundary_p(statistic: float, groups: int) -> float:
-    """With no slope variance, each group adds chi-square on 1 or 2 df with equal chance (Stram and Lee).
-
-    >>> round(_boundary_p(5.138, 1), 3)
-    0.05
-    """
-    tails = (math.comb(groups, more) * chdtrc(groups + more, statistic) for more in range(groups + 1))
-    return float(sum(tails)) / 2**groups
 
 
 def _described(model: Model, confidence: float) -> SimplerFit:

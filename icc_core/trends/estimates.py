@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc, stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from icc_core.trends.model import Model
 from icc_core.values import Floats, Interval
@@ -70,6 +70,16 @@ def equality_test(estimates: Sequence[Estimate]) -> FTest:
     scatter = float((((values - shares @ values) / se) ** 2).sum()) / (count - 1)
     f, df2 = scatter / (1 + 2 * (count - 2) * doubt), 1 / (3 * doubt)
     return FTest(f, count - 1, df2, float(fdtrc(count - 1, df2, f)))
+
+
+def slope_variance_p(statistic: float, groups: int) -> float:
+    """With no slope variance, each group adds chi-square on 1 or 2 df with equal chance (Stram and Lee).
+
+    >>> round(slope_variance_p(5.138, 1), 3)
+    0.05
+    """
+    tails = (math.comb(groups, more) * chdtrc(groups + more, statistic) for more in range(groups + 1))
+    return float(sum(tails)) / 2**groups
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -8,10 +8,10 @@ from scipy.special import stdtrit
 
 from icc_core.messages import FitError, InputError, counted
 from icc_core.tables.cells import Mask
-from icc_core.trends.estimates import Estimate, combination, mean_at
+from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
 from icc_core.trends.likelihood import Cohort, Whitened
 from icc_core.trends.lines import Lines
-from icc_core.trends.model import Model, Structure, fit_model
+from icc_core.trends.model import PARALLEL_LINES, Model, Structure, fit_model
 from icc_core.values import Floats, Interval
 
 FEWEST_SUBJECTS = 3  # with a slope: two SDs and a correlation need three points
@@ -34,6 +34,7 @@ class GroupTrend:
     visits: int
     confidence: float
     model: Model
+    slopes_vary: bool  # by likelihood ratio, at the level of the intervals
 
     @property
     def subjects(self) -> int:
@@ -57,7 +58,7 @@ class GroupTrend:
 
     @property
     def sd_slope(self) -> Bounded:
-        return self._sd(SLOPE_VARIANCE)
+        return self._open_to_zero(self._sd(SLOPE_VARIANCE))
 
     @property
     def sd_error(self) -> Bounded:
@@ -75,7 +76,7 @@ class GroupTrend:
 
     def slope_reliability(self, time_squares: float) -> Bounded:
         """The same for least-squares slopes, from visits whose times have this sum of squares."""
-        return self._share(SLOPE_VARIANCE * time_squares)
+        return self._open_to_zero(self._share(SLOPE_VARIANCE * time_squares))
 
     def mean_band(self, times: Floats) -> Floats:
         """Rows of the mean line and its confidence limits."""
@@ -102,6 +103,12 @@ class GroupTrend:
         sds = np.linalg.norm(gains, axis=1)
         scores = np.divide(effects, sds, out=np.full_like(sds, np.nan), where=sds > 0)
         return effects + (to_baseline @ line + [model.level, 0])[:, None], scores
+
+    def _open_to_zero(self, found: Bounded) -> Bounded:
+        """Limits made on the log scale never reach zero, even when the slopes may not vary at all."""
+        if self.slopes_vary or self.on_boundary:
+            return found
+        return Bounded(found.estimate, Interval(0.0, found.ci.high))
 
     def _variance(self, weights: Floats) -> float:
         return max(float(weights @ self.model.variances[0]), 0.0)
@@ -132,9 +139,11 @@ def fit_group(name: str, lines: Lines, members: Mask, confidence: float) -> Grou
     _check_feasible(lines, members, where)
     try:
         model = fit_model(lines, [members], Structure())
+        parallel = fit_model(lines, [members], PARALLEL_LINES, [model])
     except FitError as error:
         raise error if members.all() else FitError(f'In the group "{name}": {error}') from None
-    return GroupTrend(name, members, int(lines.visits[members].sum()), confidence, model)
+    slopes_vary = slope_variance_p(max(2 * (model.loglik - parallel.loglik), 0), 1) < 1 - confidence
+    return GroupTrend(name, members, int(lines.visits[members].sum()), confidence, model, slopes_vary)
 
 
 def _check_feasible(lines: Lines, members: Mask, where: str) -> None:

@@ -27,6 +27,9 @@ class Structure:
     reml: bool = True
 
 
+PARALLEL_LINES = Structure(zero=(SLOPE, CORRELATION))
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A fit, kept in the frame that it was made in: time from `centre`, and values from `level`."""

@@ -16,6 +16,7 @@ from icc_core.tables.reading import Reading
 from icc_core.tables.roles import Roles
 from icc_core.tables.source import Source
 from icc_core.tables.table import Table
+from icc_core.tables.words import label_key
 from icc_core.trends.columns import TIME, VALUE, VISIT_ROLES, propose_time_and_value
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.fit import TrendFit
@@ -120,7 +121,7 @@ def classify_patient(fit: TrendFit, visits: Visits) -> NewPatient:
 
 def _on_study_scale(fit: TrendFit, visits: Visits) -> Visits:
     study = fit.visits
-    if visits.unit and study.unit and visits.unit != study.unit:
+    if visits.unit and study.unit and label_key(visits.unit) != label_key(study.unit):
         raise InputError(f"The new patient's values are in {visits.unit}, and the study's in {study.unit}.")
     if fit.origin == "first-visit":
         visits = visits.counted_from("first-visit")

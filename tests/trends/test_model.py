@@ -63,6 +63,20 @@ def test_the_reference_study_agrees_with_nlme_and_mass():
     assert_within(case["result"], fit_trends(pd.read_csv(REFERENCE / case["file"]), group="group").to_dict())
 
 
+def test_the_simpler_models_agree_with_nlme():
+    models = fit_trends(pd.read_csv(REFERENCE / "nerve-fibre-thickness.csv"), group="group").fit.models
+    # logLik, AIC and BIC from nlme 3.1.168. The last two are by maximum likelihood.
+    expected = {
+        "common_sd_error": (-3100.1594, 6222.3188, 6279.4576),
+        "no_correlation": (-3101.7777, 6223.5553, 6275.4997),
+        "no_slope_variance": (-3210.9793, 6437.9586, 6479.5140),
+        "common_slope": (-3099.5289, 6221.0578, 6278.2296),
+        "full_ml": (-3099.3017, 6222.6033, 6284.9726),
+    }
+    for key, scores in expected.items():
+        assert (models[key].loglik, models[key].aic, models[key].bic) == pytest.approx(scores, abs=1e-4)
+
+
 def test_common_variances_agree_with_statsmodels():
     from statsmodels.regression.mixed_linear_model import MixedLM
 
@@ -148,6 +162,15 @@ def test_no_slope_variance_is_tested_against_the_chi_square_mixture():
     model = fit_trends(simulate(4, [20], [(5, 0.4, 0, 1.5)])).fit.models["no_slope_variance"]
     assert model.statistic > 1
     assert model.p == pytest.approx(stats.chi2.sf(model.statistic, [1, 2]).mean())
+
+
+def test_a_slope_sd_interval_reaches_zero_unless_the_slopes_clearly_vary():
+    scatter = np.random.default_rng(0).normal(size=(2, 15))
+    unclear, clear = (fit_trends(balanced(9 * scatter[0], sd * scatter[1])).fit for sd in (0.45, 2))
+    assert unclear.models["no_slope_variance"].p > 0.05
+    for bounded in (unclear.groups[0].sd_slope, unclear.groups[0].slope_reliability(10)):
+        assert 0 == bounded.ci.low < bounded.estimate < bounded.ci.high
+    assert 0.5 < clear.groups[0].sd_slope.ci.low < 2 * scatter[1].std()
 
 
 def test_subjects_with_one_visit_count_in_the_model_but_are_not_classified():

@@ -1,0 +1,33 @@
+import io
+from pathlib import Path
+
+import docx
+
+STUDY = Path(__file__).parents[1] / "data/reference/trends/nerve-fibre-thickness.csv"
+TABS = ("Manuscript", "Who is changing", "Model", "Reliability", "QQ plots", "Record", "Classification")
+
+
+def test_a_follow_up_study_from_upload_to_downloaded_report(app):
+    app.open("trends")
+    assert "A worked example" in app.text()
+    app.upload(STUDY)
+    assert "160 subjects, 1,336 visits, 2 groups" in app.text(".understood")
+    app.step("Your study").set("reference", "glaucoma").set("value_unit", "microns")
+    app.step("Results")
+    assert app.headline() == "-0.10 (-0.41 to 0.20) no clear difference"
+    drawn = set()
+    for tab in TABS:
+        app.tab(tab)
+        drawn |= set(app.text("figure:has(.main-svg .trace) figcaption strong").splitlines())
+    assert {"Trajectories", "Baseline against slope", "QQ plot of random slopes"} <= drawn
+    assert len(drawn) == app.page.locator("[data-page-body=trends] .results figure").count()
+
+    app.set("new_patient", "0\t61\n1\t59.5\n2\t57\n3.5\t55.2")
+    assert "Classed as glaucoma" in " ".join(app.text(".facts").split())
+    assert app.serious_violations() == []
+
+    document = docx.Document(io.BytesIO(app.download("Word")))
+    text = "\n".join(paragraph.text for paragraph in document.paragraphs)
+    assert "The mean baseline was 64.6 microns (95% CI 62.4 to 66.8) in the glaucoma group" in text
+    assert "wrong for 13 of 160" in text
+    assert len(document.inline_shapes) == len(drawn) + 1
