@@ -93,12 +93,15 @@ def _summary(study: Study, undetected: float, found: Floats) -> str:
     )
 
 
-def coverage(trials: int = 1000) -> None:
-    designs = [(Study(200, icc=icc), 0.3) for icc in (0.2, 0.5, 0.8)]
-    for study, undetected in [*designs, (Study(200, icc=0.98), 0.6), (Study(20, (2, 4)), 0.3)]:
-        found = censored_trials(study, undetected, trials)
-        substituted = f"LOD/sqrt(2) bias {found[:, 3].mean() - study.icc:+.4f}"
-        print(f"censored, {_summary(study, undetected, found)}; {substituted}", flush=True)
+def censored_coverage(study: Study, undetected: float, trials: int) -> None:
+    found = censored_trials(study, undetected, trials)
+    substituted = f"LOD/sqrt(2) bias {found[:, 3].mean() - study.icc:+.4f}"
+    print(f"censored, {_summary(study, undetected, found)}; {substituted}", flush=True)
+
+
+def further_coverage(trials: int) -> None:
+    censored_coverage(Study(200, icc=0.98), 0.6, trials)
+    censored_coverage(Study(20, (2, 4)), 0.3, trials)
     for study, undetected in ((Study(30, (1, 5)), 0), (Study(60, (1, 5)), 0.3)):
         print(
             "adjusted,", _summary(study, undetected, adjusted_trials(study, undetected, trials)), flush=True
@@ -151,7 +154,9 @@ def estimators() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["coverage"]:
-        coverage()
+        for true_icc in (0.2, 0.5, 0.8):
+            censored_coverage(Study(200, icc=true_icc), 0.3, trials=1000)
+        further_coverage(trials=300)
     else:
         speed()
         estimators()

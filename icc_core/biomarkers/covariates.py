@@ -56,7 +56,7 @@ def _categories(table: Table, name: str, columns: Sequence[int]) -> Covariate:
     codes = []
     for labels in map(table.categories, columns):
         codes.append(np.where(labels.present, labels.codes + len(texts), -1))
-        texts += labels.names
+        texts += [name.rstrip(".") for name in labels.names]
     merged = merge_spellings(np.column_stack(codes).ravel(), texts)
     values = np.where(merged.present, merged.codes, np.nan).reshape(-1, len(columns))
     return Covariate(name, values, merged.names)

@@ -73,21 +73,23 @@ class SpotResult:
     def _estimates(self) -> _Parameters:
         return _Parameters(self.survey.mean, self.survey.sd, self.icc)
 
-    def _plausible(self, count: int) -> _Parameters:
-        """On Fisher's z scale the ICC is taken as normal on each side, so as to have the limits given."""
-        scores = ndtri(_even_points(count)[:3])
-        centre = math.atanh(self.icc)
+    def _plausible(self, count: int, *, above_zero: bool = False) -> _Parameters:
+        """On Fisher's z scale the ICC is taken as normal on each side, so as to have the limits given.
+
+        What falls below 0 counts as 0, or with `above_zero` is ruled out. An ICC of 0 would pin everyone's
+        level to the mean, and so make a person's interval too narrow.
+        """
+        points, centre = _even_points(count), math.atanh(self.icc)
         low, high = np.arctanh(np.minimum(self.icc_ci or (self.icc, self.icc), 1 - 1e-12))
+        down, up = np.array([centre - low, high - centre]) / ndtri((1 + self.confidence) / 2)
         # A lower limit of 0 was cut there, and would have reached at least as far as the upper one.
-        down = max(centre - low, high - centre) if low == 0 else centre - low
-        z = centre + scores[0] * np.where(scores[0] < 0, down, high - centre) / ndtri(
-            (1 + self.confidence) / 2
-        )
+        down = max(down, up) if low == 0 else down
+        ruled_out = ndtr(-centre / down) if above_zero and down > 0 else 0
+        scores = ndtri(ruled_out + (1 - ruled_out) * points[0])
+        icc = np.tanh(np.maximum(centre + scores * np.where(scores < 0, down, up), 0))
         covariance = self.survey.covariance
-        moves = (np.linalg.cholesky(covariance) if covariance.any() else covariance) @ scores[1:]
-        return _Parameters(
-            self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), np.tanh(np.maximum(z, 0))
-        )
+        moves = (np.linalg.cholesky(covariance) if covariance.any() else covariance) @ ndtri(points[1:3])
+        return _Parameters(self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), icc)
 
     def _with_interval(self, quantity: Callable[[_Parameters], Any]) -> Estimate:
         tails = [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
@@ -163,7 +165,7 @@ class SpotResult:
 
     def _levels(self, logs: Floats, is_below: bool) -> list[Floats]:
         """The estimate, and the quantiles of the mixture over all draws, by bisection."""
-        at = self._plausible(_DRAWS_FOR_PEOPLE)
+        at = self._plausible(_DRAWS_FOR_PEOPLE, above_zero=True)
         centres, sds = self._centres(at, logs, is_below), at.uncertainty
         found = [self._centres(self._estimates, logs, is_below).mean(axis=1)]
         for tail in ((1 - self.confidence) / 2, (1 + self.confidence) / 2):
@@ -179,7 +181,7 @@ class SpotResult:
     def _chances(self, logs: Floats, is_below: bool) -> Floats:
         if self.limit is None:
             return np.full(len(logs), np.nan)
-        at, grid = self._plausible(_DRAWS_FOR_PEOPLE), np.unique(logs)
+        at, grid = self._plausible(_DRAWS_FOR_PEOPLE, above_zero=True), np.unique(logs)
         grid = grid if len(grid) <= 1000 else np.linspace(grid[0], grid[-1], 1000)
         chances = ndtr((self._centres(at, grid, is_below) - math.log(self.limit)) / at.uncertainty)
         return np.interp(logs, grid, chances.mean(axis=1))

@@ -153,7 +153,7 @@ def test_limits_may_differ_by_sample():
 
 def test_covariates_follow_their_own_repeat():
     creatinine = np.linspace(0.5, 2, 60)
-    table = wide(**{"BPA_{}": TRUE, "creatinine_{}": creatinine}).assign(Sex=["f", "M", "F", "m"] * 5)
+    table = wide(**{"BPA_{}": TRUE, "creatinine_{}": creatinine}).assign(Sex=["f", "M", "F.", "m"] * 5)
     (samples,) = reading(table.iloc[:, [0, 1, 2, 3, 6, 5, 4, 7]]).require()
     assert samples.covariates[0].values == pytest.approx(np.log2(creatinine))
     assert samples.covariates[1].values.tolist() == np.repeat([0, 1] * 10, 3).tolist()
