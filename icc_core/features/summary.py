@@ -45,7 +45,7 @@ def band_counts(values: pd.Series, cutoffs: Sequence[float]) -> list[int]:
 
 def running_median(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The medians of both in slices of x that hold equally many points."""
-    slices = np.array_split(np.argsort(x), min(max(len(x) // 15, 2), 25, len(x)))
+    slices = np.array_split(np.argsort(x), min(int(len(x) ** 0.5 / 3) + 1, 25))
     return np.array([np.median(x[part]) for part in slices]), np.array(
         [np.median(y[part]) for part in slices]
     )

@@ -1,10 +1,8 @@
 """Quantifications side by side."""
 
-import math
-
 from icc_app.reports import figures, numbers
 from icc_app.reports.features.settings import VALUES
-from icc_app.reports.features.view import View, cv_text, quartiles
+from icc_app.reports.features.view import View, cv_text
 from icc_app.reports.model import Block, Figure, PlotSpec, Prose, Section, Table
 from icc_app.reports.reliability.words import capital
 from icc_core.features.comparison import TIES, Comparison
@@ -70,21 +68,17 @@ def _show(measure: str, value: float) -> str:
 
 
 def _table(comparison: Comparison) -> Table:
-    rows = []
-    for one in comparison.quantifications:
-        cells = []
-        for measure in _measures(comparison):
-            spread = getattr(one, measure)
-            lower, upper = (_show(measure, value) for value in quartiles(spread))
-            middle = f" ({lower} to {upper})" * (not math.isnan(spread.median))
-            cells.append(_show(measure, spread.median) + middle)
-        rows.append((one.name, VALUES[one.values], *cells))
+    measures = _measures(comparison)
+    rows = [
+        (one.name, VALUES[one.values], *(_show(name, getattr(one, name).median) for name in measures))
+        for one in comparison.quantifications
+    ]
     note = (
-        f"Median (middle half), on the same {counted(comparison.features, 'feature')}. Medians count as tied "
+        f"Medians, on the same {counted(comparison.features, 'feature')}. They count as tied "
         f"within {TIES['feature_icc']:g} per feature, {TIES['group_icc']:g} per group, "
         f"and {100 * TIES['cv']:g} points of CV."
     )
-    header = ("Quantification", "Treated as", *(capital(_MEASURES[one][0]) for one in _measures(comparison)))
+    header = ("Quantification", "Treated as", *(capital(_MEASURES[one][0]) for one in measures))
     return Table("Quantifications compared", header, rows, note, text_columns=2)
 
 
