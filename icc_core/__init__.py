@@ -6,7 +6,11 @@ from typing import Any
 from icc_core.messages import FitError, InputError
 from icc_core.version import __version__
 
-_HOMES = {"icc": "reliability.analysis", "feature_icc": "features.analysis"}
+_HOMES = {
+    "icc": "reliability.analysis",
+    "biomarker_icc": "biomarkers.analysis",
+    "feature_icc": "features.analysis",
+}
 
 __all__ = ["FitError", "InputError", "__version__", *_HOMES]
 

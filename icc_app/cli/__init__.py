@@ -15,6 +15,8 @@ COMMANDS = {
     "icc": "the ICC of a rating spreadsheet",
     "plan": "how many subjects a reliability study needs",
     "biomarker": "how well one sample of a biomarker stands for a person",
+    "biomarker spot": "long-term levels from one sample for each person",
+    "biomarker synthetic": "make a synthetic study, or compare the three estimators on many",
     "features": "an ICC for each of many genes or other features",
     "trends": "who is changing over time, and how fast",
     "mixtures": "what a panel of exposures does to a health outcome",
@@ -23,6 +25,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["serve", "--open"]
+    if " ".join(words[:2]) in COMMANDS:
+        words[:2] = [" ".join(words[:2])]
     parser = argparse.ArgumentParser(
         prog="intraclass",
         description="The intraclass correlation, from spreadsheet to manuscript. Alone, it opens the app.",
@@ -33,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         # Only the command in use is imported, which keeps start-up quick.
         if name == words[0]:
-            module = import_module(f"{__name__}.{name}")
+            module = import_module(f"{__name__}.{name.replace(' ', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)

@@ -12,8 +12,9 @@ from icc_core.tables.options import IGNORE, ReadOptions, Role
 Settings = TypeVar("Settings")
 
 
-def add_file_options(parser: argparse.ArgumentParser, roles: Sequence[Role]) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, text, Excel, ODS, SPSS, Stata or SAS")
+def add_file_options(parser: argparse.ArgumentParser, roles: Sequence[Role], optional: bool = False) -> None:
+    formats = "CSV, text, Excel, ODS, SPSS, Stata or SAS"
+    parser.add_argument("file", nargs="?" if optional else None, metavar="FILE", help=formats)
     columns = parser.add_argument_group("columns (worked out from the file unless given)")
     for role in [*roles, Role(IGNORE, "Left out", "a column to leave out")]:
         columns.add_argument(

@@ -43,7 +43,7 @@ def record_section(command: str, files: Sequence[FileRecord], settings: Any, pyt
     rows = [("Software", SOFTWARE)]
     for file in files:
         rows += [("File", file.name), ("SHA-256 of the file", file.checksum), *_reading_rows(file.options)]
-    words = ["intraclass", command]
+    words = ["intraclass", *command.split()]
     for file in files[:1]:
         words += [f"./{file.name}" if file.name.startswith("-") else file.name, *file.options.arguments()]
     blocks: list[Block] = [

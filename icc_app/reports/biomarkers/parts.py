@@ -1,16 +1,13 @@
 """What the three reports share."""
 
 import math
-import shlex
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from icc_app.reports import figures, numbers
-from icc_app.reports.model import Callout, Copyable, Section
-from icc_app.reports.record import FileRecord, record_section
+from icc_app.reports.model import Callout
 from icc_core.messages import Note, counted
 
 ESTIMATORS = ("REML", "ANOVA", "Direct")
@@ -47,16 +44,3 @@ def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
     if np.sum((np.array(ticks) >= low) & (np.array(ticks) <= high)) < 3:
         ticks = [float(f"{tick:.3g}") for tick in np.geomspace(low, high, 5)]
     return figures.axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:,g}" for tick in ticks])
-
-
-def part_record(part: str, files: Sequence[FileRecord], settings: Any, python: str) -> Section:
-    """The record of `intraclass biomarker PART`, whose name is two words."""
-    command = f"biomarker {part}"
-    record = record_section(command, files, settings, python)
-    blocks = [
-        replace(block, text=block.text.replace(shlex.quote(command), command, 1))
-        if isinstance(block, Copyable)
-        else block
-        for block in record.blocks
-    ]
-    return replace(record, blocks=blocks)

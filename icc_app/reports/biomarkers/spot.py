@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from icc_app.reports import numbers
-from icc_app.reports.biomarkers.parts import PLEIL_REVIEW, amount, callouts, part_record, people, titled
+from icc_app.reports.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people, titled
 from icc_app.reports.biomarkers.settings import SpotSettings
 from icc_app.reports.biomarkers.spot_plots import distribution_figure, levels_figure
 from icc_app.reports.model import (
@@ -21,7 +21,7 @@ from icc_app.reports.model import (
     Sheet,
     Table,
 )
-from icc_app.reports.record import READER_IMPORTS, SOFTWARE, FileRecord
+from icc_app.reports.record import READER_IMPORTS, SOFTWARE, FileRecord, record_section
 from icc_core.biomarkers.samples import Samples, find_chemical, stated_limits
 from icc_core.biomarkers.spot import PERCENTILES, Estimate, SpotResult, spot_levels
 from icc_core.biomarkers.survey import Survey
@@ -110,7 +110,9 @@ def spot_report(analysis: SpotAnalysis) -> Report:
         Section("Manuscript", manuscript),
         Section("Population", _population(analysis)),
         Section("Each person", _persons(analysis)),
-        part_record("spot", [analysis.file] if analysis.file else [], analysis.settings, _python(analysis)),
+        record_section(
+            "biomarker spot", [analysis.file] if analysis.file else [], analysis.settings, _python(analysis)
+        ),
     ]
     source = (
         [analysis.file.name, survey.samples.name]

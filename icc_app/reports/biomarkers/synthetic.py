@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from icc_app.reports import figures, numbers
-from icc_app.reports.biomarkers.parts import ESTIMATORS, callouts, part_record, people
+from icc_app.reports.biomarkers.parts import ESTIMATORS, callouts, people
 from icc_app.reports.biomarkers.plots import people_figure, qq_figure, spread_figure
 from icc_app.reports.biomarkers.sections import estimators_section
 from icc_app.reports.biomarkers.settings import RepeatSettings, SyntheticSettings
@@ -26,6 +26,7 @@ from icc_app.reports.model import (
     Sheet,
     Table,
 )
+from icc_app.reports.record import record_section
 from icc_core.biomarkers.analysis import fit_panel
 from icc_core.biomarkers.samples import Samples
 from icc_core.biomarkers.synthetic import GSDS, ICCS, SCHEDULES, SUBJECTS, Comparison, synthetic_samples
@@ -41,7 +42,7 @@ def synthetic_report(settings: SyntheticSettings, comparison: Comparison | None)
         settings = replace(settings, runs=comparison.runs, comparison_seed=comparison.seed)
     sections = [
         Section("Estimators compared", _comparison_blocks(settings, comparison)),
-        part_record("synthetic", [], settings, _python(settings)),
+        record_section("biomarker synthetic", [], settings, _python(settings)),
     ]
     try:
         view = View(samples, fit_panel([samples]).result(), RepeatSettings(), in_panel=False)
