@@ -65,7 +65,7 @@ def test_the_reference_study_agrees_with_nlme_and_mass():
 
 def test_the_simpler_models_agree_with_nlme():
     models = fit_trends(pd.read_csv(REFERENCE / "nerve-fibre-thickness.csv"), group="group").fit.models
-    # logLik, AIC and BIC from nlme 3.1.168. The last two are by maximum likelihood.
+    # logLik, AIC and BIC from nlme 3.1.162. The last two are by maximum likelihood.
     expected = {
         "common_sd_error": (-3100.1594, 6222.3188, 6279.4576),
         "no_correlation": (-3101.7777, 6223.5553, 6275.4997),
