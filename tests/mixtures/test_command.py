@@ -127,3 +127,14 @@ def test_the_record_reproduces_the_result(run):
     exec(python, scope)
     assert printed == scope["result"].to_dict()
     assert printed["wqs"]["beta"] == fits["wqs"].beta
+
+
+def test_bkmr_gives_group_probabilities_and_the_published_summaries(run, monkeypatch):
+    monkeypatch.setattr("icc_core.mixtures.bkmr.fit.SUMMARY_DRAWS", 200)
+    groups = [f"--group={name}={group}" for name, group in GROUPS.items()]
+    words = ["study.csv", "--outcome=score", "--method=bkmr", "--chains=2", "--iterations=4000", "--knots=10"]
+    fit = run(*words, *groups, "--summary=plug-in")["bkmr"]
+    truth = 0.8 * np.log(TABLE.a1).quantile([0.25, 0.75]).diff().iloc[1] / TABLE.score.std()
+    low, high = fit["surface"]["interquartile"]["ci"]
+    assert fit["group_pip"]["a"] > 0.9 > fit["group_pip"]["b"]
+    assert 0 < low < truth < high

@@ -28,6 +28,13 @@ def _exposure_axis(result: MixtureResult, name: str) -> dict[str, Any]:
     return figures.axis(name)
 
 
+def _shared_axis(surface: Surface) -> dict[str, Any]:
+    """One range for every curve, or a negligible one would fill its frame and look as steep as the rest."""
+    ends = [end for one in surface.curves.values() for end in (one.h.low, one.h.high, one.h.estimate)]
+    values = np.concatenate([[-0.1, 0.1], *ends, *(pair.slices.ravel() for pair in surface.pairs)])
+    return figures.axis(_OUTCOME, range=[1.05 * np.nanmin(values), 1.05 * np.nanmax(values)])
+
+
 def overall(result: MixtureResult, values: Curve) -> Figure:
     def draw() -> PlotSpec:
         x, h = 100 * values.x, values.h
@@ -51,13 +58,16 @@ def inclusion(result: MixtureResult, pip: Mapping[str, float]) -> Figure:
     )
 
 
-def curve(result: MixtureResult, name: str, values: Curve) -> Figure:
+def curve(result: MixtureResult, surface: Surface, name: str) -> Figure:
     def draw() -> PlotSpec:
+        values = surface.curves[name]
         traces = [
             figures.band(values.x, values.h.low, values.h.high),
             figures.line(values.x, values.h.estimate),
         ]
-        return figures.plot(traces, _exposure_axis(result, name), _OUTCOME, shapes=[figures.rule(y=0)])
+        return figures.plot(
+            traces, _exposure_axis(result, name), _shared_axis(surface), shapes=[figures.rule(y=0)]
+        )
 
     how = f"Others at their medians. The curve is centred, and the band is its {_credible(result)}."
     return Figure(f"BKMR: the curve of {name}", how, draw, 260, half_width=True)
@@ -90,13 +100,13 @@ def single_effects(result: MixtureResult, surface: Surface, ranked: Sequence[str
     return Figure("BKMR: one exposure at a time", how, draw, 140 + 44 * len(names))
 
 
-def slices(result: MixtureResult, pair: Pair) -> Figure:
+def slices(result: MixtureResult, surface: Surface, pair: Pair) -> Figure:
     def draw() -> PlotSpec:
         traces = [
             figures.line(pair.x, values, figures.colour(at), dash=_DASHES[at], name=_QUARTILES[at])
             for at, values in enumerate(pair.slices)
         ]
-        return figures.plot(traces, _exposure_axis(result, pair.first), _OUTCOME)
+        return figures.plot(traces, _exposure_axis(result, pair.first), _shared_axis(surface))
 
     estimate, interval = pair.interaction.estimate, numbers.span(pair.interaction.ci, numbers.fixed)
     how = f"Parallel lines mean no interaction. Here it is {numbers.fixed(estimate)} SD ({interval})."
