@@ -1,7 +1,7 @@
 """The mixture methods against Gibson et al. (2019), and on synthetic data with a known truth.
 
 python -m benchmarks.mixtures FOLDER       the paper's figures, and BKMR's speed (about 2 minutes)
-python -m benchmarks.mixtures --simulate   false claims and planted effects (about 8 minutes)
+python -m benchmarks.mixtures --simulate   false claims and planted effects (about 9 minutes)
 
 FOLDER holds nhanes-pops.csv, congener-groups.csv and figures.json.
 """

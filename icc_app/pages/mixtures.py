@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
-from htmltools import Tag, TagAttrs, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
 from icc_app.export.controls import button, calls, controls
+from icc_app.export.elements import Attributes, Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
@@ -59,7 +60,7 @@ PANEL_FILE = FileKind(
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     study = [
         card(slot("model"), title="How should the columns enter the model?"),
         card(slot("overview"), title="Your exposures"),
@@ -115,7 +116,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     results_server(jobs, describe_report, [data])
     fits.add_slow_job()
 
-    def options_and_start() -> TagChild:
+    def options_and_start() -> Content:
         picked = fits.picked()
         names, summary = read_by([picked]), tags.summary(f"Options for {METHODS[picked].name}")
         waits = picked == SLOW and SLOW not in fits.fresh() and prepared() is not None
@@ -125,7 +126,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         ]
 
     @markup
-    def model() -> TagChild:
+    def model() -> Content:
         offered = _transformable(data.require().data, chosen_model())
         choices = {key: dict(zip(names, names, strict=True)) for key, names in offered.items() if names}
         return tags.div(
@@ -135,18 +136,18 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         )
 
     @markup
-    def overview() -> TagChild:
+    def overview() -> Content:
         if ready := prepared():
             return blocks_markup(_overview(ready, settings.only("iccs")), live=True)
         return tags.p("They will appear here once the model is ready.", class_="quiet")
 
     @markup
-    def questions() -> TagChild:
+    def questions() -> Content:
         asked = [_question(one, fits.picked(), fits.fresh()) for one in QUESTIONS]
         return tags.div(asked, options_and_start(), class_="blocks")
 
     @markup
-    def switch() -> TagChild:
+    def switch() -> Content:
         buttons = [_method_button(method, fits.picked(), fits.fresh()) for method in METHODS]
         row = tags.div(buttons, {"aria-label": "Method"}, role="group", class_="answers")
         return tags.div(row, options_and_start(), class_="blocks")
@@ -181,11 +182,11 @@ def _overview(prepared: Prepared, settings: MixtureSettings) -> list[Block]:
     return [Facts(facts), *map(Callout, notes), correlation_figure(design)]
 
 
-def _picks(method: str, picked: str) -> TagAttrs:
+def _picks(method: str, picked: str) -> Attributes:
     return {**calls("set", "methods", [method]), "aria-pressed": str(method == picked).lower()}
 
 
-def _question(question: Question, picked: str, done: Collection[str]) -> TagChild:
+def _question(question: Question, picked: str, done: Collection[str]) -> Content:
     options = [
         button(
             [tags.span(method.name, _TICK * (key in done)), tags.small(method.suits)],
@@ -197,12 +198,12 @@ def _question(question: Question, picked: str, done: Collection[str]) -> TagChil
     return [tags.h3(question.text), tags.div(options, class_="options")]
 
 
-def _method_button(method: str, picked: str, done: Collection[str]) -> Tag:
+def _method_button(method: str, picked: str, done: Collection[str]) -> Markup:
     label = METHODS[method].name + _TICK * (method in done)
     return button(label, _picks(method, picked), kind="primary" if method == picked else "plain")
 
 
-def _starter(is_running: bool) -> Tag:
+def _starter(is_running: bool) -> Markup:
     if is_running:
         return tags.div(
             tags.p("BKMR is running. You can use the other methods meanwhile."), class_="callout info"

@@ -7,7 +7,7 @@ from shiny import reactive
 
 from icc_app.hosting.workers import report_progress
 from icc_app.pages.jobs import Job, Jobs
-from icc_app.pages.state import PageSettings
+from icc_app.pages.state import PageSettings, variable
 from icc_app.reports.mixtures.report import Prepared
 from icc_app.reports.mixtures.settings import MixtureSettings, read_by
 from icc_core.mixtures.analysis import Fit, fit_method
@@ -33,8 +33,8 @@ class Fits:
         self, jobs: Jobs, settings: PageSettings[MixtureSettings], prepared: Callable[[], Prepared | None]
     ) -> None:
         self._jobs, self._settings, self._prepared = jobs, settings, prepared
-        self._kept = reactive.value[dict[str, tuple[_Request, Fit]]]({})
-        self._started = reactive.value[_Request | None](None)
+        self._kept: reactive.Value[dict[str, tuple[_Request, Fit]]] = variable({})
+        self._started: reactive.Value[_Request | None] = variable(None)
         self._slow: Job[Fit] | None = None
         self._add("Fitting the model", self._quick_request)
 
