@@ -18,7 +18,6 @@ from icc_app.hosting.logs import private_logs
 from icc_app.hosting.outbox import Outboxes
 from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
-from icc_app.hosting.speedups import apply_speedups
 from icc_app.hosting.upload_limits import UploadLimits
 from icc_app.hosting.visitors import Visitors
 from icc_app.pages.shell import create_app
@@ -26,7 +25,6 @@ from icc_app.pages.shell import create_app
 
 def create_server(access: Access | None = None) -> "Server":
     """Intraclass, ready to be served. Without `access`, it finds out where it has been made to listen."""
-    apply_speedups()
     pages = create_app()
     # Workers import ahead of time what the pages have imported, and what most reports go on to need.
     ours = [name for name in sys.modules if name.startswith(("icc_app.", "icc_core."))]

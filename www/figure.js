@@ -55,6 +55,8 @@
       try {
         const { data, layout } = this.spec();
         await Plotly.react(this.canvas, data, { ...layout, width, height: +this.dataset.height }, CONFIG);
+        // Text cannot be measured out of view, so a figure that was hidden meanwhile is drawn again.
+        if (!this.clientWidth) this.drawnWidth = 0;
       } catch {
         this.canvas.textContent = "This figure could not be drawn. The numbers are not affected.";
       }

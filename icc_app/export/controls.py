@@ -4,37 +4,38 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from htmltools import Tag, TagAttrs, TagChild, tags
+from markupsafe import Markup
 
+from icc_app.export.elements import Attributes, Content, tags
 from icc_app.reports.model import Action, Controls
 from icc_app.reports.settings import Setting, declared
 
 
-def calls(handler: str, *arguments: Any) -> TagAttrs:
+def calls(handler: str, *arguments: Any) -> Attributes:
     """Attributes that make an element call a handler of its module. An input adds its value."""
     return {"data-call": handler, "data-args": json.dumps(arguments)}
 
 
-def button(label: TagChild, *attributes: TagAttrs, kind: str = "plain") -> Tag:
+def button(label: Content, *attributes: Attributes, kind: str = "plain") -> Markup:
     return tags.button(label, *attributes, type="button", class_=f"button {kind}")
 
 
-def action_button(action: Action) -> Tag:
+def action_button(action: Action) -> Markup:
     return button(action.label, calls("change", action.changes), {"data-page": action.page or None})
 
 
-def select(choices: Mapping[str, str], selected: str, *attributes: TagAttrs) -> Tag:
+def select(choices: Mapping[str, str], selected: str, *attributes: Attributes) -> Markup:
     options = [
         tags.option(label, value=value, selected=value == selected) for value, label in choices.items()
     ]
     return tags.select(options, *attributes)
 
 
-def labelled(label: str, control: Tag, help: str = "") -> Tag:
+def labelled(label: str, control: Markup, help: str = "") -> Markup:
     return tags.label(tags.span(label), control, tags.small(help) if help else None, class_="field")
 
 
-def controls(block: Controls) -> Tag:
+def controls(block: Controls) -> Markup:
     fields = declared(block.settings)
     return tags.div(
         [
@@ -47,7 +48,7 @@ def controls(block: Controls) -> Tag:
     )
 
 
-def _control(field: Setting, value: Any, choices: Mapping[str, str]) -> Tag:
+def _control(field: Setting, value: Any, choices: Mapping[str, str]) -> Markup:
     call = {**calls("set", field.name), "name": field.name}
     text = "" if value is None else str(value)
     if field.kind is bool:
@@ -67,8 +68,8 @@ def _control(field: Setting, value: Any, choices: Mapping[str, str]) -> Tag:
     if choices:
         unset = {"": field.placeholder} if field.default is None and field.placeholder else {}
         return labelled(field.label, select({**unset, **choices}, text, call), field.help)
-    number: TagAttrs = {"type": "number", "step": "1" if field.kind is int else "any"}
-    kind: TagAttrs = {"type": "text"} if field.kind is str else number
+    number: Attributes = {"type": "number", "step": "1" if field.kind is int else "any"}
+    kind: Attributes = {"type": "text"} if field.kind is str else number
     return labelled(
         field.label, tags.input(call, kind, value=text, placeholder=field.placeholder), field.help
     )

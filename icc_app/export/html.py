@@ -1,8 +1,9 @@
 """A report as one HTML file that works offline."""
 
-from htmltools import HTML, tags
+from markupsafe import Markup
 
 from icc_app.assets import WWW, plotly_script
+from icc_app.export.elements import tags
 from icc_app.export.markup import blocks_markup
 from icc_app.reports.model import Report
 
@@ -14,13 +15,13 @@ def html_document(report: Report) -> bytes:
         tags.section(tags.h2(section.title), blocks_markup(section.blocks, live=False))
         for section in report.sections
     ]
-    scripts = [tags.script(HTML(path.read_text("utf-8"))) for path in (plotly_script(), WWW / "figure.js")]
+    scripts = [tags.script(Markup(path.read_text("utf-8"))) for path in (plotly_script(), WWW / "figure.js")]
     head = tags.head(
         tags.meta(charset="utf-8"),
         tags.meta({"http-equiv": "Content-Security-Policy"}, content=_NO_NETWORK),
         tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
         tags.title(report.title),
-        tags.style(HTML((WWW / "report.css").read_text("utf-8"))),
+        tags.style(Markup((WWW / "report.css").read_text("utf-8"))),
     )
     heading = tags.header(tags.h1(report.title), tags.p(report.subtitle, class_="quiet"))
     main = tags.main(heading, blocks_markup(report.lead, live=False), sections)

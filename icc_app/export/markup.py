@@ -5,21 +5,22 @@ import logging
 from collections.abc import Iterable
 from typing import assert_never
 
-from htmltools import Tag, TagAttrs, TagChild, tags
+from markupsafe import Markup
 
 from icc_app.export.controls import action_button, button, calls, controls
+from icc_app.export.elements import Attributes, Content, element, tags
 from icc_app.reports import model
 from icc_app.reports.model import Block
 
 FIGURE_FAILED = "This figure could not be drawn. The numbers are not affected."
 
 
-def blocks_markup(blocks: Iterable[Block], live: bool) -> Tag:
+def blocks_markup(blocks: Iterable[Block], live: bool) -> Markup:
     """`live` adds what works only with a server: controls, actions and rows that open."""
     return tags.div([_block(block, live) for block in blocks], class_="blocks")
 
 
-def _block(block: Block, live: bool) -> TagChild:
+def _block(block: Block, live: bool) -> Content:
     match block:
         case model.Prose():
             return tags.p(block.text, class_="quiet" if block.quiet else None)
@@ -48,7 +49,7 @@ def _block(block: Block, live: bool) -> TagChild:
             assert_never(block)
 
 
-def _headline(block: model.Headline) -> Tag:
+def _headline(block: model.Headline) -> Markup:
     return tags.div(
         tags.p(block.label, class_="headline-label"),
         tags.p(
@@ -64,11 +65,11 @@ def _headline(block: model.Headline) -> Tag:
     )
 
 
-def _fact(fact: model.Fact) -> Tag:
+def _fact(fact: model.Fact) -> Markup:
     return tags.div(tags.dt(fact.label), tags.dd(tags.strong(fact.value), tags.small(fact.detail)))
 
 
-def _table(block: model.Table, live: bool) -> Tag:
+def _table(block: model.Table, live: bool) -> Markup:
     def alignment(column: int) -> str | None:
         return "number" if column >= block.text_columns else None
 
@@ -89,15 +90,15 @@ def _table(block: model.Table, live: bool) -> Tag:
     )
 
 
-def _figure(block: model.Figure) -> Tag:
+def _figure(block: model.Figure) -> Markup:
     try:
         spec = json.dumps(block.draw(), separators=(",", ":"), allow_nan=False)
-        attributes: TagAttrs = {
+        attributes: Attributes = {
             "data-spec": spec,
             "data-title": block.title,
             "data-height": str(block.height),
         }
-        picture = Tag("icc-figure", attributes, style=f"height:{block.height}px")
+        picture = element("icc-figure", attributes, style=f"height:{block.height}px")
     except Exception as error:
         # The exception's text may quote the user's data.
         logging.getLogger(__name__).error("A figure failed with %s", type(error).__name__)
@@ -106,7 +107,7 @@ def _figure(block: model.Figure) -> Tag:
     return tags.figure(caption, picture, class_="half" if block.half_width else None)
 
 
-def _copyable(block: model.Copyable, live: bool) -> Tag:
+def _copyable(block: model.Copyable, live: bool) -> Markup:
     paragraphs = [tags.p(part) for part in block.text.split("\n\n")]
     text = tags.pre(block.text) if block.code else tags.blockquote(paragraphs)
     copy = button("Copy", {"data-copy": block.text, "aria-label": f"Copy: {block.title}"}) if live else None

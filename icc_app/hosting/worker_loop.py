@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from icc_app.hosting.logs import describe
-from icc_app.hosting.speedups import apply_speedups
 from icc_core.messages import InputError
 
 Reply = tuple[Literal["ready", "progress", "result", "refused", "out-of-memory", "failed", "died"], Any]
@@ -48,7 +47,6 @@ def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> 
     with suppress(OSError):  # when Linux runs out of memory, it should end a worker and spare the server
         Path("/proc/self/oom_score_adj").write_text("1000")
     tempfile.tempdir = scratch
-    apply_speedups()
     for module in preload:
         with suppress(ImportError):  # only a head start: the call that needs the module reports the fault
             import_module(module)

@@ -1,9 +1,10 @@
 """Biomarkers: three analyses, each a module of its own, and the hand-over of an ICC between two of them."""
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.export.controls import button, calls
+from icc_app.export.elements import Content, tags
 from icc_app.pages import biomarkers_repeats, biomarkers_spot, biomarkers_synthetic
 from icc_app.pages.layout import card, markup, module_root, page_heading, shows, slot, tabs
 from icc_app.pages.state import handles
@@ -14,7 +15,7 @@ _PARTS = "step"  # the group whose switch also scrolls to the top
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     parts = {
         "Repeat measurements": biomarkers_repeats.part_ui("repeats", module_root(slot("offer"))),
         _SPOT: biomarkers_spot.part_ui("spot", module_root(slot("reminder"))),
@@ -37,7 +38,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     def carry(changes: dict[str, float]) -> None:
         spot.change(changes)
 
-    def carry_button(label: str) -> tuple[str, Tag] | None:
+    def carry_button(label: str) -> tuple[str, Markup] | None:
         """The ICC in view and its source, in words, and a button that takes it to the spot samples."""
         found = latest()
         if found is None or not found[1].log:
@@ -51,13 +52,13 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         )
 
     @markup
-    def offer() -> TagChild:
+    def offer() -> Content:
         found = carry_button("Use this ICC with spot samples")
         purpose = "A survey with one sample for each person can borrow the ICC of"
         return found and card(tags.p(f"{purpose} {found[0]}."), found[1])
 
     @markup
-    def reminder() -> TagChild:
+    def reminder() -> Content:
         found = carry_button("Use that ICC")
         return found and tags.div(
             tags.p(f"Repeat measurements gave {found[0]}."), found[1], class_="callout info"

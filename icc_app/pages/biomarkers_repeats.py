@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.export.controls import controls
+from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.hosting.workers import report_progress
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
@@ -46,7 +47,7 @@ Latest = Callable[[], tuple[str, BiomarkerResult] | None]
 
 
 @module.ui
-def part_ui(onward: TagChild) -> Tag:
+def part_ui(onward: Content) -> Markup:
     study = [
         card(slot("detection"), title="Were any results below detection?"),
         card(
@@ -91,7 +92,7 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> Latest:
     results_server(jobs, describe_report, [data])
 
     @markup
-    def detection() -> TagChild:
+    def detection() -> Content:
         chemicals = data.require().data
         lacking = [samples.name for samples in chemicals if samples.lacks_limit.any()]
         below = sum(int(samples.below.sum()) for samples in chemicals)
@@ -104,7 +105,7 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> Latest:
         return blocks_markup([Prose(found), Controls(settings.only("lod"), ["lod"])], live=True)
 
     @markup
-    def adjustment() -> TagChild:
+    def adjustment() -> Content:
         names = [covariate.name for covariate in data.require().data[0].covariates]
         found = (
             f"An ICC adjusted for {listed(names)} is given beside the plain one."
@@ -115,15 +116,15 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> Latest:
         return tags.p(f"{found} {how}")
 
     @markup
-    def aim() -> TagChild:
+    def aim() -> Content:
         return controls(Controls(settings.only("target"), ["target"]))
 
     @markup
-    def expert() -> TagChild:
+    def expert() -> Content:
         return controls(Controls(settings(), ["log", "confidence", "guideline"]))
 
     @markup
-    def wording() -> TagChild:
+    def wording() -> Content:
         return controls(Controls(settings.only(*_WORDING), _WORDING))
 
     def latest() -> tuple[str, BiomarkerResult] | None:

@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
 from icc_app.export.controls import controls
+from icc_app.export.elements import Content, tags
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, slot, three_steps
@@ -36,7 +37,7 @@ SURVEY_FILE = FileKind(
 
 
 @module.ui
-def part_ui(reminder: TagChild) -> Tag:
+def part_ui(reminder: Content) -> Markup:
     data = [
         data_step_ui(SURVEY_FILE, glance_ui()),
         card(slot("summary"), slot("in_use"), title="Or give only the survey's summary"),
@@ -73,24 +74,24 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> PageSetting
     results_server(jobs, lambda: (found := analysis.result()) and partial(spot_report, found), [data])
 
     @markup
-    def summary() -> TagChild:
+    def summary() -> Content:
         return controls(Controls(settings(), _SUMMARY))
 
     @markup
-    def in_use() -> TagChild:
+    def in_use() -> Content:
         text = "These are used in place of the file. Clear them to go back."
         return tags.p(text, class_="callout info") if settings().is_summary else None
 
     @markup
-    def borrowed() -> TagChild:
+    def borrowed() -> Content:
         return controls(Controls(settings(), ["icc", "icc_low", "icc_high", "confidence"]))
 
     @markup
-    def limit() -> TagChild:
+    def limit() -> Content:
         return controls(Controls(settings(), ["health_limit"]))
 
     @markup
-    def details() -> TagChild:
+    def details() -> Content:
         loaded = None if settings().is_summary else data.loaded()
         names = [samples.name for samples in loaded.data] if loaded else []
         fields = [*["chemical"] * (len(names) > 1), "value_unit", *["lod"] * bool(names)]

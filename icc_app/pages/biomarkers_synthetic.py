@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.export.controls import controls
+from icc_app.export.elements import Content
 from icc_app.hosting.workers import report_progress
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, one_step, slot
@@ -21,7 +22,7 @@ _STUDY = ("subjects", "repeats", "gm", "gsd", "icc", "missing", "seed")
 
 
 @module.ui
-def part_ui() -> Tag:
+def part_ui() -> Markup:
     return one_step(card(slot("study"), title="Describe a study, and get data like it"), results_ui())
 
 
@@ -41,5 +42,5 @@ def part_server(input: Inputs, output: Outputs, session: Session) -> None:
     results_server(jobs, lambda: partial(synthetic_report, settings(), comparison.result()))
 
     @markup
-    def study() -> TagChild:
+    def study() -> Content:
         return controls(Controls(settings(), _STUDY))

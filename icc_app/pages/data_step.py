@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from htmltools import HTML, Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import reactive, req
 from shiny.module import resolve_id
 from shiny.session import require_active_session, session_context
@@ -13,10 +13,11 @@ from shiny.types import SilentException
 
 from icc_app.assets import EXAMPLES
 from icc_app.export.controls import button, calls, labelled
+from icc_app.export.elements import Content, tags
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, module_root, slot
 from icc_app.pages.reading_view import reading_view
-from icc_app.pages.state import PageSettings, handles, parsed, recall, remember
+from icc_app.pages.state import PageSettings, handles, parsed, recall, remember, variable
 from icc_app.pages.uploads import drop_zone, on_upload, send_download
 from icc_app.reports.record import FileRecord
 from icc_core.tables.options import IGNORE, ReadOptions, Role
@@ -80,7 +81,7 @@ class _Request:
         return reading, str(view)
 
 
-def data_step_ui(kind: FileKind[Any], beside: TagChild = None) -> Tag:
+def data_step_ui(kind: FileKind[Any], beside: Content = None) -> Markup:
     """`beside` stands next to the drop zone: the worked example's answer, or a word on the file."""
     namespace = resolve_id(kind.name)
     paste = tags.details(
@@ -106,10 +107,10 @@ class DataStep(Generic[Data]):
     """The server side of `data_step_ui`."""
 
     def __init__(self, kind: FileKind[Data], jobs: Jobs, settings: PageSettings[Any]) -> None:
-        self.loaded = reactive.value[Loaded[Data] | None](None)
+        self.loaded: reactive.Value[Loaded[Data] | None] = variable(None)
         """The last file that was read with no question left open."""
         self._kind, self._settings = kind, settings
-        self._request = reactive.value[_Request | None](None)
+        self._request: reactive.Value[_Request | None] = variable(None)
         self._last_good: _Request | None = None
         self._job = jobs.add("Reading the file", self._request)
         self._session = require_active_session(None).make_scope(kind.name)
@@ -167,9 +168,9 @@ class DataStep(Generic[Data]):
         reactive.effect(priority=1)(reactive.event(self._job.result)(self._take_reading))
 
         @markup
-        def reading() -> TagChild:
+        def reading() -> Content:
             shown = self._job.result()
-            return HTML(shown[1]) if shown else None
+            return Markup(shown[1]) if shown else None
 
     def _to_keep(self) -> _Kept:
         req(self._job.result() or self._kept is None)

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
+from icc_app.export.elements import Content, tags
 from icc_app.pages.data_step import DataStep, Example, FileKind, Loaded, data_step_ui
 from icc_app.pages.features_study import study_cards
 from icc_app.pages.jobs import Jobs
@@ -51,7 +52,7 @@ FURTHER_FILES = [
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     about_sheet = tags.div(
         card(
             tags.p("A sample sheet has a row for each sample, with its name and its group."),
@@ -116,7 +117,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         settings.change({"page": 1})
 
     @markup
-    def study() -> TagChild:
+    def study() -> Content:
         (sheet, others), fitted = companions(), analysis.result()
         current = fitted.study if fitted and analysis.status() != "failed" else None
         matrix = data.require().data

@@ -1,8 +1,9 @@
 """Plain questions about a study of many features. Each has a proposed answer."""
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 
 from icc_app.export.controls import button, calls, controls
+from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.layout import card
 from icc_app.reports.features.settings import FeatureSettings
@@ -38,7 +39,7 @@ _MOST_GROUPS_SHOWN = 6
 
 def study_cards(
     settings: FeatureSettings, matrix: Matrix, sheet: SampleSheet | None, compares: bool, study: Study | None
-) -> TagChild:
+) -> Content:
     """`study` is None while there is no result, when the questions must still be there to be put right."""
     design = study.design if study else None
     in_rows = design.samples_in_rows if design else matrix.samples_in_rows
@@ -57,12 +58,14 @@ def study_cards(
     ]
 
 
-def _option(name: str, value: object, words: tuple[str, str], chosen: bool, remark: Tag | None = None) -> Tag:
+def _option(
+    name: str, value: object, words: tuple[str, str], chosen: bool, remark: Markup | None = None
+) -> Markup:
     content = [tags.span(words[0]), tags.small(words[1]), remark]
     return button(content, calls("set", name, value), {"aria-pressed": str(chosen).lower()}, kind="option")
 
 
-def _values(settings: FeatureSettings, study: Study | None) -> Tag:
+def _values(settings: FeatureSettings, study: Study | None) -> Markup:
     support = (
         {study.proposal.values: tags.em(f"Your data suggest this: {study.proposal.reason}.")} if study else {}
     )
@@ -78,7 +81,7 @@ def _choices(columns: list[str], chosen: str, used: str) -> dict[str, str]:
     return {"": proposed, **{name: name for name in columns}}
 
 
-def _groups(settings: FeatureSettings, design: Design | None, columns: list[str], has_sheet: bool) -> Tag:
+def _groups(settings: FeatureSettings, design: Design | None, columns: list[str], has_sheet: bool) -> Markup:
     names = ["group"] * bool(columns) + ["sample_column"] * has_sheet
     used = {"group": design.columns.group, "sample_column": design.columns.sample} if design else {}
     choices = {name: _choices(columns, getattr(settings, name), used.get(name, "")) for name in names}
@@ -99,7 +102,7 @@ def _groups(settings: FeatureSettings, design: Design | None, columns: list[str]
     return blocks_markup([*blocks, Controls(settings, [*names, "samples_in"], choices)], live=True)
 
 
-def _form(settings: FeatureSettings, design: Design | None, columns: list[str]) -> TagChild:
+def _form(settings: FeatureSettings, design: Design | None, columns: list[str]) -> Content:
     objection = design.objection_to_two_way if design else ""
     options = [
         _option(
@@ -120,7 +123,7 @@ def _form(settings: FeatureSettings, design: Design | None, columns: list[str]) 
     return [tags.div(options, class_="options"), blocks_markup(blocks, live=True)]
 
 
-def _filter(settings: FeatureSettings, study: Study | None) -> TagChild:
+def _filter(settings: FeatureSettings, study: Study | None) -> Content:
     floor = settings.min_level
     usual = USUAL_FLOORS.get(study.values, 1.0) if study else 1.0
     level = usual if floor is None else floor

@@ -1,10 +1,11 @@
 """The Guide: what an ICC is, with ratings to play with."""
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.assets import asset_link
 from icc_app.export.controls import button
+from icc_app.export.elements import Content, tags
 from icc_app.pages.guide_examples import Sliders, playground, teachers, two_intervals
 from icc_app.pages.guide_text import chapters
 from icc_app.pages.layout import card, markup, module_root, page_heading
@@ -12,7 +13,7 @@ from icc_app.pages.state import PageSettings
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     parts = chapters()
     # Buttons, since the address's fragment is taken: it names the page.
     contents = [tags.li(button(title, {"data-chapter": at}, kind="link")) for at, title in enumerate(parts)]
@@ -36,13 +37,13 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
 
     # Two dozen ratings take less time to analyse than to send to a worker.
     @markup
-    def live() -> TagChild:
+    def live() -> Content:
         return playground(sliders())
 
     @markup
-    def marks() -> TagChild:
+    def marks() -> Content:
         return teachers()
 
     @markup
-    def intervals() -> TagChild:
+    def intervals() -> Content:
         return two_intervals()

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from htmltools import Tag, TagAttrs, tags
+from markupsafe import Markup
 
 from icc_app.export.controls import button, calls
+from icc_app.export.elements import Attributes, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.reports import figures, numbers
 from icc_app.reports.icc_figures import bands_figure
@@ -41,7 +42,7 @@ _SCENES = {
 }
 
 
-def playground(sliders: Sliders) -> Tag:
+def playground(sliders: Sliders) -> Markup:
     example = made_to_order(*map(sliders.position, _RANGES))
     figure = Figure(
         "Twelve knees, measured twice",
@@ -65,9 +66,9 @@ def playground(sliders: Sliders) -> Tag:
     )
 
 
-def _slider(name: str, value: int) -> Tag:
+def _slider(name: str, value: int) -> Markup:
     field, (least, most) = declared(Sliders)[name], _RANGES[name]
-    spoken: TagAttrs = {"aria-label": field.label, "aria-valuetext": f"{value} degrees"}
+    spoken: Attributes = {"aria-label": field.label, "aria-valuetext": f"{value} degrees"}
     return tags.label(
         tags.span(field.label, tags.b(f"{value}°")),
         tags.input(calls("set", name), spoken, type="range", name=name, min=least, max=most, value=value),
@@ -94,7 +95,7 @@ def _lesson(example: Illustration) -> str:
     return "The noise is large beside the differences between patients, so they blur together."
 
 
-def teachers() -> Tag:
+def teachers() -> Markup:
     example = two_teachers()
     figure = Figure(
         "Five essays, two teachers",
@@ -119,7 +120,7 @@ def _pairs(scores: Floats, raters: tuple[str, str], x: str, y: str, scale: tuple
     )
 
 
-def two_intervals() -> Tag:
+def two_intervals() -> Markup:
     rows = {f"{subjects} patients": (0.8, interval_at(0.8, subjects)) for subjects in (10, 100)}
     verdicts = " ".join(
         f"With {name}: {numbers.span(interval)}, {_GUIDELINE.verdict(interval)}."

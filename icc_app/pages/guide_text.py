@@ -1,13 +1,14 @@
 """The Guide's words. Its reader has a spreadsheet and a manuscript due, and has never met a mean square."""
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 
+from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.layout import slot
 from icc_app.reports.model import Table
 
 
-def chapters() -> dict[str, list[TagChild]]:
+def chapters() -> dict[str, list[Content]]:
     return {
         "What an ICC is": _what(),
         "Agreement or consistency": _teachers(),
@@ -18,11 +19,11 @@ def chapters() -> dict[str, list[TagChild]]:
     }
 
 
-def _points(points: dict[str, TagChild]) -> Tag:
+def _points(points: dict[str, Content]) -> Markup:
     return tags.dl([tags.div(tags.dt(lead), tags.dd(text)) for lead, text in points.items()], class_="points")
 
 
-def _what() -> list[TagChild]:
+def _what() -> list[Content]:
     return [
         tags.p(
             "Two examiners measure how far twelve patients can bend a knee. Their numbers vary for two "
@@ -44,7 +45,7 @@ def _what() -> list[TagChild]:
     ]
 
 
-def _teachers() -> list[TagChild]:
+def _teachers() -> list[Content]:
     return [
         tags.p(
             "Two teachers mark the same five essays. They have nearly the same idea of which are better and "
@@ -67,7 +68,7 @@ def _teachers() -> list[TagChild]:
     ]
 
 
-def _choosing() -> list[TagChild]:
+def _choosing() -> list[Content]:
     names = Table(
         "The same forms, by their other names",
         ("Here", "What it is", "Shrout and Fleiss", "In SPSS"),
@@ -105,7 +106,7 @@ def _choosing() -> list[TagChild]:
     ]
 
 
-def _reading() -> list[TagChild]:
+def _reading() -> list[Content]:
     return [
         tags.p(
             "Koo and Li (2016) call an ICC poor below 0.50, moderate from 0.50, good from 0.75 and excellent "
@@ -137,7 +138,7 @@ def _reading() -> list[TagChild]:
     ]
 
 
-def _other_software() -> list[TagChild]:
+def _other_software() -> list[Content]:
     return [
         tags.p(
             "On a complete table, the same form gives the same ICC here as in SPSS. When two programs "
@@ -163,7 +164,7 @@ def _other_software() -> list[TagChild]:
     ]
 
 
-def _wrong_measure() -> list[TagChild]:
+def _wrong_measure() -> list[Content]:
     return [
         tags.p("An ICC suits numeric scores from subjects who differ. Other questions have better tools."),
         _points(

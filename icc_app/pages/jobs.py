@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, Generic, Literal, TypeVar
 
-from htmltools import TagChild, tags
 from shiny import reactive
 from shiny.session import require_active_session
 from shiny.types import SilentException
 
 from icc_app.export.controls import button, calls
+from icc_app.export.elements import Content, tags
 from icc_app.hosting import memory, workers
 from icc_app.pages.layout import markup
-from icc_app.pages.state import handles
+from icc_app.pages.state import handles, variable
 from icc_core.messages import InputError
 
 Result = TypeVar("Result")
@@ -28,12 +28,12 @@ class Job(Generic[Result]):
 
     def __init__(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> None:
         self.label = label
-        self.status = reactive.value[Status]("idle")
-        self.error = reactive.value(InputError())
-        self.progress = reactive.value[tuple[float, str] | None](None)
-        self.result = reactive.value[Result | None](None)
+        self.status: reactive.Value[Status] = variable("idle")
+        self.error = variable(InputError())
+        self.progress: reactive.Value[tuple[float, str] | None] = variable(None)
+        self.result: reactive.Value[Result | None] = variable(None)
         self.finished_call: Any = None
-        self._attempts = reactive.value(0)
+        self._attempts = variable(0)
         self._task: asyncio.Task[None] | None = None
         self._ticker: asyncio.Task[None] | None = None
         self._session = require_active_session(None)
@@ -116,7 +116,7 @@ class Jobs:
             self._jobs[index].retry()
 
         @markup
-        def status() -> TagChild:
+        def status() -> Content:
             lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
             return tags.div(lines, {"data-busy": str(self.busy()).lower()})
 
@@ -134,7 +134,7 @@ class Jobs:
         return any(job.status() in ("failed", "cancelled") for job in self._jobs[: self._jobs.index(later)])
 
 
-def _status_line(index: int, job: Job[Any]) -> TagChild:
+def _status_line(index: int, job: Job[Any]) -> Content:
     again = button("Try again", calls("retry", index))
     match job.status():
         case "running":

@@ -2,46 +2,47 @@
 
 from collections.abc import Mapping
 
-from htmltools import Tag, TagAttrs, TagChild, TagList, tags
+from markupsafe import Markup
 from shiny.module import current_namespace, resolve_id
 from shiny.render.renderer import Renderer
 from shiny.session import require_active_session
 
 from icc_app.export.controls import button
+from icc_app.export.elements import Attributes, Content, joined, tags
 
 STEPS = {"data": "Your data", "study": "Your study", "results": "Results"}
 
 
-class markup(Renderer[TagChild]):
+class markup(Renderer[Content]):
     """Fills the `slot` of the same name. The browser patches it in place, so focus and scroll survive."""
 
     def _auto_register(self) -> None:
         # Steps out of view are kept ready, since the browser switches them without asking.
         require_active_session(None).output(suspend_when_hidden=False)(self)
 
-    async def transform(self, value: TagChild) -> str:
-        return str(TagList(value))
+    async def transform(self, value: Content) -> str:
+        return joined(value)
 
 
-def slot(name: str, class_: str = "") -> Tag:
+def slot(name: str, class_: str = "") -> Markup:
     return tags.div(id=resolve_id(name), class_=f"slot {class_}")
 
 
-def module_root(*children: TagChild, namespace: str = "") -> Tag:
+def module_root(*children: Content, namespace: str = "") -> Markup:
     """Sends the calls of the elements inside to a module's handlers: by default the current one's."""
     return tags.div({"data-module": namespace or current_namespace()}, *children)
 
 
-def shows(group: str, key: str) -> TagAttrs:
+def shows(group: str, key: str) -> Attributes:
     """Attributes for a button that brings a `panel` into view."""
     return {"data-show": key, "data-group": group}
 
 
-def panel(group: str, key: str, *children: TagChild) -> Tag:
+def panel(group: str, key: str, *children: Content) -> Markup:
     return tags.div({"data-panel": key, "data-group": group}, *children, tabindex="-1", hidden=True)
 
 
-def tabs(group: str, label: str, contents: Mapping[str, TagChild]) -> Tag:
+def tabs(group: str, label: str, contents: Mapping[str, Content]) -> Markup:
     bar = [button(title, shows(group, title), kind="tab") for title in contents]
     return tags.div(
         tags.div(bar, {"aria-label": label}, role="group", class_="tabs"),
@@ -49,19 +50,19 @@ def tabs(group: str, label: str, contents: Mapping[str, TagChild]) -> Tag:
     )
 
 
-def page_heading(title: str, purpose: str) -> Tag:
+def page_heading(title: str, purpose: str) -> Markup:
     return tags.div(tags.h1(title), tags.p(purpose), class_="page-heading")
 
 
-def card(*children: TagChild, title: str = "", class_: str = "") -> Tag:
+def card(*children: Content, title: str = "", class_: str = "") -> Markup:
     return tags.div(tags.h2(title) if title else None, *children, class_=f"card-box {class_}")
 
 
-def go_to(step: str, label: str = "", kind: str = "primary") -> Tag:
+def go_to(step: str, label: str = "", kind: str = "primary") -> Markup:
     return button(label or f"Next: {STEPS[step].lower()}", shows("step", step), kind=kind)
 
 
-def three_steps(data: TagChild, study: TagChild, results: TagChild) -> Tag:
+def three_steps(data: Content, study: Content, results: Content) -> Markup:
     """Your data, Your study, Results: always in view and always reversible."""
     bar = [
         tags.li(button([tags.span(number, class_="step-number"), label], shows("step", key), kind="step"))
@@ -78,6 +79,6 @@ def three_steps(data: TagChild, study: TagChild, results: TagChild) -> Tag:
     )
 
 
-def one_step(*children: TagChild) -> Tag:
+def one_step(*children: Content) -> Markup:
     """The frame of a page that reads no file."""
     return module_root(tags.div(slot("status"), class_="step-bar"), *children)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
 from icc_app.assets import asset_link
 from icc_app.export.controls import button, calls, controls
+from icc_app.export.elements import Content, tags
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, one_step, page_heading, slot
 from icc_app.pages.results import results_server, results_ui
@@ -21,7 +22,7 @@ _GOALS = {"lower": "That the ICC is high enough", "width": "The ICC, to a set pr
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     return tags.div(
         tags.link(rel="stylesheet", href=asset_link("plan.css")),
         page_heading(
@@ -48,7 +49,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     results_server(Jobs(), describe_report)
 
     @markup
-    def questions() -> TagChild:
+    def questions() -> Content:
         now = settings()
         goals = [
             button(
@@ -60,7 +61,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
             for goal, label in _GOALS.items()
         ]
 
-        def question(text: str, *names: str, options: TagChild = None) -> Tag:
+        def question(text: str, *names: str, options: Content = None) -> Markup:
             return tags.section(tags.h2(text), options, controls(Controls(now, names)))
 
         return [

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 
 from icc_app.export.controls import button, calls, labelled, select
+from icc_app.export.elements import Content, tags
 from icc_app.pages.layout import card
 from icc_core.messages import counted
 from icc_core.tables.options import IGNORE, ReadOptions, Role
@@ -17,7 +18,7 @@ MOST_COLUMNS_SHOWN = 120
 
 def reading_view(
     reading: Reading[Any], name: str, options: ReadOptions, roles: Sequence[Role], optional: bool
-) -> Tag:
+) -> Markup:
     ready = reading.data is not None
     heading = tags.div(
         tags.div(
@@ -43,7 +44,7 @@ def reading_view(
     )
 
 
-def _question(question: Question) -> Tag:
+def _question(question: Question) -> Markup:
     answers = [button(answer.label, calls("answer", asdict(answer.options))) for answer in question.answers]
     values = tags.form(
         calls("fill", "levels"),
@@ -62,7 +63,7 @@ def _question(question: Question) -> Tag:
     )
 
 
-def _problems(problems: Sequence[CellProblem], unlisted: int) -> Tag:
+def _problems(problems: Sequence[CellProblem], unlisted: int) -> Markup:
     def blanking(cells: Sequence[CellProblem]) -> Any:
         return calls("fill", "corrections", {cell.address: "" for cell in cells})
 
@@ -98,7 +99,7 @@ def _problems(problems: Sequence[CellProblem], unlisted: int) -> Tag:
     )
 
 
-def _grid(reading: Reading[Any], roles: Sequence[Role]) -> TagChild:
+def _grid(reading: Reading[Any], roles: Sequence[Role]) -> Content:
     columns = reading.columns[:MOST_COLUMNS_SHOWN]
     choices = {**{role.name: role.label for role in roles}, IGNORE: "Left out"}
     tints = {role.name: f"role-{index % 6}" for index, role in enumerate(roles)} | {IGNORE: "left-out"}
@@ -115,7 +116,7 @@ def _grid(reading: Reading[Any], roles: Sequence[Role]) -> TagChild:
         for column in columns
     ]
 
-    def row(line: PreviewRow) -> Tag:
+    def row(line: PreviewRow) -> Markup:
         cells = [
             tags.td(text, class_=tints[one.role]) for one, text in zip(columns, line.cells, strict=False)
         ]
@@ -140,11 +141,11 @@ def _grid(reading: Reading[Any], roles: Sequence[Role]) -> TagChild:
     ]
 
 
-def _options(reading: Reading[Any], options: ReadOptions) -> Tag:
+def _options(reading: Reading[Any], options: ReadOptions) -> Markup:
     def sets(name: str) -> Any:
         return {**calls("option", name), "name": name}
 
-    def lines(name: str) -> Tag:
+    def lines(name: str) -> Markup:
         return tags.textarea("\n".join(getattr(options, name)), sets(name), rows=2)
 
     sheets = select({name: name for name in reading.sheets}, reading.sheet, sets("sheet"))

@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
 from icc_app.export.controls import controls
+from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
@@ -50,7 +51,7 @@ _WORDING = ("instrument", "score_unit", "subject_noun", "rater_noun")
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     study = [
         card(
             slot("questions"),
@@ -95,21 +96,21 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     results_server(jobs, describe_report, [data])
 
     @markup
-    def questions() -> TagChild:
+    def questions() -> Content:
         fitted = analysis.result()
         return wizard(answers(), fitted.examined.fit if fitted else None)
 
     @markup
-    def expert() -> TagChild:
+    def expert() -> Content:
         one_way = {"type": {"agreement": "Absolute agreement"}} if answers().model == "one-way" else {}
         return controls(Controls(answers(), _EXPERT, one_way))
 
     @markup
-    def wording() -> TagChild:
+    def wording() -> Content:
         return controls(Controls(settings.only(*_WORDING), _WORDING))
 
     @markup
-    def design() -> TagChild:
+    def design() -> Content:
         fitted = analysis.result()
         if fitted is None or not fitted.examined.fit.design.raters:
             return None

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from htmltools import HTML, Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import reactive
 from shiny.session import require_active_session
 
 from icc_app.export.controls import button, calls
+from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.data_step import DataStep
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, go_to, markup, slot, tabs
-from icc_app.pages.state import handles
+from icc_app.pages.state import handles, variable
 from icc_app.pages.uploads import send_download
 from icc_app.reports.model import Headline, Report
 
@@ -40,11 +41,11 @@ class _Rendering:
         return str(_report_view(report)), str(tags.div(glance))
 
 
-def results_ui() -> Tag:
+def results_ui() -> Markup:
     return slot("results", "results")
 
 
-def glance_ui() -> Tag:
+def glance_ui() -> Markup:
     """The worked example's answer, for the first screen."""
     return slot("glance", "glance")
 
@@ -55,27 +56,27 @@ def results_server(
     """`describe` returns a picklable call that builds the Report. Add the page's other jobs first."""
     session = require_active_session(None)
     job = jobs.add("Writing the report", lambda: (build := describe()) and _Rendering(build))
-    wanted = reactive.value[Callable[[], tuple[str, bytes]] | None](None)
+    wanted: reactive.Value[Callable[[], tuple[str, bytes]] | None] = variable(None)
     export = jobs.add("Preparing the download", wanted)
     pictures: dict[str, bytes] = {}
 
     @markup
-    def results() -> TagChild:
+    def results() -> Content:
         shown = job.result()
         if shown is None or job.status() in ("failed", "cancelled"):
             return card(tags.p("The result will appear here.", class_="quiet"))
         outdated = jobs.stuck_before(job) or any(file.waiting() for file in files)
         back = go_to("data", "Go to your data", "plain") if files else None
         warning = tags.div(tags.p(_OUTDATED), back, class_="callout warning")
-        return [tags.div(warning if outdated else None), HTML(shown[0])]
+        return [tags.div(warning if outdated else None), Markup(shown[0])]
 
     @markup
-    def glance() -> TagChild:
+    def glance() -> Content:
         shown = job.result()
         if not (shown and files and files[0].is_example()):
             return None
         full = go_to("results", "See the full result", "plain")
-        return card(HTML(shown[1]), full, title="A worked example")
+        return card(Markup(shown[1]), full, title="A worked example")
 
     @handles("picture")
     def picture(title: str, encoded: str) -> None:
@@ -95,7 +96,7 @@ def results_server(
             export.result.set(None)
 
 
-def _report_view(report: Report) -> Tag:
+def _report_view(report: Report) -> Markup:
     singles = [
         button(sheet.csv_label, calls("export", "csv", index))
         for index, sheet in enumerate(report.sheets)

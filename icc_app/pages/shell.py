@@ -1,13 +1,15 @@
 """The app: a header, and one page in view. A page's server starts when the page is first opened."""
 
+import re
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from htmltools import HTML, Tag, tags
+from markupsafe import Markup
 from shiny import App, Inputs, Outputs, Session, ui
 
 from icc_app.assets import WWW, asset_link, plotly_script
+from icc_app.export.elements import tags
 from icc_app.pages.state import handles, recalling
 from icc_core.version import __version__
 
@@ -24,20 +26,6 @@ _SHINY_GOES_HERE = "<!-- shiny -->"
 
 
 def create_app() -> App:
-    from importlib.util import find_spec
-
-    for group in (MAIN_PAGES, FURTHER_PAGES):
-        for name in list(group):
-            try:
-                import_module(f"{__package__}.{name}").page_ui(name)
-            except Exception:
-                if name == "reliability":
-                    raise
-                if find_spec(f"{__package__}.{name}"):
-                    import traceback
-
-                    traceback.print_exc()
-                del group[name]
     pages = {name: import_module(f"{__package__}.{name}") for name in MAIN_PAGES | FURTHER_PAGES}
 
     def server(_input: Inputs, _output: Outputs, session: Session) -> None:
@@ -56,18 +44,19 @@ def create_app() -> App:
     ]
     document = ui.page_html(_frame(bodies), deps_replace_pattern=_SHINY_GOES_HERE)
     app = App(document, server, static_assets={"/www": WWW, "/plotly.min.js": plotly_script()})
-    app.sanitize_errors = True
+    # Shiny's one inline script turns on its own spinners, and the content security policy forbids it.
+    app.ui["html"] = re.sub("<script>.*?</script>", "", app.ui["html"])  # type: ignore[index]
     app.sanitize_error_msg = "Something went wrong on the server. Your data and answers are unchanged."
     return app
 
 
-def _frame(bodies: list[Tag]) -> str:
-    def links(pages: Mapping[str, str]) -> Tag:
+def _frame(bodies: list[Markup]) -> str:
+    def links(pages: Mapping[str, str]) -> Markup:
         return tags.ul([tags.li(tags.a(label, href=f"#{name}")) for name, label in pages.items()])
 
     head = tags.head(
         tags.meta(charset="utf-8"),
-        HTML(_SHINY_GOES_HERE),
+        Markup(_SHINY_GOES_HERE),
         tags.title("Intraclass"),
         tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
         tags.link(rel="icon", href=asset_link("icon.svg")),

@@ -21,6 +21,11 @@ _browser_memory: ContextVar[Mapping[str, Any]] = ContextVar("browser_memory")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
+def variable(start: Value) -> reactive.Value[Value]:
+    """A reactive value. Unless it is given a name, Shiny reads the whole call stack's source to find one."""
+    return reactive.Value(start, name="variable")
+
+
 @contextmanager
 def recalling(memory: Mapping[str, Any]) -> Iterator[None]:
     """While a page starts, let `recall` see what the browser kept from before."""
@@ -72,7 +77,7 @@ class PageSettings(Generic[Settings]):
         self._kind = kind
         self._fields = declared(kind)
         start = recall("settings", kind) or kind()
-        self._values = {name: reactive.value(getattr(start, name)) for name in self._fields}
+        self._values = {name: variable(getattr(start, name)) for name in self._fields}
         remember("settings", self)
         handles("change")(self.change)
         handles("set")(lambda name, value: self.change({name: value}))

@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module
 
 from icc_app.export.controls import controls
+from icc_app.export.elements import Content, tags
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, page_heading, slot, three_steps
@@ -47,7 +48,7 @@ _QUESTIONS = {
 
 
 @module.ui
-def page_ui() -> Tag:
+def page_ui() -> Markup:
     return tags.div(
         page_heading(
             "Who is changing, and how fast?",
@@ -79,11 +80,11 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
 
     results_server(jobs, describe_report, [data])
 
-    def fields(*names: str, **choices: dict[str, str]) -> Tag:
+    def fields(*names: str, **choices: dict[str, str]) -> Markup:
         return controls(Controls(settings.only(*names), names, choices))
 
     @markup
-    def groups() -> TagChild:
+    def groups() -> Content:
         loaded, chosen = data.loaded(), settings.only("reference").reference
         names = loaded.data.group.names[:MOST_GROUPS] if loaded else ()
         if len(names) < 2 and not chosen:
@@ -94,14 +95,14 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         return fields("reference", "min_visits", "confidence", reference=offered)
 
     @markup
-    def times() -> TagChild:
+    def times() -> Content:
         return fields("origin", "time_unit")
 
     @markup
-    def watch() -> TagChild:
+    def watch() -> Content:
         # A mistyped schedule hides the report and the box in it, so it can be mended here too.
         return fields("direction", "percentile", "schedule")
 
     @markup
-    def wording() -> TagChild:
+    def wording() -> Content:
         return fields("measure", "value_unit", "subject_noun")

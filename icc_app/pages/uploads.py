@@ -4,19 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from htmltools import Tag, tags
+from markupsafe import Markup
 from shiny import reactive, ui
 from shiny.module import ResolvedId
 from shiny.session import Session, require_active_session
 from starlette.responses import Response
 
+from icc_app.export.elements import tags
 from icc_app.hosting import memory
 from icc_app.hosting.config import current
 from icc_core.messages import InputError
 from icc_core.tables.source import Source
 
 
-def drop_zone(prompt: str, namespace: ResolvedId) -> Tag:
+def drop_zone(prompt: str, namespace: ResolvedId) -> Markup:
     """Shiny binds any file input, and takes its progress bar from the id."""
     limit = current().max_upload_bytes
     return tags.div(

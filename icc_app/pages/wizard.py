@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from htmltools import Tag, TagChild, tags
+from markupsafe import Markup
 
 from icc_app.export.controls import button, calls
+from icc_app.export.elements import Content, tags
 from icc_app.pages.layout import go_to, panel, shows
 from icc_app.reports.reliability.settings import ReliabilitySettings
 from icc_app.reports.reliability.words import (
@@ -38,7 +39,7 @@ class _Question:
     options: Sequence[_Option]
 
 
-def wizard(settings: ReliabilitySettings, fit: IccFit | None) -> Tag:
+def wizard(settings: ReliabilitySettings, fit: IccFit | None) -> Markup:
     words = Words.of(settings, fit.design if fit else None)
     questions = _questions(settings, words, fit)
 
@@ -83,7 +84,7 @@ def wizard(settings: ReliabilitySettings, fit: IccFit | None) -> Tag:
     )
 
 
-def _option(option: _Option, chosen: bool, following: str) -> Tag:
+def _option(option: _Option, chosen: bool, following: str) -> Markup:
     content = [
         tags.span(option.label),
         tags.small(option.example),
@@ -233,7 +234,7 @@ def _type(words: Words) -> _Question:
     )
 
 
-def _conclusion(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> TagChild:
+def _conclusion(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> Content:
     if fit is None:
         return tags.p("The form will be named once your data are in.")
     choice = settings.choice(fit)
