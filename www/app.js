@@ -51,7 +51,7 @@ const Intraclass = (() => {
       for (const panel of panels) panel.hidden = panel !== shown;
       current.set(group, shown);
     }
-    for (const button of document.querySelectorAll(".tab, .step, .crumb"))
+    for (const button of document.querySelectorAll(":is(.tab, .step, .crumb)[data-show]"))
       button.ariaCurrent = button.dataset.show === current.get(groupOf(button))?.dataset.panel ? "true" : null;
     return current;
   }

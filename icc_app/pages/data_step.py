@@ -75,9 +75,17 @@ class _Request:
     options: ReadOptions
     example: int | None = None
 
+    @property
+    def first_options(self) -> ReadOptions:
+        return ReadOptions() if self.example is None else self.kind.examples[self.example].options
+
     def __call__(self) -> tuple[Reading[Any], str]:
         reading = self.kind.read(self.source, self.options)
-        view = reading_view(reading, self.source.name, self.options, self.kind.roles, self.kind.optional)
+        buttons = [
+            button("Undo my changes", calls("reset")) if self.options != self.first_options else None,
+            button("Remove", calls("remove")) if self.kind.optional else None,
+        ]
+        view = reading_view(reading, self.source.name, self.options, self.kind.roles, buttons)
         return reading, str(view)
 
 
@@ -156,7 +164,7 @@ class DataStep(Generic[Data]):
             "template": self._send_template,
             "save": self._send_source,
             "remove": self._remove,
-            "reset": lambda: self._revise(lambda _: ReadOptions()),
+            "reset": lambda: self._revise(lambda _: self._job.finished_call.first_options),
             "answer": self._answer,
             "fill": lambda name, entries: self._answer({name: entries}),
             "option": self._set_option,

@@ -106,6 +106,7 @@ class Jobs:
 
     def __init__(self) -> None:
         self._jobs: list[Job[Any]] = []
+        self._feeding: list[Job[Any]] = []
 
         @handles("cancel")
         def cancel(index: int) -> None:
@@ -118,20 +119,27 @@ class Jobs:
         @markup
         def status() -> Content:
             lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
-            return tags.div(lines, {"data-busy": str(self.busy()).lower()})
+            return tags.div(
+                lines, {"data-busy": _any_running(self._jobs), "data-updating": _any_running(self._feeding)}
+            )
 
-    def add(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> Job[Result]:
-        """`label` is shown while it runs: "Fitting the model"."""
+    def add(
+        self, label: str, describe: Callable[[], Callable[[], Result] | None], aside: bool = False
+    ) -> Job[Result]:
+        """`label` is shown while it runs. The results in view stay true, whatever befalls an `aside` job."""
         job = Job(label, describe)
         self._jobs.append(job)
+        if not aside:
+            self._feeding.append(job)
         return job
 
-    def busy(self) -> bool:
-        return any(job.status() == "running" for job in self._jobs)
+    def stuck(self) -> bool:
+        """Whether work failed or was cancelled, so that the results in view are an older analysis."""
+        return any(job.status() in ("failed", "cancelled") for job in self._feeding)
 
-    def stuck_before(self, later: Job[Any]) -> bool:
-        """Whether earlier work failed or was cancelled, so that the later job shows an older analysis."""
-        return any(job.status() in ("failed", "cancelled") for job in self._jobs[: self._jobs.index(later)])
+
+def _any_running(jobs: list[Job[Any]]) -> str:
+    return str(any(job.status() == "running" for job in jobs)).lower()
 
 
 def _status_line(index: int, job: Job[Any]) -> Content:

@@ -114,7 +114,6 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         return partial(mixture_report, ready, fresh, shown)
 
     results_server(jobs, describe_report, [data])
-    fits.add_slow_job()
 
     def options_and_start() -> Content:
         picked = fits.picked()

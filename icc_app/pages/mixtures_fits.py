@@ -32,20 +32,17 @@ class Fits:
     def __init__(
         self, jobs: Jobs, settings: PageSettings[MixtureSettings], prepared: Callable[[], Prepared | None]
     ) -> None:
-        self._jobs, self._settings, self._prepared = jobs, settings, prepared
+        self._settings, self._prepared = settings, prepared
         self._kept: reactive.Value[dict[str, tuple[_Request, Fit]]] = variable({})
         self._started: reactive.Value[_Request | None] = variable(None)
-        self._slow: Job[Fit] | None = None
-        self._add("Fitting the model", self._quick_request)
+        self._keep_fits(jobs.add("Fitting the model", self._quick_request))
+        self._slow = jobs.add("Running BKMR", self._started, aside=True)
+        self._keep_fits(self._slow)
 
         @reactive.effect
         def stop_outdated_run() -> None:
             if self._started() and (self._started() != self._request(SLOW) or SLOW in self.fresh()):
                 self._started.set(None)
-
-    def add_slow_job(self) -> None:
-        """Call it after the report's job is added: cancelling this one leaves the report up to date."""
-        self._slow = self._add("Running BKMR", self._started)
 
     def picked(self) -> str:
         return (self._settings.only("methods").methods or MixtureSettings.methods)[-1]
@@ -56,7 +53,7 @@ class Fits:
         }
 
     def slow_is_running(self) -> bool:
-        return self._slow is not None and self._slow.status() == "running"
+        return self._slow.status() == "running"
 
     def start_slow(self) -> None:
         with reactive.isolate():
@@ -70,13 +67,9 @@ class Fits:
     def _quick_request(self) -> _Request | None:
         return None if self.picked() in (SLOW, *self.fresh()) else self._request(self.picked())
 
-    def _add(self, label: str, describe: Callable[[], _Request | None]) -> Job[Fit]:
-        job = self._jobs.add(label, describe)
-
+    def _keep_fits(self, job: Job[Fit]) -> None:
         @reactive.effect(priority=1)
         @reactive.event(job.result)
         def keep() -> None:
             if (fit := job.result()) is not None:
                 self._kept.set({**self._kept(), job.finished_call.method: (job.finished_call, fit)})
-
-        return job

@@ -17,7 +17,7 @@ MOST_COLUMNS_SHOWN = 120
 
 
 def reading_view(
-    reading: Reading[Any], name: str, options: ReadOptions, roles: Sequence[Role], optional: bool
+    reading: Reading[Any], name: str, options: ReadOptions, roles: Sequence[Role], buttons: Content
 ) -> Markup:
     ready = reading.data is not None
     heading = tags.div(
@@ -27,8 +27,7 @@ def reading_view(
             class_=f"understood {'ready' if ready else 'waiting'}",
             role="status",
         ),
-        button("Undo my changes", calls("reset")) if options != ReadOptions() else None,
-        button("Remove", calls("remove")) if optional else None,
+        buttons,
         class_="bar",
     )
     return card(

@@ -53,11 +53,11 @@ def glance_ui() -> Markup:
 def results_server(
     jobs: Jobs, describe: Callable[[], Callable[[], Report] | None], files: Sequence[DataStep[Any]] = ()
 ) -> None:
-    """`describe` returns a picklable call that builds the Report. Add the page's other jobs first."""
+    """`describe` returns a picklable call that builds the Report."""
     session = require_active_session(None)
     job = jobs.add("Writing the report", lambda: (build := describe()) and _Rendering(build))
     wanted: reactive.Value[Callable[[], tuple[str, bytes]] | None] = variable(None)
-    export = jobs.add("Preparing the download", wanted)
+    export = jobs.add("Preparing the download", wanted, aside=True)
     pictures: dict[str, bytes] = {}
 
     @markup
@@ -65,7 +65,7 @@ def results_server(
         shown = job.result()
         if shown is None or job.status() in ("failed", "cancelled"):
             return card(tags.p("The result will appear here.", class_="quiet"))
-        outdated = jobs.stuck_before(job) or any(file.waiting() for file in files)
+        outdated = jobs.stuck() or any(file.waiting() for file in files)
         back = go_to("data", "Go to your data", "plain") if files else None
         warning = tags.div(tags.p(_OUTDATED), back, class_="callout warning")
         return [tags.div(warning if outdated else None), Markup(shown[0])]
