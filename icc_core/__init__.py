@@ -9,6 +9,8 @@ from icc_core.version import __version__
 _HOMES = {
     "icc": "reliability.analysis",
     "biomarker_icc": "biomarkers.analysis",
+    "fit_trends": "trends.analysis",
+    "analyse_mixture": "mixtures.analysis",
     "feature_icc": "features.analysis",
 }
 

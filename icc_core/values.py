@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_core.messages import InputError
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
@@ -17,6 +19,13 @@ class Interval(NamedTuple):
 
     low: float
     high: float
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0.5 <= confidence <= 0.999:
+        raise InputError(
+            f"The confidence level must be from 0.5 to 0.999 (0.95 for 95%), not {confidence:g}."
+        )
 
 
 def plain(value: Any) -> Any:

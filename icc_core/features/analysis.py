@@ -10,7 +10,7 @@ from icc_core.features.one_way import PER_FEATURE, PER_GROUP, one_way, replicate
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.ratings import Factor
-from icc_core.values import Floats, plain
+from icc_core.values import Floats, check_confidence, plain
 
 Form = Literal["one-way", "agreement", "consistency"]
 
@@ -134,8 +134,7 @@ def why_not_crossed(group: Factor, replicate: Factor) -> str:
 def _check(values: Floats, group: Factor, form: str, confidence: float) -> None:
     if form not in get_args(Form):
         raise InputError(f"The form must be one of {', '.join(get_args(Form))}, not {form!r}.")
-    if not 0.5 <= confidence <= 0.999:
-        raise InputError(f"The confidence level must be from 0.5 to 0.999, not {confidence:g}.")
+    check_confidence(confidence)
     if len(group.names) < 2:
         raise InputError("All samples are in one group. An ICC needs at least two groups to tell apart.")
     if len(group.names) == len(values):

@@ -20,7 +20,7 @@ from icc_core.reliability.measurement import MDC95, coefficient_of_variation, me
 from icc_core.reliability.models import FittedModel, fit_models
 from icc_core.reliability.result import Form, IccFit, IccResult
 from icc_core.tables.ratings import Ratings
-from icc_core.values import Interval
+from icc_core.values import Interval, check_confidence
 from icc_core.variance.strata import Components
 
 
@@ -121,10 +121,7 @@ def model_forms(model: FittedModel, ratings: Ratings, confidence: float, null: f
 
 
 def _check_settings(confidence: float, null: float) -> None:
-    if not 0.5 <= confidence <= 0.999:
-        raise InputError(
-            f"The confidence level must be from 0.5 to 0.999 (0.95 for 95%), not {confidence:g}."
-        )
+    check_confidence(confidence)
     if not 0 <= null < 1:
         raise InputError(f"The null value must be at least 0 and below 1, not {null:g}.")
 

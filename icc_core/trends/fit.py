@@ -11,7 +11,7 @@ from icc_core.trends.estimates import Estimate, FTest, difference, equality_test
 from icc_core.trends.groups import GroupTrend, fit_group
 from icc_core.trends.lines import Lines, fit_lines
 from icc_core.trends.visits import MOST_GROUPS, Origin, Visits
-from icc_core.values import Floats
+from icc_core.values import Floats, check_confidence
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,7 @@ def _contrast(estimates: list[Estimate], confidence: float) -> Contrast:
 
 
 def _check(data: Visits, min_visits: int, origin: Origin | None, confidence: float) -> None:
-    if not 0.5 <= confidence <= 0.999:
-        raise InputError(
-            f"The confidence level must be from 0.5 to 0.999 (0.95 for 95%), not {confidence:g}."
-        )
+    check_confidence(confidence)
     if not 1 <= min_visits <= data.counts.max():
         raise InputError(
             f"The minimum number of visits must be from 1 to {data.counts.max()}, the most that any subject "

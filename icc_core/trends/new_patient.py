@@ -55,8 +55,7 @@ def read_patient(lines: Sequence[str], options: ReadOptions) -> Visits:
         text = "\n".join(_BEFORE_VALUE.sub("\t", line, count=1) for line in text.splitlines())
     # A first visit such as "1 2" would otherwise pass for numbered headings.
     options = replace(options, header_rows=0) if text[0].isdigit() else options
-    declared = "sep=\t\n" * ("\t" in text)
-    source = Source("new patient", (declared + text).encode(errors="replace"))
+    source = Source("new patient", text.encode(errors="replace"))
     reading = build_reading(open_table(source, options), _propose, _extract)
     if reading.data is None:
         raise InputError(f"The new patient's visits were not read. {_obstacle(reading)}")

@@ -4,7 +4,7 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.features.settings import VALUES
 from icc_app.reports.features.view import View, cv_text
 from icc_app.reports.model import Block, Figure, PlotSpec, Prose, Section, Table
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.features.comparison import TIES, Comparison
 from icc_core.features.summary import Spread
 from icc_core.messages import counted, listed

@@ -9,14 +9,11 @@ from icc_app.reports.features.comparison import verdict
 from icc_app.reports.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
 from icc_app.reports.model import Block, Copyable, Section, Table
 from icc_app.reports.record import SOFTWARE
+from icc_app.reports.wording import MCGRAW_WONG
 from icc_core.features.notes import filter_rule
 from icc_core.features.summary import band_counts
 from icc_core.messages import counted, listed
 
-_MCGRAW_WONG = (
-    "McGraw KO, Wong SP. Forming inferences about some intraclass correlation coefficients. "
-    "Psychol Methods. 1996;1(1):30-46."
-)
 _ANDERS_HUBER = (
     "Anders S, Huber W. Differential expression analysis for sequence count data. "
     "Genome Biol. 2010;11(10):R106."
@@ -35,7 +32,7 @@ _MODELS = {
 
 
 def manuscript_section(view: View) -> Section:
-    references = [_MCGRAW_WONG, GUIDELINE.citation, *[_ANDERS_HUBER] * (view.study.values == "counts")]
+    references = [MCGRAW_WONG, GUIDELINE.citation, *[_ANDERS_HUBER] * (view.study.values == "counts")]
     blocks: list[Block] = [
         Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
         _bands(view),

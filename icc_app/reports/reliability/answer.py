@@ -4,7 +4,8 @@ from icc_app.reports import numbers
 from icc_app.reports.icc_figures import bands_figure
 from icc_app.reports.model import Action, Block, Callout, Figure, Headline
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital, form_in_words
+from icc_app.reports.reliability.words import form_in_words
+from icc_app.reports.wording import capital
 from icc_core.messages import Note
 from icc_core.reliability.checks import LOG_SCALE_MAY_HELP
 from icc_core.reliability.forms import INTRA

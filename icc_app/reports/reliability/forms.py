@@ -6,7 +6,8 @@ from icc_app.reports import numbers
 from icc_app.reports.icc_figures import qq_figure
 from icc_app.reports.model import Block, Prose, Section, Table
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital, form_in_words, shrout_fleiss_name
+from icc_app.reports.reliability.words import form_in_words, shrout_fleiss_name
+from icc_app.reports.wording import capital
 from icc_core.reliability.choice import TEN_FORMS
 from icc_core.reliability.forms import INTRA
 from icc_core.reliability.result import Form

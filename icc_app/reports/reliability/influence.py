@@ -5,7 +5,7 @@ import math
 from icc_app.reports import numbers
 from icc_app.reports.model import Block, Prose, Section, Table
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.reliability.influence import MOST_RATERS_LEFT_OUT, MOST_RATERS_PAIRED, Disagreement
 
 NOTABLE_GAIN = 0.05

@@ -6,14 +6,11 @@ from icc_app.reports.record import SOFTWARE
 from icc_app.reports.reliability.answer import few_raters_caution
 from icc_app.reports.reliability.settings import TYPES
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital, design_sentence, shrout_fleiss_name
+from icc_app.reports.reliability.words import design_sentence, shrout_fleiss_name
+from icc_app.reports.wording import MCGRAW_WONG, capital
 from icc_core.messages import counted, listed
 from icc_core.reliability.forms import INTRA
 
-_MCGRAW_WONG = (
-    "McGraw KO, Wong SP. Forming inferences about some intraclass correlation coefficients. "
-    "Psychol Methods. 1996;1(1):30-46."
-)
 _SHROUT_FLEISS = (
     "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
     "Psychol Bull. 1979;86(2):420-428."
@@ -31,7 +28,7 @@ _EFFECTS = {
 
 
 def manuscript_section(view: View) -> Section:
-    references = [_MCGRAW_WONG, view.guideline.citation]
+    references = [MCGRAW_WONG, view.guideline.citation]
     references += [_SHROUT_FLEISS] * bool(_other_name(view)) + [_TEN_HOVE] * (view.design.q > 0)
     blocks: list[Block] = [
         Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),

@@ -6,7 +6,7 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.model import Block, Fact, Facts, Figure, PlotSpec, Prose, Section
 from icc_app.reports.plan import plan_action
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.messages import counted
 from icc_core.reliability.projection import projected_icc, raters_needed
 from icc_core.reliability.scores import lognormal_cv

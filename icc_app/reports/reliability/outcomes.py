@@ -6,7 +6,7 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.icc_figures import bands_figure
 from icc_app.reports.model import Block, Figure, Table
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.messages import InputError
 from icc_core.reliability.result import IccResult
 from icc_core.reliability.study import Outcome

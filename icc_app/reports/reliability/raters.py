@@ -3,7 +3,7 @@
 from icc_app.reports import figures, numbers
 from icc_app.reports.model import Block, Controls, Figure, PlotSpec, Prose, Section, Table
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.messages import InputError, listed
 from icc_core.reliability.bland_altman import BlandAltman, bland_altman, closest_partner
 from icc_core.reliability.offsets import MOST_RATERS_COMPARED

@@ -16,7 +16,7 @@ from icc_app.reports.reliability.raters import raters_section
 from icc_app.reports.reliability.settings import ReliabilitySettings
 from icc_app.reports.reliability.variance import variance_section
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import capital
+from icc_app.reports.wording import capital
 from icc_core.messages import counted
 from icc_core.reliability.study import Examination, Outcome, examine, find_outcome, fit_outcomes
 from icc_core.tables.ratings import Ratings

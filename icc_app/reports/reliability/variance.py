@@ -6,7 +6,8 @@ from icc_app.reports import figures, numbers
 from icc_app.reports.icc_figures import share_figure
 from icc_app.reports.model import Block, Figure, PlotSpec, Section, Table
 from icc_app.reports.reliability.view import View
-from icc_app.reports.reliability.words import Words, capital, design_sentence
+from icc_app.reports.reliability.words import Words, design_sentence
+from icc_app.reports.wording import capital
 from icc_core.reliability.design import as_analysed
 from icc_core.reliability.projection import variance_shares
 from icc_core.reliability.scores import subject_means

@@ -1,44 +1,16 @@
 """The study in the user's own words, and the chosen form in plain ones."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from icc_app.reports import numbers
 from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySettings, Study
-from icc_core.messages import counted
+from icc_app.reports.wording import Noun, capital
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.result import Design
 
-_IRREGULAR = {
-    "child": "children",
-    "foot": "feet",
-    "tooth": "teeth",
-    "person": "people",
-    "man": "men",
-    "woman": "women",
-}
 _KINDS = {"raters": "inter-rater", "trials": "intra-rater", "occasions": "test-retest"}
-
-
-@dataclass(frozen=True)
-class Noun:
-    one: str
-    many: str
-
-    @classmethod
-    def of(cls, text: str) -> "Noun":
-        """
-        >>> [Noun.of(text).many for text in ("patient", "child", "biopsy", "fetus", "mouse/mice")]
-        ['patients', 'children', 'biopsies', 'fetuses', 'mice']
-        """
-        one, _, many = (part.strip() for part in text.partition("/"))
-        regular = re.sub(r"(s|x|ch|sh)$", r"\1e", re.sub(r"([^aeiou])y$", r"\1ie", one)) + "s"
-        return cls(one, many or _IRREGULAR.get(one, regular))
-
-    def count(self, number: int) -> str:
-        return counted(number, self.one, self.many)
 
 
 @dataclass(frozen=True)
@@ -94,10 +66,6 @@ class Words:
                 "within": f"within {self.subject.many}",
             }[name]
         )
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def form_in_words(choice: Choice) -> str:

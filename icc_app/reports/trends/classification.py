@@ -4,11 +4,11 @@ import numpy as np
 
 from icc_app.reports import numbers
 from icc_app.reports.model import Block, Callout, Controls, Fact, Facts, Heading, Prose, Section, Table
-from icc_app.reports.reliability.words import capital
 from icc_app.reports.trends.plots import lines_figure, patient_figure
 from icc_app.reports.trends.settings import FEATURES, METHODS
 from icc_app.reports.trends.subjects import cutoff_in_words
 from icc_app.reports.trends.view import View, measured, measured_span, rule_name
+from icc_app.reports.wording import capital
 from icc_core.messages import Note
 from icc_core.trends.discriminant import Assignment, Features, Method
 from icc_core.trends.new_patient import NewPatient

@@ -130,7 +130,10 @@ def _models_table(view: View, title: str, reml: bool) -> Table:
             [NONE] * 2 if math.isnan(model.p) else [numbers.fixed(model.statistic), numbers.count(model.df)]
         )
         rows.append((MODEL_NAMES[key], numbers.count(model.parameters), *scores, *test, model_p(model)))
-    note = "Models with different mean lines cannot be compared by REML, so these two were fitted again."
+    note = (
+        "Models with different mean lines cannot be compared by REML, so these two were fitted again. "
+        "In small groups this p is too small: rely on the Wald test of the mean slopes."
+    )
     if reml:
         note = (
             "A small p says that the simpler model fits worse than the full one. A lower AIC or BIC is "

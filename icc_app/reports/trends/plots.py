@@ -7,8 +7,8 @@ import numpy as np
 from icc_app.reports import figures, numbers
 from icc_app.reports.figures import Trace
 from icc_app.reports.model import Figure, PlotSpec
-from icc_app.reports.reliability.words import capital
 from icc_app.reports.trends.view import View, rule_name
+from icc_app.reports.wording import capital
 from icc_core.trends.discriminant import Rule
 from icc_core.values import Codes, Floats
 

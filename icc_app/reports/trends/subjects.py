@@ -7,9 +7,9 @@ import numpy as np
 
 from icc_app.reports import numbers
 from icc_app.reports.model import Block, Callout, Controls, Fact, Facts, Prose, Section, Table
-from icc_app.reports.reliability.words import capital
 from icc_app.reports.trends.plots import lines_figure, patient_figure
 from icc_app.reports.trends.view import MOST_ROWS, NONE, View, amount, measured, measured_span
+from icc_app.reports.wording import capital
 from icc_core.messages import InputError, Note
 from icc_core.trends.visits import position
 from icc_core.values import Floats

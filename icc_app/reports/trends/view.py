@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from icc_app.reports import numbers
-from icc_app.reports.reliability.words import Noun, capital
 from icc_app.reports.trends.settings import FEATURES, TrendSettings
+from icc_app.reports.wording import Noun, capital
 from icc_core.messages import listed
 from icc_core.trends.comparisons import Comparison
 from icc_core.trends.discriminant import Features, Method

@@ -1,0 +1,43 @@
+"""Words that several reports share."""
+
+import re
+from dataclasses import dataclass
+
+from icc_core.messages import counted
+
+MCGRAW_WONG = (
+    "McGraw KO, Wong SP. Forming inferences about some intraclass correlation coefficients. "
+    "Psychol Methods. 1996;1(1):30-46."
+)
+
+_IRREGULAR = {
+    "child": "children",
+    "foot": "feet",
+    "tooth": "teeth",
+    "person": "people",
+    "man": "men",
+    "woman": "women",
+}
+
+
+@dataclass(frozen=True)
+class Noun:
+    one: str
+    many: str
+
+    @classmethod
+    def of(cls, text: str) -> "Noun":
+        """
+        >>> [Noun.of(text).many for text in ("patient", "child", "biopsy", "fetus", "mouse/mice")]
+        ['patients', 'children', 'biopsies', 'fetuses', 'mice']
+        """
+        one, _, many = (part.strip() for part in text.partition("/"))
+        regular = re.sub(r"(s|x|ch|sh)$", r"\1e", re.sub(r"([^aeiou])y$", r"\1ie", one)) + "s"
+        return cls(one, many or _IRREGULAR.get(one, regular))
+
+    def count(self, number: int) -> str:
+        return counted(number, self.one, self.many)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
