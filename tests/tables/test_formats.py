@@ -170,3 +170,8 @@ def test_paths(tmp_path, monkeypatch):
     for name, cause in (("", "folder"), ("b.csv", "no file"), ("a.csv", "limit")):
         with pytest.raises(InputError, match=cause):
             Source.from_path(tmp_path / name)
+
+
+def test_spaces_beside_tabs_are_part_of_the_cells():
+    content = "Mrs A Day\t70.5 µm\t71.5 µm\nMr B Low\t60.5 µm\t62.5 µm".encode()
+    assert matrix(read(content).require()[0]).tolist() == [[70.5, 71.5], [60.5, 62.5]]

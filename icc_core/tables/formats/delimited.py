@@ -60,7 +60,11 @@ def _separator(start: str) -> str:
     sample = "\n".join(islice(filter(None, (line.strip(" \n") for line in lines)), _SAMPLE_LINES))
     # Quoted text and apostrophes say nothing about the separator, and only add dialects to try.
     sample = re.sub(r'"[^"]*"|["\'~\\]', "x", sample)
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
+    # Beside tabs or semicolons, spaces are part of the cells.
+    candidates = (
+        _SEPARATORS[:-1] if sample.count("\t") + sample.count(";") > sample.count("\n") else _SEPARATORS
+    )
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     if dialect and dialect.delimiter in _SEPARATORS:
         return str(dialect.delimiter)
     return next((separator for separator in _SEPARATORS[:-1] if separator in sample), ",")
