@@ -14,6 +14,7 @@ from icc_core.tables.roles import CHOSEN, Roles
 from icc_core.tables.table import Table
 
 _MOST_COMPARED = 12
+_MOST_TRIALS = 10
 _NOT_SUBJECTS = words.RATER | words.TRIAL | words.BACKGROUND | words.OUTCOME | words.SCORE
 
 
@@ -50,6 +51,14 @@ class KeyFinder:
     def _subject(self, candidates: list[Column]) -> Column | None:
         named = [
             one for one in candidates if words.names_subjects(one.title) and self._holds_ids(one, candidates)
+        ]
+        # A column called Scan or Test numbers repeats, unless it has too many labels for that.
+        named = named or [
+            one
+            for one in candidates[:2]
+            if one.means(words.TRIAL - words.SCORE - words.OCCASION)
+            and one.can_label
+            and one.distinct > _MOST_TRIALS
         ]
         worded = [one for one in candidates if not one.is_numeric and not one.mentions(_NOT_SUBJECTS)]
         worded = [one for one in worded[:_MOST_COMPARED] if one not in named and one.distinct > 1]

@@ -62,3 +62,10 @@ def test_columns_in_different_units_are_asked_about():
     with pytest.raises(InputError, match="--accept same-unit"):
         read(frame)
     assert len(read(frame, accept=("same-unit",)).score) == 60
+
+
+@pytest.mark.parametrize("scans", [[f"Scan {at}" for at in range(30)], range(30)])
+def test_a_column_of_many_scans_names_subjects_and_not_trials(scans):
+    frame = pd.DataFrame({"Scan": np.repeat(scans, 2), "Reader": NAMES[WHO].ravel(), "Size": SCORES.ravel()})
+    design = icc(read(frame)).fit.design
+    assert (design.subjects, design.raters, design.ratings) == (30, 6, 60)
