@@ -74,7 +74,7 @@ def three_steps(data: Content, study: Content, results: Content) -> Markup:
             tags.nav(tags.ol(bar), {"aria-label": "Steps"}, class_="steps"), slot("status"), class_="step-bar"
         ),
         panel("step", "data", data, tags.div(go_to("study"), class_="onward")),
-        panel("step", "study", study, tags.div(back, go_to("results"), class_="onward")),
+        panel("step", "study", slot("unread"), study, tags.div(back, go_to("results"), class_="onward")),
         panel("step", "results", results),
     )
 

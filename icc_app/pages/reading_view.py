@@ -11,7 +11,14 @@ from icc_app.export.elements import Content, tags
 from icc_app.pages.layout import card
 from icc_core.messages import counted
 from icc_core.tables.options import IGNORE, ReadOptions, Role
-from icc_core.tables.reading import MOST_PROBLEMS_LISTED, CellProblem, PreviewRow, Question, Reading
+from icc_core.tables.reading import (
+    MOST_PROBLEMS_LISTED,
+    CellProblem,
+    ColumnRole,
+    PreviewRow,
+    Question,
+    Reading,
+)
 
 MOST_COLUMNS_SHOWN = 120
 
@@ -115,10 +122,14 @@ def _grid(reading: Reading[Any], roles: Sequence[Role]) -> Content:
         for column in columns
     ]
 
+    bad = {problem.address for problem in reading.problems}
+
+    def cell(line: PreviewRow, column: ColumnRole, text: str) -> Markup:
+        address = line.number + column.letter if reading.transposed else column.letter + line.number
+        return tags.td(text, class_="bad" if address in bad else tints[column.role])
+
     def row(line: PreviewRow) -> Markup:
-        cells = [
-            tags.td(text, class_=tints[one.role]) for one, text in zip(columns, line.cells, strict=False)
-        ]
+        cells = [cell(line, column, text) for column, text in zip(columns, line.cells, strict=False)]
         kind = "left-out" if line.left_out else "names" if line.is_header else None
         return tags.tr(
             tags.th(line.number, scope="row"), cells, tags.td(line.left_out, class_="why"), class_=kind

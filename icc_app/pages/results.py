@@ -22,6 +22,7 @@ from icc_app.reports.model import Headline, Report
 
 MOST_PICTURE_BYTES = 40_000_000
 
+_UNREAD = "Your file needs your help before it can be analysed. What you see here is from the one before."
 _OUTDATED = (
     "These are the results of the last analysis that worked, named below. "
     "Your latest file or change is not in them."
@@ -69,6 +70,13 @@ def results_server(
         back = go_to("data", "Go to your data", "plain") if files else None
         warning = tags.div(tags.p(_OUTDATED), back, class_="callout warning")
         return [tags.div(warning if outdated else None), Markup(shown[0])]
+
+    @markup
+    def unread() -> Content:
+        warning = tags.div(
+            tags.p(_UNREAD), go_to("data", "Go to your data", "plain"), class_="callout warning"
+        )
+        return warning if any(file.waiting() for file in files) else None
 
     @markup
     def glance() -> Content:
