@@ -21,7 +21,7 @@ def answer_blocks(view: View) -> list[Block]:
         value=view.icc(result.estimate),
         interval=view.limits(result.ci),
         verdict=view.guideline.verdict(result.ci),
-        sentence=" ".join(filter(None, [_meaning(view), _judgement(view)])),
+        sentence=" ".join(filter(None, [_meaning(view), _judgement(view), _within_rater(view)])),
     )
     notes = sorted(result.notes, key=lambda note: note.level != "warning")
     return [headline, _scale(view), *_log_notice(view), *(_callout(note, view) for note in notes)]
@@ -48,6 +48,15 @@ def _judgement(view: View) -> str:
         f"Reliability is {verdict} for these {raters}, and {view.guideline.verdict(view.new_raters)} "
         f"({view.limits(view.new_raters)}) for other {raters} like them. {few_raters_caution(view)}"
     ).strip()
+
+
+def _within_rater(view: View) -> str:
+    intra = view.result.fit.forms.get(INTRA)
+    if intra is None:
+        return ""
+    return (
+        f"Within one {view.words.rater.one}, the ICC is {view.icc(intra.estimate)} ({view.limits(intra.ci)})."
+    )
 
 
 def few_raters_caution(view: View) -> str:
