@@ -53,6 +53,7 @@ def describe_design(ratings: Ratings) -> Design:
         q, panels = 0.0, 1
     else:
         q, panels = _non_overlap(subject, rater, per_subject), int(panel_labels(subject, rater).max()) + 1
+    trials_as_raters = used.rater is not None and used.rater is ratings.trial
     return Design(
         subjects=n,
         raters=m,
@@ -68,7 +69,8 @@ def describe_design(ratings: Ratings) -> Design:
         balanced=balanced,
         error_df=len(subject) - n - (m - panels if m else 0),
         rated_once=int(np.sum(per_subject == 1)),
-        trials_as_raters=used.rater is not None and used.rater is ratings.trial,
+        trials_as_raters=trials_as_raters,
+        study="trials" if trials_as_raters else ratings.study,
     )
 
 
@@ -105,14 +107,15 @@ def why_one_way(design: Design) -> str:
     if design.raters == 0:
         return (
             "The data do not say who gave each rating, so a rater's leniency cannot be told apart from "
-            "error. Choose the one-way model, or add a column that names the rater."
+            "error. Only the one-way model applies, unless you add a column that names the rater."
         )
     if not design.nested:
         return (
             "The raters overlap so little that leniency can hardly be told apart from error, and the two-way "
-            f"model for such data is limited to {MOST_LEVELS_TO_PROFILE} subjects. Choose the one-way model."
+            f"model for such data is limited to {MOST_LEVELS_TO_PROFILE} subjects. "
+            "Only the one-way model applies."
         )
     return (
         "No rater scored more than one subject, so a rater's leniency cannot be told apart from error. "
-        "Choose the one-way model, which is made for studies where each subject has their own raters."
+        "Only the one-way model applies. It is made for studies where each subject has their own raters."
     )

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from icc_core.messages import InputError, Note
 from icc_core.reliability.choice import Choice
+from icc_core.tables.ratings import Study
 from icc_core.values import Floats, Interval, plain
 
 Source = Literal["subject", "rater", "interaction", "residual", "within"]
@@ -38,6 +39,7 @@ class Design:
     error_df: int = 0  # what is left among subject-and-rater means once both factors are fitted
     rated_once: int = 0  # subjects with a single rater
     trials_as_raters: bool = False  # no subject met two raters, so `raters` counts the trials
+    study: Study = "raters"  # what `raters` counts, as far as the data say
 
 
 @dataclass(frozen=True)

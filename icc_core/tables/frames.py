@@ -18,6 +18,7 @@ from icc_core.tables.missing_codes import suspect_codes
 from icc_core.tables.rating_doubts import COUNTS_ROWS, judge_columns
 from icc_core.tables.rating_names import read_facets
 from icc_core.tables.rating_roles import RATER, TRIAL
+from icc_core.tables.rating_study import kind_of_study
 from icc_core.tables.ratings import Factor, Ratings
 from icc_core.values import Floats
 
@@ -131,7 +132,8 @@ def _long(
             raise InputError(
                 f"More than one row is for {who}. Remove one, or tell repeats apart with trial=."
             )
-    return Ratings(values[rows], subjects, raters, trials)
+    study = kind_of_study(str(rater), raters.names if raters else ())
+    return Ratings(values[rows], subjects, raters, trials, study=study)
 
 
 def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:
@@ -158,7 +160,8 @@ def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:
         findings.note("left-out-rows", f"Left out (no scores): {counted(unrated, 'row')}.")
     if len({heading.name for heading in headings}) < len(headings):
         raise InputError(f"Two columns have the same name. {_ARRAY_ADVICE}")
-    return Ratings(values[rows, columns], subjects, factors[RATER], factors.get(TRIAL))
+    study = kind_of_study("", factors[RATER].names)
+    return Ratings(values[rows, columns], subjects, factors[RATER], factors.get(TRIAL), study=study)
 
 
 def _holds_ids(frame: pd.DataFrame, name: Any) -> bool:

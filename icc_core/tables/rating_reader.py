@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.messages import InputError, counted, listed
+from icc_core.tables import words
 from icc_core.tables.cells import Mask
 from icc_core.tables.findings import accepting
 from icc_core.tables.labels import Labels, joint_labels
@@ -24,6 +25,7 @@ from icc_core.tables.rating_repeats import (
     settle_repeats,
 )
 from icc_core.tables.rating_roles import BY, RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.rating_study import kind_of_study
 from icc_core.tables.ratings import Cells, Factor, Ratings
 from icc_core.tables.reading import Reading
 from icc_core.tables.roles import Roles
@@ -71,14 +73,25 @@ def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
     results = []
     for outcome in outcomes:
         for group, members in groups.items():
-            name = ", ".join(filter(None, [outcome.name if len(outcomes) > 1 else "", group]))
-            ratings = _ratings(table, outcome, down, members)
+            measured = outcome.name if len(outcomes) > 1 else ""
+            name = ", ".join(filter(None, [measured, group]))
+            ratings = _ratings(table, roles, outcome, down, members)
             if len(ratings.score):
-                results.append(replace(ratings, name=name))
+                results.append(_named(ratings, name, measured, _title(table, roles, BY), group))
             else:
                 table.findings.note("left-out-rows", f"Left out (no scores): {name}.")
     notes = tuple(table.findings.notes)
     return tuple(replace(one, notes=notes) for one in results), _summary(results)
+
+
+def _title(table: Table, roles: Roles, role: str) -> str:
+    return ", ".join(table.names[column] for column in roles.columns(role))
+
+
+def _named(ratings: Ratings, name: str, measured: str, split_by: str, group: str) -> Ratings:
+    if group and not words.means(split_by, words.OUTCOME):
+        return replace(ratings, name=name, measured=measured, subgroup=f"{split_by}: {group}")
+    return replace(ratings, name=name, measured=name)
 
 
 def _check_roles(table: Table, roles: Roles) -> None:
@@ -182,7 +195,9 @@ def _subgroups(by: Labels | None, rows: Mask) -> dict[str, Codes]:
     return dict(zip(groups.names, np.split(used[np.argsort(groups.codes, kind="stable")], ends), strict=True))
 
 
-def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: Codes) -> Ratings:
+def _ratings(
+    table: Table, roles: Roles, outcome: _Outcome, down: dict[str, Labels], members: Codes
+) -> Ratings:
     is_rated = np.isfinite(outcome.numbers.values)[members]
 
     # Spreading rows and columns over the mask needs no index arrays, which would double the memory.
@@ -202,9 +217,10 @@ def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: 
 
     score = outcome.numbers.values[members][is_rated]
     subject = Labels(by_row(down[SUBJECT].codes), down[SUBJECT].names).factor()
-    rater, trial = factor(RATER), factor(TRIAL)
+    rater, trial, title = factor(RATER), factor(TRIAL), _title(table, roles, RATER)
     if trial is not None and (rater is None or len(rater.names) == 1):
         rater, trial = trial, None  # one rater's trials take the place of raters
+        title = _title(table, roles, TRIAL)
     places = by_row(table.body.rows), by_column(table.body.columns[outcome.columns])
     return Ratings(
         score,
@@ -213,6 +229,7 @@ def _ratings(table: Table, outcome: _Outcome, down: dict[str, Labels], members: 
         trial if trial is not None and len(trial.names) > 1 else None,
         Cells(*places[::-1]) if table.body.turned else Cells(*places),
         unit=outcome.numbers.unit,
+        study=kind_of_study(title, rater.names if rater else ()),
     )
 
 

@@ -1,9 +1,12 @@
 """Validated ratings: what the data step hands to the reliability analysis."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from icc_core.messages import Note
 from icc_core.values import Codes, Floats
+
+Study = Literal["raters", "trials", "occasions"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,9 @@ class Ratings:
     name: str = ""  # the outcome or subgroup, when a file holds several
     unit: str = ""  # as found in the cells or the header
     notes: tuple[Note, ...] = ()
+    study: Study = "raters"  # what `rater` holds, going by its names
+    measured: str = ""  # the outcome in `name`
+    subgroup: str = ""  # the subgroup in `name`, with its column: "Site: Leeds"
 
 
 def column_letter(index: int) -> str:
