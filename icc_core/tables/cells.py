@@ -41,7 +41,7 @@ _UNDETECTED = re.compile(r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|b
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
-    rf"|\d\d?[-. ]+{_MONTH}(?:[-, ]+\d{{2,4}})?"
+    rf"|\d\d?[-. ]+{_MONTH}(?:[-, ]+\d{{2,4}})?|\d\d?{_MONTH}(?:\d\d){{1,2}}"
     rf"|{_MONTH}[- ]\d\d?(?:,? \d{{4}})?)(?:[t, ]+\d\d?:\d\d.*)?|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
 )
 _UNIT = re.compile(

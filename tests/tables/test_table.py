@@ -80,6 +80,14 @@ def test_names_are_unique():
     assert opened("id,a,a,a (2),\nS1,1,2,3,4\n").names == ("id", "a", "a (2)", "a (2) (2)", "Column E")
 
 
+def test_dates_as_sas_and_stata_write_them():
+    assert opened("id,seen,y\nP1,02JAN1970,1\nP1,4feb1970,2\nP2,05Jan1970,3\n").dates(1).tolist() == [
+        1,
+        34,
+        4,
+    ]
+
+
 def test_dates_ask_only_when_the_order_is_open():
     content = "id,seen,y\nP1,02/01/1970,1\nP1,1970-01-04,2\nP2,5 Jan 1970,3\n"
     undecided = opened(content)
