@@ -14,6 +14,7 @@ Values = Literal["counts", "normalised", "as-is"]
 USUAL_FLOORS: dict[Values, float] = {"counts": 10.0, "normalised": 1.0}
 _VALUES_EXAMINED = 200_000
 _HIGHEST_LOG = 40
+_FEWEST_GENES = 20
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,15 @@ class Proposal:
 
 
 def propose_values(values: Floats) -> Proposal:
-    """Sequencing data are never negative, and a few features outweigh all the rest."""
+    """Sequencing data are never negative, and a few features outweigh all the rest.
+
+    `values` is samples by features.
+    """
     if np.fmin.reduce(values, axis=None) < 0:
         return Proposal("as-is", "some values are negative")
+    if values.shape[1] < _FEWEST_GENES:
+        # Pulse, steps and grip are whole and differ in size too, and size factors would mix them up.
+        return Proposal("as-is", f"fewer than {_FEWEST_GENES} features are unlikely to be sequencing data")
     some = values.ravel("K")[:: max(values.size // _VALUES_EXAMINED, 1)]
     some = some[some > 0]
     if not len(some) or np.fmax.reduce(values, axis=None) < _HIGHEST_LOG:

@@ -179,7 +179,12 @@ def test_groups_from_names(names, groups):
     assert [group for group, _ in split_names(names.split())] == groups.split()
 
 
+def test_a_few_whole_measurements_are_not_taken_for_sequencing_counts(features, counts):
+    clinical = counts.iloc[:6].mul([1, 1, 1, 500, 1, 10], axis=0)
+    assert estimates(features(clinical)) == estimates(features(clinical, "--values", "as-is"))
+
+
 def test_the_kind_of_values_is_proposed(counts):
-    values = counts.to_numpy(float)
+    values = counts.to_numpy(float).T
     kinds = [values, values / 3.7, np.log2(values + 1), values - 100]
     assert [propose_values(one).values for one in kinds] == ["counts", "normalised", "as-is", "as-is"]
