@@ -89,6 +89,29 @@ def _yes_means_below(table: Table, column: int) -> bool:
     return "flag:detected" not in accepted
 
 
+EMPTY_IS_BELOW = "empty:below"
+
+
+def empty_below(table: Table, column: int, value: Floats, limit: Floats) -> Mask:
+    """A sample with a limit but no value may have been lost, or be this laboratory's way of writing ND."""
+    is_empty, accepted = (table.body.kinds[:, column] < TEXT) & np.isfinite(limit), table.options.accept
+    is_said_otherwise = (table.body.kinds[:, column] == BELOW_LIMIT) | (value <= limit)
+    if not is_empty.any() or is_said_otherwise.any() or "empty:missing" in accepted:
+        return np.zeros_like(is_empty)
+    first = int(is_empty.argmax())
+    places = f"{counted(int(is_empty.sum()), 'cell')}, from {table.body.address(first, column)} on"
+    if EMPTY_IS_BELOW in accepted:
+        table.findings.note("empty-below", f"Empty values count as below detection ({places}).")
+        return is_empty
+    table.findings.ask(
+        "empty",
+        f"Some samples have a detection limit but no value ({places}). What does that mean?",
+        accepting("Below detection", EMPTY_IS_BELOW),
+        accepting("Missing", "empty:missing"),
+    )
+    return np.zeros_like(is_empty)
+
+
 def settle(table: Table, chemicals: Sequence[Results]) -> list[Results]:
     """Leave `value` holding the limit wherever a result is below detection, or NaN if none is known."""
     chemicals = _settle_nonpositive(table, chemicals)

@@ -11,7 +11,7 @@ import pandas as pd
 from icc_core.biomarkers import doubts, layout
 from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions
 from icc_core.biomarkers.covariates import Covariates
-from icc_core.biomarkers.detection import Results, read_flags, settle
+from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
 from icc_core.biomarkers.limits import cell_limits, take_limit_row
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
@@ -124,6 +124,8 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
     used: Mask = np.asarray((kinds[:, values] >= TEXT).any(axis=1))
     for flag in roles.columns(layout.FLAG):
         used |= read_flags(table, flag, np.zeros_like(used))
+    if EMPTY_IS_BELOW in table.options.accept:
+        used |= (kinds[:, roles.columns(layout.LIMIT)] >= TEXT).any(axis=1)
     if not used.any():
         raise InputError("There are no values: every cell in the value columns is empty or missing.")
     if empty := int((~used & (kinds > BLANK).any(axis=1)).sum()):
@@ -149,7 +151,7 @@ def _results(
     results = [
         _with_unit(table, one, units)
         for stem, columns in groups.items()
-        for one in _split(_cells(table, stem, columns, limits, flags), chemical)
+        for one in _split(_cells(table, roles, stem, columns, limits, flags), chemical)
     ]
     results = settle(table, results)
     table.stop_if_blocked()
@@ -159,7 +161,12 @@ def _results(
 
 
 def _cells(
-    table: Table, name: str, columns: list[int], limits: dict[int, Floats], flags: dict[int, int]
+    table: Table,
+    roles: Roles,
+    name: str,
+    columns: list[int],
+    limits: dict[int, Floats],
+    flags: dict[int, int],
 ) -> Results:
     stated = {table.headings[column].unit.casefold() for column in columns} - {""}
     if len(stated) > 1:
@@ -172,6 +179,8 @@ def _cells(
     for at, column in enumerate(columns):
         if column in flags:
             flagged[:, at] = read_flags(table, flags[column], np.isfinite(numbers.values[:, at]))
+        elif len(columns) == 1 and roles.columns(layout.LIMIT):
+            flagged[:, at] = empty_below(table, column, numbers.values[:, at], limit[:, at])
     place = rows, across = np.nonzero(np.isfinite(numbers.values) | numbers.below_limit | flagged)
     cells = (numbers.values[place], numbers.below_limit[place], flagged[place], limit[place])
     return Results(name, numbers.unit, rows, np.array(columns)[across], *cells)

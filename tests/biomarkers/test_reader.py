@@ -191,3 +191,13 @@ def test_a_survey_needs_no_ids_and_takes_no_repeats():
     with pytest.raises(InputError, match="recurs in row 3"):
         reading(long(BPA=TRUE), read_spot).require()
     assert len(reading(long(BPA=TRUE), read_spot, where=("Visit=2",)).require()[0].value) == 20
+
+
+def test_an_empty_value_beside_a_limit_is_a_question_unless_others_are_marked():
+    table = long(BPA=written(""), LOD=0.8)
+    with pytest.raises(InputError, match="empty:below"):
+        reading(table).require()
+    assert cells(reading(table, accept=("empty:below",)).require()[0]) == EXPECTED
+    assert len(reading(table, accept=("empty:missing",)).require()[0].value) == (~BELOW).sum()
+    table.loc[BELOW.argmax(), "BPA"] = "ND"
+    assert reading(table).require()[0].below.sum() == 1
