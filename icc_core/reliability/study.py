@@ -12,6 +12,7 @@ from icc_core.reliability.offsets import Offset, rater_offsets
 from icc_core.reliability.result import IccFit, IccResult
 from icc_core.reliability.scores import on_log_scale
 from icc_core.tables.ratings import Ratings
+from icc_core.tables.words import label_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +60,8 @@ def fit_outcomes(
 
 def find_outcome(outcomes: Sequence[Outcome], name: str) -> tuple[Ratings, IccFit]:
     """The named outcome, or with no name the first that has a fit."""
-    for outcome in outcomes:
-        if outcome.ratings.name == name or (not name and outcome.fit):
+    for outcome in sorted(outcomes, key=lambda one: one.ratings.name != name):
+        if label_key(outcome.ratings.name) == label_key(name) or (not name and outcome.fit):
             if outcome.fit is None:
                 raise InputError(outcome.reason)
             return outcome.ratings, outcome.fit

@@ -41,7 +41,7 @@ def _forms_table(view: View) -> Table:
         key = fit.key_for(choice)
         alias = shrout_fleiss_name(choice) if key == choice.key else ""
         rows.append((capital(form_in_words(choice)), key, alias or "–", *_form_cells(fit.forms[key])))
-    extras = {INTRA: "Within one rater, single trial"}
+    extras = {INTRA: f"Within one {view.words.rater.one}, single trial"}
     if "ICC(Q,k)" in fit.forms:
         extras["ICC(C,k)"] = "Consistency of the mean, had all shared their raters"
     rows += [

@@ -44,7 +44,9 @@ def _other_name(view: View) -> str:
 
 def _methods(view: View) -> str:
     result, design, words = view.result, view.design, view.words
-    measured = view.settings.instrument or view.examined.ratings.name
+    ratings = view.examined.ratings
+    measured = view.settings.instrument or ratings.measured
+    subgroup = f" ({ratings.subgroup})" * bool(ratings.subgroup)
     subject_matter = (
         f"the {words.kind} reliability of {measured}" if measured else f"{words.kind} reliability"
     )
@@ -58,7 +60,7 @@ def _methods(view: View) -> str:
     cutoffs = listed([f"{cutoff:.2f}" for cutoff in view.guideline.cutoffs])
     sentences = [
         f"We assessed {subject_matter} in "
-        f"{words.subject.count(design.subjects)}, with {counted(design.ratings, 'rating')} in all.",
+        f"{words.subject.count(design.subjects)}{subgroup}, with {counted(design.ratings, 'rating')} in all.",
         design_sentence(design, words),
         "Scores were analysed as natural logarithms." * view.settings.log,
         "We estimated the intraclass correlation coefficient (ICC) for the "
@@ -119,15 +121,20 @@ def _results(view: View) -> str:
         sentences.append("An estimate that is negative or undefined is read as zero.")
     if intra := result.fit.forms.get(INTRA):
         sentences.append(
-            f"The intra-rater ICC from the same data was {view.icc(intra.estimate)} "
+            f"The {words.intra} ICC from the same data was {view.icc(intra.estimate)} "
             f"({view.ci} {view.limits(intra.ci)}; {view.guideline.verdict(intra.ci)})."
         )
     sentences.append(
-        f"The standard error of measurement for {result.choice.type} was {words.amount(form.sem)} "
+        f"The {_sem_name(view)} was {words.amount(form.sem)} "
         f"({view.ci} {numbers.span(form.sem_ci, words.difference)}), and the minimal detectable change "
         f"(MDC95) was {words.amount(form.mdc)} ({numbers.span(form.mdc_ci, words.difference)})."
     )
     return " ".join(filter(None, sentences))
+
+
+def _sem_name(view: View) -> str:
+    choice = view.result.choice
+    return f"standard error of measurement for {choice.type}" + " of the mean" * (choice.unit == "average")
 
 
 def _summary_table(view: View) -> Table:
@@ -143,11 +150,9 @@ def _summary_table(view: View) -> Table:
             )
         )
     if intra := view.result.fit.forms.get(INTRA):
-        rows.append(("Intra-rater ICC", show(intra.estimate), numbers.span(intra.ci, show)))
+        rows.append((capital(f"{words.intra} ICC"), show(intra.estimate), numbers.span(intra.ci, show)))
     for name, value, interval in (("SEM", form.sem, form.sem_ci), ("MDC95", form.mdc, form.mdc_ci)):
         label = f"{name} (ratio)" if words.log else words.with_unit(name)
         rows.append((label, words.difference(value), numbers.span(interval, words.difference)))
-    note = (
-        f"SEM, standard error of measurement for {view.result.choice.type}; MDC95, minimal detectable change."
-    )
+    note = f"SEM, {_sem_name(view)}; MDC95, minimal detectable change."
     return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci), rows, note)

@@ -41,7 +41,8 @@ def outcome_blocks(outcomes: Sequence[Outcome], view: View) -> list[Block]:
         for name, result in results.items()
     ]
     others = [f"For other {words.rater.many}"] if view.new_raters else []
-    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci, *others, "SEM", "Reliability")
+    sem = "SEM (ratio)" if words.log else "SEM"
+    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci, *others, sem, "Reliability")
     opened = view.examined.ratings.name
     table = Table(
         "Every outcome",

@@ -8,8 +8,7 @@ from icc_core.reliability.analysis import default_choice
 from icc_core.reliability.bands import GUIDELINES
 from icc_core.reliability.choice import Choice, Model, Type, Unit
 from icc_core.reliability.result import IccFit
-
-Study = Literal["raters", "trials", "occasions"]
+from icc_core.tables.ratings import Study
 
 MODELS = {"one-way": "One-way random", "two-way-random": "Two-way random", "two-way-mixed": "Two-way mixed"}
 TYPES = {"agreement": "Absolute agreement", "consistency": "Consistency"}

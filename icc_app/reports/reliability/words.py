@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from icc_app.reports import numbers
-from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySettings, Study
+from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySettings
 from icc_app.reports.wording import Noun, capital
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.result import Design
+from icc_core.tables.ratings import Study
 
 _KINDS = {"raters": "inter-rater", "trials": "intra-rater", "occasions": "test-retest"}
 
@@ -23,9 +24,10 @@ class Words:
 
     @classmethod
     def of(cls, settings: ReliabilitySettings, design: Design | None, unit: str = "") -> "Words":
-        study = settings.study or ("trials" if design and design.trials_as_raters else "raters")
+        study = settings.study or (design.study if design else "raters")
         if design and design.trials > 1:
-            study = "raters"  # the trials are a factor of their own
+            # The trials are a factor of their own, so the other is raters unless its names say occasions.
+            study = "occasions" if design.study == "occasions" and study != "raters" else "raters"
         rater = settings.rater_noun.strip() if study == "raters" else ""
         subject = settings.subject_noun.strip() or "subject"
         return cls(
@@ -35,6 +37,11 @@ class Words:
     @property
     def kind(self) -> str:
         return _KINDS[self.study]
+
+    @property
+    def intra(self) -> str:
+        """The name of the ICC between trials."""
+        return "within-occasion" if self.study == "occasions" else "intra-rater"
 
     def with_unit(self, text: str) -> str:
         return f"{text} ({self.unit})" if self.unit else text

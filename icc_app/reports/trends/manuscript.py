@@ -54,6 +54,8 @@ def _methods(view: View) -> list[str]:
     fit, subject, key = view.fit, view.subject, view.rule_key
     sizes = listed([f"{group.subjects:,} {group.name}" for group in fit.groups], MOST_GROUPS)
     follow_up = float(np.median(fit.lines.follow_up))
+    no_line = int(np.sum(fit.lines.follow_up == 0))
+    unclassified = f", except for {subject.count(no_line)} seen at one time only" * bool(no_line)
     tests = (
         "Each group had its own mean baseline and slope, its own standard deviations (SDs) of both, their "
         "correlation, and its own error SD. Group means were compared by Wald tests in the form of Welch "
@@ -74,7 +76,7 @@ def _methods(view: View) -> list[str]:
         tests,
         "Confidence intervals (CIs) for means used the degrees of freedom of Satterthwaite (1946).",
         f"Each {subject.one}'s least-squares line was classified by the {rule_name(key)} (Fisher, 1936), "
-        "with equal priors and leave-one-out cross-validation."
+        f"with equal priors and leave-one-out cross-validation{unclassified}."
         if key
         else "",
         f"Analyses used {SOFTWARE}.",

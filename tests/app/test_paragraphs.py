@@ -1,0 +1,64 @@
+"""The manuscript says only what is true of the study."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def said(command, tmp_path):
+    def run(analysis, table, *options):
+        table.to_csv(tmp_path / "study.csv", index=False)
+        status, output, errors = command(analysis, tmp_path / "study.csv", *options)
+        assert status == 0, errors
+        return " ".join(output.split())
+
+    return run
+
+
+def crossed(**factors):
+    """Twelve synthetic patients, measured at every combination of the factors."""
+    rng = np.random.default_rng(1)
+    index = pd.MultiIndex.from_product([range(1, 13), *factors.values()], names=["Patient", *factors])
+    table = index.to_frame(index=False)
+    return table.assign(Grip=(rng.normal(40, 8, 13)[table.Patient] + rng.normal(0, 2, len(table))).round(1))
+
+
+@pytest.mark.parametrize(
+    ("factors", "kind"),
+    [
+        ({"Visit": [1, 2]}, "test-retest"),
+        ({"Rater": ["Ann"], "Trial": [1, 2]}, "intra-rater"),
+        ({"Rater": ["Day", "Lee"]}, "inter-rater"),
+        ({"Rater": [1, 2], "Session": [1, 2]}, "inter-rater"),
+    ],
+)
+def test_a_long_table_names_its_kind_of_study(said, factors, kind):
+    assert f"We assessed {kind} reliability" in said("icc", crossed(**factors))
+
+
+def test_trials_within_sessions_have_no_raters(said):
+    text = said("icc", crossed(Session=[1, 2], Trial=[1, 2, 3]))
+    assert "the same 2 occasions, with 3 trials for each occasion" in text
+    assert "The within-occasion ICC from the same data" in text
+
+
+def test_a_subgroup_is_not_what_was_measured(said):
+    table = crossed(Rater=["Ann", "Bo"])
+    table["Site"] = np.where(table.Patient > 6, "York", "Leeds")
+    text = said("icc", table, "--by", "Site", "--outcome", "york")
+    assert "We assessed inter-rater reliability in 6 subjects (Site: York)" in text
+    text = said("icc", crossed(Rater=["Ann", "Bo"], Measure=["Left grip", "Pinch"]))
+    assert "reliability of Left grip in 12 subjects," in text
+
+
+def test_the_error_of_a_mean_is_called_so(said):
+    table = crossed(Rater=["Ann", "Bo"])
+    assert "for agreement of the mean was" in said("icc", table, "--unit", "average")
+    assert "measurement for agreement was" in said("icc", table)
+
+
+def test_subjects_with_no_line_are_not_said_to_be_classified(said):
+    table = crossed(Year=[0, 1, 2, 3]).query("Patient > 2 or Year == 0")
+    table = table.assign(Group=np.where(table.Patient % 2, "Normal", "Ill"))
+    assert "cross-validation, except for 2 subjects seen at one time only." in said("trends", table)
