@@ -62,3 +62,9 @@ def test_subjects_with_no_line_are_not_said_to_be_classified(said):
     table = crossed(Year=[0, 1, 2, 3]).query("Patient > 2 or Year == 0")
     table = table.assign(Group=np.where(table.Patient % 2, "Normal", "Ill"))
     assert "cross-validation, except for 2 subjects seen at one time only." in said("trends", table)
+
+
+def test_slopes_are_said_to_vary_only_when_the_test_shows_it(said):
+    table = crossed(Year=[0, 1, 2, 3])
+    assert "True slopes do not clearly vary" in said("trends", table)
+    assert "True slopes vary" in said("trends", table.assign(Grip=table.Grip + table.Patient * table.Year))

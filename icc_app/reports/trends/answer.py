@@ -32,9 +32,10 @@ def _lone_headline(view: View) -> Headline:
     group = view.fit.groups[0]
     slope, level = group.slope, f"{point(group.intercept)} {view.unit}".strip()
     way = "falling" if slope.estimate < 0 else "rising"
+    vary = "vary" if view.is_clear(view.fit.models["no_slope_variance"].p) else "do not clearly vary"
     sentence = (
         f"The average {view.subject.one} was at {level} at {view.baseline} and changed by {point(slope)} "
-        f"{view.rate}. True slopes vary around that with an SD of {point(group.sd_slope)}."
+        f"{view.rate}. True slopes {vary} around that (SD {point(group.sd_slope)})."
     )
     verdict = way if view.is_clear(slope.p) else "no clear change"
     return Headline(f"Mean slope ({view.rate})", point(slope), limits(slope), verdict, sentence)
