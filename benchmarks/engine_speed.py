@@ -61,8 +61,8 @@ def beside_lme4(table: pd.DataFrame, repeats: int) -> tuple[float, str]:
 def beside_pingouin(table: pd.DataFrame) -> tuple[float, str]:
     from pingouin import intraclass_corr
 
-    ours = seconds(our_icc, table)
-    peer = seconds(partial(intraclass_corr, targets="subject", raters="rater", ratings="score"), table, 3)
+    ours = seconds(our_icc, table, 21)
+    peer = seconds(partial(intraclass_corr, targets="subject", raters="rater", ratings="score"), table, 21)
     return peer / ours, f"{ours:.4f} s, pingouin {peer:.2f} s"
 
 

@@ -54,16 +54,17 @@ def _skew(model: Model, positive: bool) -> Note | None:
 
 
 def _growing_error(ratings: Ratings, model: Model, positive: bool) -> Note | None:
-    free = np.isfinite(model.residuals)
-    codes, subjects = ratings.subject.codes[free], len(model.subject_means)
+    subjects = len(model.subject_means)
+    is_ranked = np.arange(subjects) % (1 + subjects // _MOST_SUBJECTS_RANKED) == 0
+    rows = np.flatnonzero(is_ranked[ratings.subject.codes] & np.isfinite(model.residuals))
+    codes = ratings.subject.codes[rows]
     counts = np.bincount(codes, minlength=subjects)
-    usable = counts > 0
-    n = int(usable.sum())
+    usable = np.flatnonzero(counts)
+    n = len(usable)
     if n < _FEWEST_SUBJECTS:
         return None
-    spread = np.bincount(codes, np.abs(model.residuals[free]), subjects)[usable] / counts[usable]
-    step = 1 + n // _MOST_SUBJECTS_RANKED
-    correlation = _rank_correlation(model.subject_means[usable][::step], spread[::step])
+    spread = np.bincount(codes, np.abs(model.residuals[rows]))[usable] / counts[usable]
+    correlation = _rank_correlation(model.subject_means[usable], spread)
     t = special.stdtrit(n - 2, 1 - _LEVEL)
     if not correlation > max(_NOTABLE_CORRELATION, t / math.sqrt(n - 2 + t**2)):
         return None

@@ -110,14 +110,16 @@ def _long(
     if rater is None:
         rater, trial = trial, None  # one rater's trials take the place of raters
     values = _scores(_column(frame, score))
-    rows = np.flatnonzero(np.isfinite(values))
-    if len(rows) < len(values):
-        findings.note("left-out-rows", f"Left out (no score): {counted(len(values) - len(rows), 'row')}.")
+    is_scored = np.isfinite(values)
+    rows: Any = slice(None)
+    if unscored := len(values) - np.count_nonzero(is_scored):
+        rows = np.flatnonzero(is_scored)
+        findings.note("left-out-rows", f"Left out (no score): {counted(int(unscored), 'row')}.")
     factors: list[Factor | None] = []
     for name in (subject, rater, trial):
         labels = None if name is None else _labels(frame, name, findings)
-        if labels and not labels.present[rows].all():
-            place = frame.index[rows[np.argmin(labels.present[rows])]]
+        if labels and (unnamed := is_scored & ~labels.present).any():
+            place = frame.index[np.argmax(unnamed)]
             raise InputError(f'The row at index {place} has a score but no "{name}". Fill it in, or drop it.')
         factors.append(labels.factor(rows) if labels else None)
     subjects, raters, trials = factors
@@ -133,7 +135,7 @@ def _long(
                 f"More than one row is for {who}. Remove one, or tell repeats apart with trial=."
             )
     study = kind_of_study(str(rater), raters.names if raters else ())
-    return Ratings(values[rows], subjects, raters, trials, study=study)
+    return Ratings(values[rows].copy(), subjects, raters, trials, study=study)
 
 
 def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:

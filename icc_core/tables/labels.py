@@ -35,6 +35,8 @@ class Labels:
         """The labels of some rows, all of which must have one, with only the names that they use."""
         codes = self.codes[rows]
         is_used = np.bincount(codes, minlength=len(self.names)) > 0
+        if is_used.all():
+            return Factor(codes, self.names)
         return Factor((np.cumsum(is_used) - 1)[codes], tuple(compress(self.names, is_used.tolist())))
 
     def describe_merges(self, column: str) -> str:

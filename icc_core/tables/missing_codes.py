@@ -20,6 +20,9 @@ def suspect_codes(values: Floats) -> list[float]:
     >>> suspect_codes(np.array([1.0, 2, 5, 3, 4, 2, 9, 999])), suspect_codes(np.array([1.0, 4, 8, 9, 3, 2]))
     ([9.0, 999.0], [])
     """
+    ends = [reduce(values, axis=None, initial=np.nan) for reduce in (np.fmin.reduce, np.fmax.reduce)]
+    if not any(end in _CODES for end in ends):
+        return []  # what stands apart is at one end or the other
     is_code = pd.Index(values.ravel()).isin(_CODES).reshape(values.shape)
     codes = np.unique(values[is_code])
     others = values[(~is_code & np.isfinite(values)) | (values == 0)]
