@@ -30,10 +30,11 @@ def install(lock: str) -> None:
     if stamp.exists():
         return
     print("Setting up .venv. The first time takes a few minutes.", file=sys.stderr, flush=True)
-    if not PYTHON.exists() or python("pip", "--version", "--quiet"):
+    if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
     if python("pip", "install", "--quiet", "--requirement", lock, "--editable", ".", folder=ROOT):
         sys.exit("The packages could not be installed. Check the network, and run this again.")
+    python("compileall", "-q", "icc_app", "icc_core", folder=ROOT)
     stamp.touch()
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import islice
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 
 from icc_core.messages import InputError
@@ -56,6 +55,8 @@ def _encoding(content: bytes) -> str:
 
 
 def _separator(start: str) -> str:
+    import clevercsv  # slow to import, and the server itself reads no file
+
     lines = (" ".join(filter(None, line[:_SAMPLE_LINE_LENGTH].split(" "))) for line in io.StringIO(start))
     sample = "\n".join(islice(filter(None, (line.strip(" \n") for line in lines)), _SAMPLE_LINES))
     # Quoted text and apostrophes say nothing about the separator, and only add dialects to try.
