@@ -105,7 +105,8 @@ def _questions(settings: ReliabilitySettings, words: Words, fit: IccFit | None) 
 
 
 def _kind(fit: IccFit | None) -> _Question:
-    repeats = "No subject had two different raters." if fit and fit.design.trials_as_raters else ""
+    repeats = "They compare trials." if fit and fit.design.study == "trials" else ""
+    retest = "They compare occasions." if fit and fit.design.study == "occasions" else ""
     both = "They hold raters and trials, so you get both ICCs." if fit and fit.design.trials > 1 else ""
     return _Question(
         "Study",
@@ -130,6 +131,7 @@ def _kind(fit: IccFit | None) -> _Question:
                 "Patients fill in a questionnaire today and in a week.",
                 "study",
                 "occasions",
+                retest,
             ),
         ],
     )

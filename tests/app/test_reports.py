@@ -52,7 +52,9 @@ def hostile_report():
     file = io.StringIO()
     scores = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
     csv.writer(file).writerows([["subject", *HOSTILE], *([f"@S{at}", *row] for at, row in enumerate(scores))])
-    return report_of(Source("<b>.csv", file.getvalue().encode()), HOSTILE, instrument=HOSTILE[1], score_unit="<i>")
+    return report_of(
+        Source("<b>.csv", file.getvalue().encode()), HOSTILE, instrument=HOSTILE[1], score_unit="<i>"
+    )
 
 
 @pytest.mark.parametrize("path", ANALYSABLE, ids=lambda path: path.stem)
@@ -122,3 +124,18 @@ def test_a_figure_that_fails_hides_nothing_else(hostile_report, caplog):
     assert FIGURE_FAILED in page
     assert "Still here" in page
     assert "a secret" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("header", "title"),
+    [
+        ("Test,Retest", "Test-retest"),
+        ("Day 1,Day 7", "Test-retest"),
+        ("Trial 1,Trial 2", "Intra-rater"),
+        ("Day,Lee", "Inter-rater"),
+    ],
+)
+def test_the_kind_of_study_follows_the_column_names_until_it_is_stated(header, title):
+    source = Source("a.csv", f"id,{header}\nA,1,2\nB,5,7\nC,9,8\nD,4,4".encode())
+    assert report_of(source).title == f"{title} reliability"
+    assert report_of(source, study="raters").title == "Inter-rater reliability"
