@@ -4,6 +4,7 @@ Run with `python -m benchmarks.reading_speed`. It needs Linux, and xlwt for the 
 """
 
 import gzip
+import io
 import multiprocessing
 import os
 import re
@@ -13,12 +14,14 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
 
+from icc_app.cli import main as command
 from icc_core.messages import InputError
 from icc_core.tables.frames import ratings_from_frame
 from icc_core.tables.opening import open_table
@@ -113,6 +116,13 @@ def ratings(path: Path) -> str:
     return reading.summary
 
 
+def result(path: Path) -> str:
+    """The whole command, with its imports."""
+    with redirect_stdout(io.StringIO()) as printed:
+        command(["icc", str(path)])
+    return printed.getvalue().splitlines()[7].strip()
+
+
 def numbers(path: Path) -> str:
     table = open_table(Source.from_path(path), ReadOptions())
     return f"{table.numbers(range(1, len(table.names))).values.size:,} numbers"
@@ -128,6 +138,7 @@ def with_pandas(path: Path) -> str:
 # How to write each file, how to read it, and whether to time pandas on it too.
 CASES: dict[str, tuple[Callable[[Path], object], Callable[[Path], str], bool]] = {
     "1,000,000 long rows, CSV": (write_long, ratings, True),
+    "the same, file to result": (write_long, result, False),
     "200,000 long rows, xlsx": (write_long_xlsx, ratings, True),
     "60,000 x 300 matrix, TSV": (write_matrix, numbers, True),
     "19.9 million ratings, CSV": (write_most_cells, ratings, False),

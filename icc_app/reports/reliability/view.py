@@ -47,7 +47,9 @@ class View:
         return self.result.choice.key.replace(",k)", ",1)")
 
     def icc(self, value: float) -> str:
-        return numbers.coefficient(value, self.guideline.cutoffs)
+        """With a third digit where two would make the interval look like a point."""
+        low, high = self.result.ci
+        return numbers.coefficient(value, self.guideline.cutoffs, 3 if 0 < high - low < 0.01 else 2)
 
     def limits(self, interval: Interval) -> str:
         return numbers.span(interval, self.icc)
