@@ -12,7 +12,7 @@ from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
 from icc_app.pages.jobs import Jobs
-from icc_app.pages.layout import card, markup, page_heading, slot, three_steps
+from icc_app.pages.layout import card, go_to, markup, page_heading, slot, three_steps
 from icc_app.pages.results import glance_ui, results_server, results_ui
 from icc_app.pages.state import PageSettings
 from icc_app.pages.wizard import wizard
@@ -66,7 +66,7 @@ def page_ui() -> Markup:
             "Give it a spreadsheet, answer a few plain questions, and leave with the right ICC and "
             "a paragraph.",
         ),
-        three_steps(data_step_ui(RATINGS_FILE, glance_ui()), study, results_ui()),
+        three_steps(data_step_ui(RATINGS_FILE, glance_ui()), study, [slot("unasked"), results_ui()]),
     )
 
 
@@ -99,6 +99,13 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     def questions() -> Content:
         fitted = analysis.result()
         return wizard(answers(), fitted.examined.fit if fitted else None)
+
+    @markup
+    def unasked() -> Content:
+        if data.is_example() or settings.only("model", "unit", "type") != ReliabilitySettings():
+            return None
+        text = "You have not described your study yet, so this is the most usual form, and may not be yours."
+        return tags.div(tags.p(text), go_to("study", "Answer the questions", "plain"), class_="callout info")
 
     @markup
     def expert() -> Content:

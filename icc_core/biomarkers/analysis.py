@@ -13,6 +13,7 @@ from icc_core.biomarkers.estimators import Partition, person_variances, reml_par
 from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, Design, check_share
 from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.reliability.notes import EMPTY_INTERVAL
 from icc_core.tables.cells import Mask
 from icc_core.values import Codes, Floats
 
@@ -231,7 +232,7 @@ def _cautions(design: Design, parts: Partition) -> Iterator[Note]:
         yield Note("mostly-below-detection", message, "warning")
     if parts.between == 0:
         message = "People differ no more than their own samples would make them by chance, so the ICC is 0."
-        yield Note("zero-variance", message)
+        yield Note("zero-variance", message + EMPTY_INTERVAL * (parts.ci.high == 0))
     if parts.within == 0:
         message = "Each person's values are identical. Check that one result was not copied to every row."
         yield Note("no-within-variance", message, "warning")

@@ -11,6 +11,10 @@ from icc_core.reliability.result import Design, Form, Variance
 from icc_core.tables.ratings import Ratings
 from icc_core.variance.cells import distinct_pairs
 
+EMPTY_INTERVAL = (
+    " Both limits were below zero and are shown as zero. That is no sign of precision: check the data for "
+    "a reversed scale, or for rows that mix subjects."
+)
 ENOUGH_SUBJECTS = 30  # Koo and Li's rule of thumb
 
 SPARSE = Note(
@@ -109,7 +113,7 @@ def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
         yield Note(
             "zero-estimate",
             "The subjects differ no more than rating error alone would make them, so their variance and "
-            "the ICC are estimated as zero.",
+            "the ICC are estimated as zero." + EMPTY_INTERVAL * (form.ci.high == 0),
             "warning",
         )
     if key.endswith("k)") and design.fewest_raters < design.most_raters:

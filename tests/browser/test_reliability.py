@@ -30,7 +30,8 @@ def test_the_textbook_table_from_upload_to_result(app):
     assert "A worked example" in app.text()
     app.upload(TEXTBOOK)
     assert "6 subjects, 4 raters, 24 ratings" in app.text(".understood")
-    app.click("Next: your study")
+    assert "not described your study" in app.step("Results").text()
+    app.click("Answer the questions")
     answer(
         app,
         "Several raters",
@@ -42,6 +43,7 @@ def test_the_textbook_table_from_upload_to_result(app):
     assert "Your study calls for ICC(A,1)" in app.text(".wizard")
     app.click("Show the result")
     assert app.headline() == "0.29 (0.02 to 0.76) poor to good"
+    assert "not described your study" not in app.text()
     assert "knee" not in app.text(), "the example's wording must not describe the user's study"
     drawn = set()
     for tab in TABS:

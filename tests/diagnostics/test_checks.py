@@ -49,3 +49,10 @@ def test_the_projection_passes_through_the_average_form(key, agreement):
 def test_a_negative_component_has_no_share():
     shares = variance_shares(Variance(subject=3, rater=-1, residual=1))
     assert [(share.variance, share.share) for share in shares] == [(3, 0.75), (-1, 0), (1, 0.25)]
+
+
+def test_an_interval_cut_to_nothing_is_not_passed_off_as_precise():
+    reversed_scale = [[score, 21 - score + score % 2] for score in range(20)] + [[10, np.nan]]
+    result = icc(reversed_scale)
+    assert result.ci == (0, 0)
+    assert any("no sign of precision" in note.message for note in result.notes)
