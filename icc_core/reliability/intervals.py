@@ -10,7 +10,7 @@ from icc_core.reliability.forms import INTRA, Recipe, reliability
 from icc_core.reliability.result import FTest
 from icc_core.values import Floats, Interval
 from icc_core.variance.anova import f_factors
-from icc_core.variance.strata import MeanSquare, Strata, satterthwaite
+from icc_core.variance.strata import Effect, MeanSquare, Strata, satterthwaite
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,14 @@ def _error_terms(strata: Strata, recipe: Recipe, *, fixed_raters: bool = False) 
     return [*terms, MeanSquare((recipe.interaction - share) * error.value, error.df)]
 
 
-def _fixed_rater_df(rater: MeanSquare, error: MeanSquare) -> float:
+def _fixed_rater_df(rater: Effect, error: MeanSquare) -> float:
     """These raters' own offsets are no source of chance: their mean square is noncentral (Patnaik 1949)."""
     f = min(rater.value / error.value, 1e15) if error.value > 0 else 1e15
     # The noise in it is known only through the error's df, which costs what a t does against a normal.
-    return max(rater.df, rater.df * f**2 / (2 * f - 1) / (1 + 2.5 / error.df)) if f > 1 else rater.df
+    chance = (2 * f - 1) / f**2 * (1 + 2.5 / error.df) if f > 1 else 1.0
+    # With gaps it also weighs some raters more than others, which is chance again.
+    unevenness = float(rater.sizes[0] / rater.sizes[-1]) - 1
+    return rater.df / min(chance + unevenness, 1.0)
 
 
 def _expected_subject_square(strata: Strata, terms: list[MeanSquare], multiple: float) -> MeanSquare:

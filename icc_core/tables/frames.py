@@ -93,8 +93,8 @@ def _labels(frame: pd.DataFrame, names: Any, findings: Findings) -> Labels:
     parts = []
     for name in names if isinstance(names, list) else [names]:
         column = _column(frame, name)
-        codes, distinct = pd.factorize(column)
-        texts = list(map(str, distinct.tolist()))
+        codes, distinct = pd.factorize(column, size_hint=len(column) // 8)  # labels repeat
+        texts = [f"{label}" for label in distinct.tolist()]
         is_text = column.dtype.kind not in "fiubmM"
         parts.append(merge_spellings(codes, texts) if is_text else Labels(codes, tuple(texts)))
         if note := parts[-1].describe_merges(str(name)):
@@ -127,7 +127,7 @@ def _long(
     if raters:
         given = [factor for factor in factors if factor]
         keys = np.ravel_multi_index([f.codes for f in given], [max(len(f.names), 1) for f in given])
-        if (np.diff(np.sort(keys)) == 0).any():
+        if not pd.Index(keys, copy=False).is_unique:
             ratings = joint_codes([factor.codes for factor in given])
             twice = np.argmax(np.bincount(ratings)[ratings] > 1)
             who = ", ".join(factor.names[factor.codes[twice]] for factor in given)

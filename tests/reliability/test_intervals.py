@@ -99,3 +99,10 @@ def test_coverage(plan):
     found = measure(plan, 150)
     assert min(share for name, share in found.items() if not name.startswith(("size", "width"))) >= 0.88
     assert max(share for name, share in found.items() if name.startswith("size")) <= 0.12
+
+
+def test_the_sem_interval_allows_for_raters_with_very_unequal_loads():
+    from benchmarks.coverage import measure
+    from benchmarks.studies import Plan
+
+    assert measure(Plan(100, 30, 2, 2, 0.8, 0.1, 0.1), 150)["SEM A,1"] >= 0.95
