@@ -102,7 +102,4 @@ def test_coverage(plan):
 
 
 def test_the_sem_interval_allows_for_raters_with_very_unequal_loads():
-    from benchmarks.coverage import measure
-    from benchmarks.studies import Plan
-
     assert measure(Plan(100, 30, 2, 2, 0.8, 0.1, 0.1), 150)["SEM A,1"] >= 0.95
