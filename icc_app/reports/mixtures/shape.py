@@ -130,7 +130,8 @@ def _methods(result: MixtureResult, fit: KernelFit) -> str:
 
 def _results(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mapping[str, float]) -> str:
     def shares(values: Mapping[str, float], most: int) -> str:
-        return listed([f"{name} ({numbers.fixed(one)})" for name, one in list(values.items())[:most]])
+        top = [pair for rank, pair in enumerate(values.items()) if rank == 0 or pair[1] >= 0.005][:most]
+        return listed([f"{name} ({numbers.fixed(one)})" for name, one in top])
 
     design, effect = result.design, surface.interquartile
     groups = f", and among groups for {shares(shared.largest_first(fit.group_pip or {}), 5)}" * design.grouped
