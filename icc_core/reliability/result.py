@@ -1,7 +1,7 @@
 """The result of a reliability analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -154,9 +154,6 @@ class IccResult:
         model = self.fit.one_way if self.choice.model == "one-way" else self.fit.two_way
         assert model is not None
         return model
-
-    def with_notes(self, *notes: Note) -> "IccResult":
-        return replace(self, notes=(*self.notes, *notes))
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `intraclass icc FILE --json` prints."""

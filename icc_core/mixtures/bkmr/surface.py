@@ -58,7 +58,7 @@ def averaged(
 ) -> list[Estimates]:
     """Posterior means and equal-tailed intervals, which carry the doubt about which exposures are active."""
     points = np.vstack([question.points for question in questions])
-    weights = sparse.block_diag([question.weights for question in questions], format="csr")
+    weights = sparse.block_diag([sparse.coo_array(question.weights) for question in questions], format="csr")
     means, drawn = np.empty((2, len(draws.r), weights.shape[0]))
     for draw, r in enumerate(draws.r):
         both = np.column_stack([draws.mean_weights[draw], draws.drawn_weights[draw]])
