@@ -8,13 +8,12 @@ from icc_app.cli.options import add_file_options, add_settings, read_options, re
 from icc_app.cli.output import add_output_options, emit
 from icc_app.reports.model import Report
 from icc_app.reports.record import FileRecord
-from icc_app.reports.reliability.report import analyse, reliability_report
+from icc_app.reports.reliability.report import analysis_of_fits, reliability_report
 from icc_app.reports.reliability.settings import ReliabilitySettings
 from icc_core.messages import InputError
-from icc_core.reliability.study import find_outcome, fit_outcomes
+from icc_core.reliability.study import Outcome, find_outcome, fit_outcomes
 from icc_core.tables.rating_reader import read_ratings
 from icc_core.tables.rating_roles import RATING_ROLES
-from icc_core.tables.ratings import Ratings
 from icc_core.tables.source import Source
 
 
@@ -28,15 +27,17 @@ def run(args: argparse.Namespace) -> int:
     settings, options = read_settings(args, ReliabilitySettings), read_options(args)
     source = Source.from_path(args.file)
     data = read_ratings(source, options).require()
+    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
 
     def as_report() -> Report:
-        return reliability_report(analyse(FileRecord.of(source, options), data, settings), settings)
+        return reliability_report(
+            analysis_of_fits(FileRecord.of(source, options), outcomes, settings), settings
+        )
 
-    return emit(args, lambda: _as_dict(data, settings), as_report)
+    return emit(args, lambda: _as_dict(outcomes, settings), as_report)
 
 
-def _as_dict(data: Sequence[Ratings], settings: ReliabilitySettings) -> dict[str, Any]:
-    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
+def _as_dict(outcomes: Sequence[Outcome], settings: ReliabilitySettings) -> dict[str, Any]:
     _, fit = find_outcome(outcomes, settings.outcome)
     choice = settings.choice(fit)
     if settings.outcome or len(outcomes) == 1:

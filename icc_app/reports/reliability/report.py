@@ -36,6 +36,12 @@ class Analysis:
 
 def analyse(file: FileRecord, data: Sequence[Ratings], settings: ReliabilitySettings) -> Analysis:
     outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
+    return analysis_of_fits(file, outcomes, settings)
+
+
+def analysis_of_fits(
+    file: FileRecord, outcomes: tuple[Outcome, ...], settings: ReliabilitySettings
+) -> Analysis:
     return Analysis(
         file, settings, outcomes, examine(*find_outcome(outcomes, settings.outcome), settings.log)
     )
