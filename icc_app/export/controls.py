@@ -16,6 +16,10 @@ def calls(handler: str, *arguments: Any) -> Attributes:
     return {"data-call": handler, "data-args": json.dumps(arguments)}
 
 
+def pressed(is_chosen: bool) -> Attributes:
+    return {"aria-pressed": str(is_chosen).lower()}
+
+
 def button(label: Content, *attributes: Attributes, kind: str = "plain") -> Markup:
     return tags.button(label, *attributes, type="button", class_=f"button {kind}")
 

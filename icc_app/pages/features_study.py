@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from icc_app.export.controls import button, calls, controls
+from icc_app.export.controls import button, calls, controls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.layout import card
@@ -62,7 +62,7 @@ def _option(
     name: str, value: object, words: tuple[str, str], chosen: bool, remark: Markup | None = None
 ) -> Markup:
     content = [tags.span(words[0]), tags.small(words[1]), remark]
-    return button(content, calls("set", name, value), {"aria-pressed": str(chosen).lower()}, kind="option")
+    return button(content, calls("set", name, value), pressed(chosen), kind="option")
 
 
 def _values(settings: FeatureSettings, study: Study | None) -> Markup:

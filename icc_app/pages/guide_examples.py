@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from icc_app.export.controls import button, calls
+from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Attributes, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.reports import figures, numbers
@@ -51,7 +51,7 @@ def playground(sliders: Sliders) -> Markup:
         height=340,
     )
     scenes = [
-        button(label, calls("change", vars(scene)), {"aria-pressed": str(scene == sliders).lower()})
+        button(label, calls("change", vars(scene)), pressed(scene == sliders))
         for label, scene in _SCENES.items()
     ]
     return tags.div(

@@ -7,7 +7,7 @@ from functools import partial
 from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
-from icc_app.export.controls import button, calls, controls
+from icc_app.export.controls import button, calls, controls, pressed
 from icc_app.export.elements import Attributes, Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.pages.data_step import DataStep, Example, FileKind, data_step_ui
@@ -182,7 +182,7 @@ def _overview(prepared: Prepared, settings: MixtureSettings) -> list[Block]:
 
 
 def _picks(method: str, picked: str) -> Attributes:
-    return {**calls("set", "methods", [method]), "aria-pressed": str(method == picked).lower()}
+    return {**calls("set", "methods", [method]), **pressed(method == picked)}
 
 
 def _question(question: Question, picked: str, done: Collection[str]) -> Content:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from shiny import Inputs, Outputs, Session, module, reactive
 
 from icc_app.assets import asset_link
-from icc_app.export.controls import button, calls, controls
+from icc_app.export.controls import button, calls, controls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.pages.jobs import Jobs
 from icc_app.pages.layout import card, markup, one_step, page_heading, slot
@@ -55,7 +55,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
             button(
                 label,
                 calls("set", "goal", goal),
-                {"aria-pressed": str(goal == now.goal).lower()},
+                pressed(goal == now.goal),
                 kind="option",
             )
             for goal, label in _GOALS.items()

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from icc_app.export.controls import button, calls
+from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.pages.layout import go_to, panel, shows
 from icc_app.reports.reliability.settings import ReliabilitySettings
@@ -92,7 +92,7 @@ def _option(option: _Option, chosen: bool, following: str) -> Markup:
         tags.em(option.objection, class_="against") if option.objection else None,
     ]
     does = (calls("set", option.setting, option.value), shows("question", following))
-    return button(content, *does, {"aria-pressed": str(chosen).lower()}, kind="option")
+    return button(content, *does, pressed(chosen), kind="option")
 
 
 def _questions(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> list[_Question]:

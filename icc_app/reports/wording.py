@@ -41,3 +41,7 @@ class Noun:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def titled(title: str, unit: str) -> str:
+    return f"{title} ({unit})" if unit else title

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from icc_core.messages import InputError, counted, listed
 from icc_core.tables.ratings import Cells, Factor, Ratings
 from icc_core.values import Codes, Floats
+from icc_core.variance.cells import distinct_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +24,11 @@ class PairMeans:
 
 def pair_means(ratings: Ratings) -> PairMeans:
     assert ratings.rater is not None
-    raters = len(ratings.rater.names)
-    keys = ratings.subject.codes * raters + ratings.rater.codes
-    pairs, codes, trials = np.unique(keys, return_inverse=True, return_counts=True)
+    subject, rater, codes = distinct_pairs(ratings.subject.codes, ratings.rater.codes)
+    trials = np.bincount(codes)
     mean = np.bincount(codes, ratings.score) / trials
     squares = np.bincount(codes, (ratings.score - mean[codes]) ** 2)
-    return PairMeans(pairs // raters, pairs % raters, mean, trials, squares.astype(float))
+    return PairMeans(subject, rater, mean, trials, squares.astype(float))
 
 
 def subject_means(ratings: Ratings) -> Floats:

@@ -26,10 +26,6 @@ def amount(value: float, unit: str) -> str:
     return f"{numbers.significant(value)} {unit}".strip()
 
 
-def titled(title: str, unit: str) -> str:
-    return f"{title} ({unit})" if unit else title
-
-
 def callouts(notes: Iterable[Note]) -> list[Callout]:
     return [Callout(note) for note in sorted(notes, key=lambda note: note.level != "warning")]
 

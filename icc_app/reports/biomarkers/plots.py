@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from icc_app.reports import figures, numbers
-from icc_app.reports.biomarkers.parts import log_axis, people, titled
+from icc_app.reports.biomarkers.parts import log_axis, people
 from icc_app.reports.biomarkers.view import View
 from icc_app.reports.model import Block, Figure, PlotSpec, Prose
+from icc_app.reports.wording import titled
 from icc_core.biomarkers.diagnostics import people_by_level, quantile_line, spread_by_level
 from icc_core.biomarkers.samples import on_scale
 from icc_core.values import Floats

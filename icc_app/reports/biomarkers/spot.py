@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from icc_app.reports import numbers
-from icc_app.reports.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people, titled
+from icc_app.reports.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people
 from icc_app.reports.biomarkers.settings import SpotSettings
 from icc_app.reports.biomarkers.spot_plots import distribution_figure, levels_figure
 from icc_app.reports.model import (
@@ -22,6 +22,7 @@ from icc_app.reports.model import (
     Table,
 )
 from icc_app.reports.record import READER_IMPORTS, SOFTWARE, FileRecord, record_section
+from icc_app.reports.wording import titled
 from icc_core.biomarkers.samples import Samples, find_chemical, stated_limits
 from icc_core.biomarkers.spot import PERCENTILES, Estimate, SpotResult, spot_levels
 from icc_core.biomarkers.survey import Survey

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from icc_app.reports import figures, numbers
-from icc_app.reports.biomarkers.parts import log_axis, titled
+from icc_app.reports.biomarkers.parts import log_axis
 from icc_app.reports.model import Figure, PlotSpec
+from icc_app.reports.wording import titled
 from icc_core.biomarkers.spot import SpotResult
 from icc_core.tables.cells import Mask
 from icc_core.values import Floats

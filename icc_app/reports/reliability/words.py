@@ -6,7 +6,7 @@ import numpy as np
 
 from icc_app.reports import numbers
 from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySettings
-from icc_app.reports.wording import Noun, capital
+from icc_app.reports.wording import Noun, capital, titled
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.result import Design
 from icc_core.tables.ratings import Study
@@ -44,7 +44,7 @@ class Words:
         return "within-occasion" if self.study == "occasions" else "intra-rater"
 
     def with_unit(self, text: str) -> str:
-        return f"{text} ({self.unit})" if self.unit else text
+        return titled(text, self.unit)
 
     def scale(self, text: str) -> str:
         """The title of an axis or column on the scale of the fit."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from icc_app.reports import numbers
 from icc_app.reports.trends.settings import FEATURES, TrendSettings
-from icc_app.reports.wording import Noun, capital
+from icc_app.reports.wording import Noun, capital, titled
 from icc_core.messages import listed
 from icc_core.trends.comparisons import Comparison
 from icc_core.trends.discriminant import Features, Method
@@ -76,7 +76,7 @@ class View:
         return chosen if chosen in self.fit.rules else next(iter(self.fit.rules), None)
 
     def with_unit(self, text: str) -> str:
-        return f"{text} ({self.unit})" if self.unit and self.unit not in text else text
+        return text if self.unit in text else titled(text, self.unit)
 
     def of_group(self, code: int) -> str:
         return f"the {self.names[code]} group" if self.several else f"all {self.subject.many}"

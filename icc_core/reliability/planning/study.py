@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from icc_core.messages import InputError
+from icc_core.values import check_confidence
 
 Claim = Literal["one-way", "these-raters", "other-raters", "consistency"]
 
@@ -40,7 +41,7 @@ class Study:
             )
         self._check_goal()
         _check_share("The chance of meeting the goal (assurance)", self.assurance, 0.5, 0.99, 0.8)
-        _check_share("The confidence level", self.confidence, 0.5, 0.999, 0.95)
+        check_confidence(self.confidence)
         _check_share("The drop-out", self.dropout, 0, 0.9, 0.1)
         _check_share("The rater bias", self.rater_bias, 0, MOST_BIAS, 0.2)
         if self.interval not in (None, *get_args(Claim)):
