@@ -1,30 +1,29 @@
 """How often the 95% intervals hold the truth, on synthetic studies.
 
-python -m benchmarks.coverage [--studies 2000] [--part crossed|one-way|trials|sparse|psych]...
+python -m benchmarks.coverage [--studies 2000] [--processes 2] [--part crossed|one-way|trials|sparse|psych]...
 """
 
 import argparse
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import astuple
+from multiprocessing import Pool
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.peers import run_r
-from benchmarks.studies import Plan, long_frame, simulate
-from icc_core.reliability.analysis import fit_ratings, model_forms
-from icc_core.reliability.design import describe_design
-from icc_core.reliability.models import FittedModel, rating_cells
+from benchmarks.studies import Plan, long_frame, simulate, true_model_forms
+from icc_core.reliability.analysis import fit_ratings
 from icc_core.reliability.result import Design, Form
 from icc_core.tables.ratings import Ratings
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "data" / "reference" / "coverage.csv"
-LEAST_COVERAGE, MOST_WIDTH = 0.935, 1.1
+LEAST_COVERAGE, MOST_WIDTH, MOST_WIDENING, LEAST_KEPT = 0.935, 1.1, 1.05, 0.7
 MEAN = 20.0
 WIDTHS = {"C,1": "width_consistency", "A,1": "width_agreement", "A,1 new": "width_agreement_new_raters"}
+SUMMARIES = ("Width", "Kept", "Wider", "SEM", "CV", "Reach", "size")
 
 ONE_WAY = [
     Plan(subjects, 0, fewest, most, share, 0, round(1 - share, 2))
@@ -68,12 +67,16 @@ def true_errors(plan: Plan, design: Design) -> dict[str, float]:
         "A,k": rater / design.k + own_mean,
         "C,1": own,
         "C,k": own_mean,
+        "Q,1": design.q * rater + own,
         "Q,k": design.q * rater + own_mean,
     }
 
 
 def true_icc(plan: Plan, name: str, error: float) -> float:
-    signal = plan.var_subject + (plan.var_rater + plan.var_interaction) * (name == "intra")
+    signal = plan.var_subject
+    if name == "intra":
+        # Where each subject has raters of their own, leniency cannot be told from the interaction.
+        signal += plan.var_interaction + (0 if plan.raters else plan.var_rater)
     return signal / (signal + error)
 
 
@@ -84,22 +87,21 @@ def studies(plan: Plan, count: int, *, these_raters: bool) -> Iterator[Ratings]:
 
 
 def measure(plan: Plan, count: int) -> dict[str, float]:
-    """Coverage under each form's name, with "SEM", "CV", "size" and "width" entries beside it."""
+    """Coverage under each form's name, and the figures of `_outcomes` beside it."""
     seen: dict[str, list[float]] = defaultdict(list)
     own = plan.var_interaction + plan.var_residual
     passes = [(True, "A,1", plan.var_rater + own), (False, "C,1", own)]
     for these_raters, tested, error in passes if plan.raters else [(False, "1,1", plan.var_rater + own)]:
+        new_raters = bool(plan.raters) and not these_raters
         for ratings in studies(plan, count, these_raters=these_raters):
-            # Only the model that is true is fitted, which halves the run.
-            design = describe_design(ratings)
-            model = FittedModel(rating_cells(ratings), design, two_way=bool(plan.raters))
-            forms = model_forms(model, ratings, 0.95, true_icc(plan, tested, error))
+            null = true_icc(plan, tested, error)
+            design, by_claim = true_model_forms(ratings, two_way=bool(plan.raters), null=null)
+            forms = by_claim["other-raters" if new_raters else "these-raters"]
             seen[f"size {tested}"].append(forms[f"ICC({tested})"].p < 0.05)
-            for name, value in _outcomes(
-                plan, design, forms, new_raters=bool(plan.raters) and not these_raters
-            ):
+            for name, value in _outcomes(plan, design, forms, new_raters=new_raters):
                 seen[name].append(value)
-    return {name: float((np.median if "width" in name else np.mean)(values)) for name, values in seen.items()}
+    summaries = {"width": np.median, "reported": np.median, "reach": lambda values: np.quantile(values, 0.95)}
+    return {name: float(summaries.get(name.split()[0], np.mean)(values)) for name, values in seen.items()}
 
 
 def _outcomes(
@@ -107,18 +109,20 @@ def _outcomes(
 ) -> Iterator[tuple[str, float]]:
     for name, error in true_errors(plan, design).items():
         form = forms.get(f"ICC({name})")
-        limits = form and (form.ci_new_raters if new_raters else form.ci)
-        if form is None or limits is None:
+        plain = form and (form.ci_new_raters if new_raters else form.ci)
+        if form is None or plain is None:
             continue
         label = f"{name} new" if new_raters else name
         # A limit past the pole stands for minus infinity, which is read as zero.
-        low, high = np.fmax(limits, 0)
+        low, high = np.fmax(form.ci_reported, 0)
         yield label, low <= true_icc(plan, name, error) <= high
-        if label in WIDTHS:
-            yield f"width {label}", high - low
+        yield f"width {label}", np.ptp(np.fmax(plain, 0))
+        yield f"SEM {label}", form.sem_ci.low <= error**0.5 <= form.sem_ci.high
         if not new_raters:
-            yield f"SEM {name}", form.sem_ci.low <= error**0.5 <= form.sem_ci.high
-            yield f"CV {name}", form.cv_ci.low <= error**0.5 / MEAN <= form.cv_ci.high
+            yield f"reported {label}", high - low
+            yield f"kept {label}", form.widened_for is None
+            yield f"reach {label}", form.sem_ci.high / form.sem if form.sem else np.inf
+            yield f"CV {label}", form.cv_ci.low <= error**0.5 / MEAN <= form.cv_ci.high
 
 
 def measure_psych(plan: Plan, count: int) -> dict[str, float]:
@@ -129,7 +133,7 @@ def measure_psych(plan: Plan, count: int) -> dict[str, float]:
     shares = {}
     for theirs, name in [("ICC2", "A,1"), ("ICC3", "C,1"), ("ICC2k", "A,k")]:
         truth = np.array([true_icc(plan, name, true_errors(plan, fit.design)[name]) for fit in fits])
-        ours = np.array([fit.forms[f"ICC({name})"].ci for fit in fits])
+        ours = np.array([fit.forms[f"ICC({name})"].ci_reported for fit in fits])
         peer = found[found["form"] == theirs].sort_values("study")[["low", "high"]].to_numpy()
         for label, limits in [(name, ours), (f"psych {name}", peer)]:
             shares[label] = float(np.mean(~(limits[:, 0] > truth) & (truth <= limits[:, 1])))
@@ -147,14 +151,29 @@ def _line(plan: Plan, found: dict[str, float], widths: dict[str, float]) -> dict
     design += f" x {_span(plan.min_trials, plan.max_trials)}" * (plan.max_trials > 1)
     variances = [plan.var_subject, plan.var_rater, plan.var_interaction, plan.var_residual]
     line = {"Design": design, "Variances": ", ".join(f"{value:g}" for value in variances if value)}
+
+    def of(kind: str) -> dict[str, float]:
+        return {
+            name.removeprefix(f"{kind} "): value for name, value in found.items() if name.split()[0] == kind
+        }
+
+    def shown(value: float, digits: int, is_met: bool) -> str:
+        return f"{value:.{digits}f}" if is_met else f"**{value:.{digits + 1}f}**"
+
     for name, share in found.items():
-        if name.split()[0] not in ("SEM", "CV", "size", "width"):
-            line[name] = f"**{100 * share:.2f}**" if share < LEAST_COVERAGE else f"{100 * share:.1f}"
+        if name.split()[0] not in ("SEM", "CV", "size", "width", "reported", "kept", "reach"):
+            line[name] = shown(100 * share, 1, share >= LEAST_COVERAGE)
     if ratios := [found[f"width {name}"] / listed for name, listed in widths.items()]:
-        line["Width"] = " ".join(f"**{r:.3f}**" if r > MOST_WIDTH else f"{r:.2f}" for r in ratios)
-    for kind in ("SEM", "CV", "size"):
-        if shares := [100 * share for name, share in found.items() if name.startswith(kind)]:
-            line[kind] = f"{max(shares) if kind == 'size' else min(shares):.1f}"
+        line["Width"] = " ".join(shown(ratio, 2, ratio <= MOST_WIDTH) for ratio in ratios)
+    if kept := of("kept").values():
+        widening = max(width / found[f"width {name}"] for name, width in of("reported").items())
+        line["Kept"] = shown(100 * min(kept), 0, min(kept) >= LEAST_KEPT or plan.subjects < 30)
+        line["Wider"] = shown(widening, 2, widening <= MOST_WIDENING)
+        line["SEM"], line["CV"] = (f"{100 * min(of(kind).values()):.1f}" for kind in ("SEM", "CV"))
+        line["Reach"], line["size"] = (
+            f"{max(of('reach').values()):.2f}",
+            f"{100 * max(of('size').values()):.1f}",
+        )
     return line
 
 
@@ -168,16 +187,16 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--part", action="append", choices=parts)
     options = parser.parse_args()
     for part in options.part or parts:
         run = measure_psych if part == "psych" else measure
-        lines = []
-        for plan, widths in parts[part]:
-            lines.append(_line(plan, run(plan, options.studies), widths))
-            print(*(f"{name} {value};" for name, value in lines[-1].items()), file=sys.stderr, flush=True)
+        with Pool(options.processes) as pool:
+            found = pool.starmap(run, [(plan, options.studies) for plan, _ in parts[part]], chunksize=1)
+        lines = [_line(plan, row, widths) for (plan, widths), row in zip(parts[part], found, strict=True)]
         table = pd.DataFrame(lines).fillna("")
-        table = table[sorted(table, key=lambda name: name in ("Width", "SEM", "CV", "size"))]
+        table = table[sorted(table, key=lambda name: name in SUMMARIES)]
         print(f"\n{part}\n\n{table.to_markdown(index=False, disable_numparse=True)}", flush=True)
 
 

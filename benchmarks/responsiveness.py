@@ -20,12 +20,12 @@ App(ui.page_fluid("ready"), None).run(port=int(sys.argv[1]), log_level="error")
 """
 
 # From the change of an answer until the new form is in the headline and the browser has painted it.
-TIME_ONE_CHANGE = """([value, key]) => new Promise(done => {
+TIME_ONE_CHANGE = """value => new Promise(done => {
     const control = document.querySelector('[data-page-body=reliability] [name=type]');
     const start = performance.now();
     control.value = value;
     control.dispatchEvent(new Event('change', {bubbles: true}));
-    const look = () => document.querySelector('.results .headline-label').textContent.includes(key)
+    const look = () => document.querySelector('.results .headline-label').textContent.includes(value)
         ? requestAnimationFrame(() => done(performance.now() - start))
         : requestAnimationFrame(look);
     look();
@@ -59,7 +59,7 @@ def main():
         app = AppPage(launch_chromium(playwright).new_page(), address).open()
         for example in ("synthetic-knee-flexion.csv", "synthetic-tumour-readers.csv"):
             app.step("Your data").upload(EXAMPLES / example).step("Results")
-            changes = [["consistency", "ICC(C,1)"], ["agreement", "ICC(A,1)"]] * (CHANGES // 2)
+            changes = ["consistency", "agreement"] * (CHANGES // 2)
             times = [app.settle().page.evaluate(TIME_ONE_CHANGE, change) for change in changes]
             print(f"{example}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 

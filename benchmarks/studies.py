@@ -5,6 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from icc_core.reliability.choice import Claim
+from icc_core.reliability.design import describe_design
+from icc_core.reliability.models import FittedModel, rating_cells
+from icc_core.reliability.reported import reported_forms
+from icc_core.reliability.result import Design, Form
 from icc_core.tables.ratings import Factor, Ratings
 from icc_core.values import Codes, Floats
 
@@ -54,6 +59,16 @@ def ratings_of(score: Floats, subject: Codes, rater: Codes | None, trial: Codes 
 
     rater_factor, trial_factor = (None if labels is None else factor(labels) for labels in (rater, trial))
     return Ratings(np.asarray(score, dtype=float), factor(subject), rater_factor, trial_factor)
+
+
+def true_model_forms(
+    ratings: Ratings, *, two_way: bool, null: float = 0.0
+) -> tuple[Design, dict[Claim, dict[str, Form]]]:
+    """The 95% intervals of one model only, which halves a long run."""
+    design, cells = describe_design(ratings), rating_cells(ratings)
+    model = FittedModel(ratings, cells, design, two_way=two_way)
+    shape = FittedModel(ratings, cells, design, two_way=False) if model.profiled else model
+    return design, reported_forms(model, shape, ratings, 0.95, null)
 
 
 def long_frame(ratings: Ratings) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from icc_core.messages import InputError
 
@@ -19,6 +19,14 @@ class Interval(NamedTuple):
 
     low: float
     high: float
+
+
+def group_sums(codes: Codes, values: ArrayLike) -> Floats:
+    """
+    >>> group_sums(np.array([0, 1, 0]), [1.5, 2, 3]).tolist()
+    [4.5, 2.0]
+    """
+    return np.bincount(codes, values).astype(float, copy=False)
 
 
 def check_confidence(confidence: float) -> None:

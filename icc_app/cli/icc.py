@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     settings, options = read_settings(args, ReliabilitySettings), read_options(args)
     source = Source.from_path(args.file)
     data = read_ratings(source, options).require()
-    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
+    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log, settings.independent)
 
     def as_report() -> Report:
         return reliability_report(

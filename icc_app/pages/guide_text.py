@@ -92,14 +92,15 @@ def _choosing() -> list[Content]:
                 "Did the same raters score the subjects?": "If so, even if each saw only some, the model is "
                 "two-way: it can tell a strict rater from a careless one. If every subject had raters of "
                 "their own, it is one-way.",
-                "Do your raters stand for others?": "If any trained colleague might use the scale, they are "
-                "“random”. If only these people ever will, they are fixed, and the model is “mixed”. The ICC "
-                "is the same either way; what you may claim is not.",
                 "One rating, or the mean of several?": "Think of practice, not of the study. If one examiner "
                 "will measure each patient once, you need the single form. The average form is higher, and "
                 "is yours only if ratings really will be averaged.",
                 "Must the scores match?": "If it matters that one rater is always ten points higher, choose "
                 "agreement. If it does not, choose consistency.",
+                "These raters, or raters in general?": "If your paper speaks only of the people who took "
+                "part, they are fixed, and the model is “mixed”. If it speaks of any trained colleague, they "
+                "are “random”. The ICC is the same either way; the interval is not. Trials and occasions are "
+                "no sample, so they need no such choice.",
             }
         ),
         blocks_markup([names], live=False),
@@ -123,9 +124,12 @@ def _reading() -> list[Content]:
                     tags.a("Plan a study", href="#plan"),
                     " works out how many subjects would settle it.",
                 ],
-                "Two intervals": "For agreement, the usual interval speaks for the raters in your study. A "
-                "claim about other raters needs the second, which is usually wider: two or three people tell "
-                "you little about a whole profession.",
+                "Whose interval": "The usual interval speaks for the raters in your study. A claim about "
+                "raters in general needs a wider one: two or three people tell you little about a whole "
+                "profession. You get the one that fits your answer.",
+                "A widened interval": "The textbook interval is too narrow when scores are skewed, when a "
+                "few subjects cause most of the disagreement, or when one patient gives several eyes or "
+                "lesions. Intraclass then widens it, and says why. Report the wider one.",
                 "Error in your own units": "The standard error of measurement (SEM) is the typical error of "
                 "a score. The minimal detectable change (MDC95) is how far one patient's score must move "
                 "before error is an unlikely explanation. Report them beside the ICC.",
@@ -149,6 +153,8 @@ def _other_software() -> list[Content]:
                 "Another form": "SPSS starts on consistency, and prints single and average measures one "
                 "above the other. Intraclass starts on agreement for a single rating. The other forms are "
                 "listed with your result, so look for your number there.",
+                "A wider interval": "Other programs print the textbook interval whatever the data look "
+                "like. It is listed under All forms.",
                 "Missing ratings": "SPSS and R's irr drop every subject with a gap. Intraclass uses every "
                 "rating, by a method called REML. So does R's psych, but its intervals count the missing "
                 "ratings as present, and are too narrow when many are missing.",

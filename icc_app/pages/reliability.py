@@ -18,7 +18,7 @@ from icc_app.pages.state import PageSettings
 from icc_app.pages.wizard import wizard
 from icc_app.reports.model import Controls
 from icc_app.reports.reliability.report import FITTED_WITH, analyse, reliability_report
-from icc_app.reports.reliability.settings import ReliabilitySettings
+from icc_app.reports.reliability.settings import CLAIMS, TYPES, ReliabilitySettings
 from icc_app.reports.reliability.variance import design_figure
 from icc_app.reports.reliability.words import Words
 from icc_core.tables.rating_reader import read_ratings
@@ -44,10 +44,10 @@ RATINGS_FILE = FileKind(
     ),
     templates={"A column per rater": "template-wide.csv", "A row per rating": "template-long.csv"},
     single_roles=(RATER, TRIAL),
-    tied_settings=("log", "outcome", "first", "second"),
+    tied_settings=("log", "independent", "outcome", "first", "second"),
 )
-_EXPERT = ("model", "type", "unit", "study", "confidence", "null", "guideline", "log")
-_WORDING = ("instrument", "score_unit", "subject_noun", "rater_noun")
+_EXPERT = ("model", "type", "unit", "study", "claim", "confidence", "null", "guideline", "log")
+_WORDING = ("instrument", "score_unit", "subject_noun", "cluster_noun", "rater_noun")
 
 
 @module.ui
@@ -81,10 +81,13 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
 
     @reactive.calc
     def answers() -> ReliabilitySettings:
-        """One-way has no consistency form, so an earlier answer to that question no longer counts."""
-        now, fitted = settings(), analysis.result()
-        forced = now.model is None and fitted is not None and fitted.examined.fit.two_way is None
-        return replace(now, type=None) if now.model == "one-way" or forced else now
+        fitted = analysis.result()
+        return settings().in_force(fitted.examined.fit if fitted else None)
+
+    @reactive.calc
+    def has_clusters() -> bool:
+        fitted = analysis.result()
+        return bool(fitted and (fitted.fitted_with.independent or fitted.examined.fit.design.clusters))
 
     def describe_report() -> Any:
         # The report states the settings that its fit used, even while a newer fit runs or has failed.
@@ -98,7 +101,7 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
     @markup
     def questions() -> Content:
         fitted = analysis.result()
-        return wizard(answers(), fitted.examined.fit if fitted else None)
+        return wizard(answers(), fitted.examined if fitted else None)
 
     @markup
     def unasked() -> Content:
@@ -109,12 +112,19 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
 
     @markup
     def expert() -> Content:
-        one_way = {"type": {"agreement": "Absolute agreement"}} if answers().model == "one-way" else {}
-        return controls(Controls(answers(), _EXPERT, one_way))
+        fitted = analysis.result()
+        fit = fitted.examined.fit if fitted else None
+        choices = {"type": {"agreement": TYPES["agreement"]}} if answers().model == "one-way" else {}
+        if not answers().can_generalise(fit):
+            choices["claim"] = {"these-raters": CLAIMS["these-raters"]}
+        return controls(
+            Controls(answers(), (*_EXPERT, "independent") if has_clusters() else _EXPERT, choices)
+        )
 
     @markup
     def wording() -> Content:
-        return controls(Controls(settings.only(*_WORDING), _WORDING))
+        names = [name for name in _WORDING if name != "cluster_noun" or has_clusters()]
+        return controls(Controls(settings.only(*_WORDING), names))
 
     @markup
     def design() -> Content:
@@ -122,5 +132,5 @@ def page_server(input: Inputs, output: Outputs, session: Session) -> None:
         if fitted is None or not fitted.examined.fit.design.raters:
             return None
         examined = fitted.examined
-        words = Words.of(settings.only("study", *_WORDING), examined.fit.design)
+        words = Words.of(settings.only("study", *_WORDING), examined.fit.design, examined.ratings)
         return card(blocks_markup([design_figure(examined, words)], live=True))

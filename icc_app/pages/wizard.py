@@ -1,6 +1,6 @@
-"""Five plain questions about the study, one at a time, that lead to the right form of the ICC."""
+"""A few plain questions about the study, one at a time, that lead to the right form of the ICC."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from markupsafe import Markup
 from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.pages.layout import go_to, panel, shows
+from icc_app.reports import numbers
 from icc_app.reports.reliability.settings import ReliabilitySettings
 from icc_app.reports.reliability.words import (
     Words,
@@ -17,19 +18,25 @@ from icc_app.reports.reliability.words import (
     reasons,
     shrout_fleiss_name,
 )
+from icc_app.reports.wording import capital
+from icc_core.reliability.bands import GUIDELINES
+from icc_core.reliability.choice import Claim, Model
 from icc_core.reliability.result import IccFit
+from icc_core.reliability.study import Examination
 
 _END = "Your ICC"
+_FEW_RATERS = 5
 
 
 @dataclass(frozen=True)
 class _Option:
     label: str
     example: str
-    setting: str
-    value: Any
+    changes: Mapping[str, Any]  # to the settings
     support: str = ""  # what in the data points to it
     objection: str = ""  # why the data cannot give it
+    outcome: str = ""  # the result that it would give
+    is_chosen: bool | None = None  # where more than these very changes would make it so
 
 
 @dataclass(frozen=True)
@@ -39,18 +46,24 @@ class _Question:
     options: Sequence[_Option]
 
 
-def wizard(settings: ReliabilitySettings, fit: IccFit | None) -> Markup:
-    words = Words.of(settings, fit.design if fit else None)
+def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Markup:
+    fit = examined.fit if examined else None
+
+    def words_for(answers: ReliabilitySettings) -> Words:
+        return Words.of(answers, fit.design if fit else None, examined.ratings if examined else None)
+
+    words = words_for(settings)
     questions = _questions(settings, words, fit)
 
     def following(question: _Question, option: _Option) -> str:
-        topics = [
-            one.topic for one in _questions(replace(settings, **{option.setting: option.value}), words, fit)
-        ]
+        answers = replace(settings, **option.changes)
+        topics = [one.topic for one in _questions(answers, words_for(answers), fit)]
         return [*topics, _END][topics.index(question.topic) + 1]
 
     def is_chosen(option: _Option) -> bool:
-        return getattr(settings, option.setting) == option.value
+        return (
+            replace(settings, **option.changes) == settings if option.is_chosen is None else option.is_chosen
+        )
 
     crumbs = [
         button(
@@ -88,10 +101,11 @@ def _option(option: _Option, chosen: bool, following: str) -> Markup:
     content = [
         tags.span(option.label),
         tags.small(option.example),
+        tags.strong(option.outcome) if option.outcome else None,
         tags.em(f"Your data suggest this. {option.support}") if option.support else None,
         tags.em(option.objection, class_="against") if option.objection else None,
     ]
-    does = (calls("set", option.setting, option.value), shows("question", following))
+    does = (calls("change", option.changes), shows("question", following))
     return button(content, *does, pressed(chosen), kind="option")
 
 
@@ -101,7 +115,9 @@ def _questions(settings: ReliabilitySettings, words: Words, fit: IccFit | None) 
     )
     if one_way:
         return [_kind(fit), _shared(settings, words, fit), _unit(words)]
-    return [_kind(fit), _shared(settings, words, fit), _scope(words), _unit(words), _type(words)]
+    # Trials and occasions are no sample. The claim comes last, since its intervals depend on the rest.
+    claim = [_claim(settings, words, fit)] if words.study == "raters" else []
+    return [_kind(fit), _shared(settings, words, fit), _unit(words), _type(words), *claim]
 
 
 def _kind(fit: IccFit | None) -> _Question:
@@ -115,22 +131,19 @@ def _kind(fit: IccFit | None) -> _Question:
             _Option(
                 "Several raters",
                 "Three physiotherapists each measure the same knees.",
-                "study",
-                "raters",
+                {"study": "raters"},
                 both,
             ),
             _Option(
                 "One rater repeating",
                 "One radiologist measures each scan three times.",
-                "study",
-                "trials",
+                {"study": "trials"},
                 repeats,
             ),
             _Option(
                 "Test and retest",
                 "Patients fill in a questionnaire today and in a week.",
-                "study",
-                "occasions",
+                {"study": "occasions"},
                 retest,
             ),
         ],
@@ -160,36 +173,41 @@ def _shared(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> 
     objection = next(iter(fit.unavailable.values())) if fit and fit.two_way is None else ""
     # A full table proves nothing: columns look shared even when each row had its own raters.
     support = seen if fit and not objection and fit.design.q > 0 else ""
-    two_way = "two-way-mixed" if settings.model == "two-way-mixed" else "two-way-random"
+    usual = "two-way-random" if words.study == "raters" else "two-way-mixed"
+    is_shared = settings.model in ("two-way-random", "two-way-mixed")
+    shared = {"model": settings.model if is_shared else usual}
     return _Question(
         "Design",
         text,
         [
-            _Option(f"The same {rater.many}", same, "model", two_way, support, objection),
-            _Option(f"Each had their own {rater.many}", own, "model", "one-way", seen if objection else ""),
+            _Option(f"The same {rater.many}", same, shared, support, objection, is_chosen=is_shared),
+            _Option(f"Each had their own {rater.many}", own, {"model": "one-way"}, seen if objection else ""),
         ],
     )
 
 
-def _scope(words: Words) -> _Question:
-    raters = words.rater.many
-    others, only = (
-        (
-            "Any trained examiner might use the scale, and yours are a sample.",
-            "These same people will do all the rating.",
-        )
-        if words.study == "raters"
-        else (
-            "Any other days or attempts would have done as well.",
-            "The usual choice for repeats by one rater or a retest.",
-        )
-    )
+def _claim(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
+    raters, guideline = words.rater.many, GUIDELINES[settings.guideline]
+
+    def option(label: str, example: str, model: Model, claim: Claim) -> _Option:
+        outcome = ""
+        if fit and fit.two_way:
+            ci = fit.choose(replace(settings, model=model, claim=claim).choice(fit)).ci
+            limits = numbers.span(ci, lambda value: numbers.coefficient(value, guideline.cutoffs))
+            outcome = f"{numbers.level(fit.confidence)} CI {limits}: {guideline.verdict(ci)}"
+        changes = {"model": model, "claim": claim}
+        return _Option(label, example, changes, outcome=outcome, is_chosen=settings.claim == claim)
+
+    these = "The people who took part, as when they will do all the rating. Most papers print this interval."
+    others = f"Any trained {words.rater.one} might use the method, and yours are a sample of them."
+    if fit and fit.design.raters < _FEW_RATERS:
+        others += f" With only {words.rater.count(fit.design.raters)}, the interval can be much wider."
     return _Question(
-        "Scope",
-        f"Do these {raters} stand for other {raters}, or are they the only ones of interest?",
+        "Claim",
+        f"Will your paper say how reliable these {raters} are, or {raters} in general?",
         [
-            _Option(f"They stand for other {raters}", others, "model", "two-way-random"),
-            _Option("They are the only ones of interest", only, "model", "two-way-mixed"),
+            option(f"These {raters}", these, "two-way-mixed", "these-raters"),
+            option(capital(f"{raters} in general"), others, "two-way-random", "other-raters"),
         ],
     )
 
@@ -205,13 +223,12 @@ def _unit(words: Words) -> _Question:
         "Use",
         "In practice, will one rating be used, or the mean of several?",
         [
-            _Option("One rating", single, "unit", "single"),
+            _Option("One rating", single, {"unit": "single"}),
             _Option(
                 f"The mean of the {rater.many}",
                 f"The scores of all of a {words.subject.one}'s {rater.many} are combined, and that "
                 "mean is used.",
-                "unit",
-                "average",
+                {"unit": "average"},
             ),
         ],
     )
@@ -226,11 +243,10 @@ def _type(words: Words) -> _Question:
             _Option(
                 "The scores must match",
                 f"{higher} that is an error. Usual in clinical work.",
-                "type",
-                "agreement",
+                {"type": "agreement"},
             ),
             _Option(
-                "Same spacing and order is enough", f"{higher} that does not matter.", "type", "consistency"
+                "Same spacing and order is enough", f"{higher} that does not matter.", {"type": "consistency"}
             ),
         ],
     )
@@ -246,7 +262,7 @@ def _conclusion(settings: ReliabilitySettings, words: Words, fit: IccFit | None)
         return [tags.h3(f"Your data cannot give {key}"), tags.p(fit.unavailable[key]), back]
     alias = shrout_fleiss_name(choice) if key == choice.key else ""
     gaps = (
-        f"ICC(Q,k) replaces ICC(C,k), because {words.subject.many} seen by different {words.rater.many} "
+        f"{key} replaces {choice.key}, because {words.subject.many} seen by different {words.rater.many} "
         "inherit their leniency."
     )
     return [

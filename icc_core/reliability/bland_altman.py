@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from icc_core.messages import InputError, counted
-from icc_core.reliability.scores import pair_means
+from icc_core.reliability.scores import cluster_codes, clustered_variance, pair_means
 from icc_core.tables.ratings import Ratings
-from icc_core.values import Codes, Floats, Interval
+from icc_core.values import Codes, Floats, Interval, group_sums
 
 _Z = 1.96  # the limits hold 95% of differences, whatever the confidence of their intervals
 FEWEST_SHARED_SUBJECTS = 3
@@ -36,7 +36,8 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
 
     With repeated trials the differences are between each rater's means, and the variance that averaging
     removed is added back (Bland and Altman 1999). The limits' intervals come from the noncentral t:
-    exact for single ratings, and with Satterthwaite's degrees of freedom for trials.
+    exact for single ratings, and with Satterthwaite's degrees of freedom for trials. Clusters divide
+    the sample size behind the mean, and that behind the variance, by their design effects.
     """
     assert ratings.rater is not None
     pairs = pair_means(ratings)
@@ -59,12 +60,16 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
             parts.append(((1 - np.mean(1 / pairs.trials[rows])) * pairs.sum_of_squares[rows].sum() / df, df))
     variances, dfs = np.array(parts).T
     tail = (1 - confidence) / 2
-    error, sd = math.sqrt(spread / n), math.sqrt(variances.sum())
+    error, sd, bias_df = math.sqrt(spread / n), math.sqrt(variances.sum()), n - 1
+    if (cluster := cluster_codes(ratings)) is not None and np.ptp(cluster[subjects]) and spread > 0:
+        groups, deviations = np.unique(cluster[subjects], return_inverse=True)[1], differences - bias
+        error, bias_df = error * math.sqrt(_design_effect(deviations, groups)), int(groups.max())
+        dfs[0] /= _design_effect(deviations**2, groups)
     near = far = _Z * sd
     if spread > 1e-9 * sd**2:
         pooled_df = 1 / np.sum((variances / variances.sum()) ** 2 / dfs)
         near, far = error * special.nctdtrit(pooled_df, _Z * sd / error, [tail, 1 - tail])
-    margin = special.stdtrit(n - 1, 1 - tail) * error
+    margin = special.stdtrit(bias_df, 1 - tail) * error
     return BlandAltman(
         first,
         second,
@@ -77,6 +82,13 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
         low_ci=Interval(bias - far, bias - near),
         high_ci=Interval(bias + near, bias + far),
     )
+
+
+def _design_effect(values: Floats, cluster: Codes) -> float:
+    """What clusters multiply the variance of a mean by. It is never taken to be below 1."""
+    centred = values - values.mean()
+    independent = float(clustered_variance(centred))
+    return max(float(clustered_variance(group_sums(cluster, centred))) / independent, 1) if independent else 1
 
 
 def closest_partner(ratings: Ratings, first: str | None = None) -> tuple[str, str]:

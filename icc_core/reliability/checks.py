@@ -12,12 +12,13 @@ from icc_core.messages import Note
 from icc_core.reliability.result import IccFit, Model
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Floats
+from icc_core.variance.jackknife import skewness, skewness_error
 
 LOG_SCALE_MAY_HELP = ("skew", "growing-error")
 
 _LEVEL = 0.01
 _FEWEST_SUBJECTS = 8
-_MOST_SUBJECTS_RANKED = 2000  # plenty to see a notable correlation
+_MOST_SUBJECTS_RANKED = 1000  # plenty to see a notable correlation
 _NOTABLE_SKEW = 1.0
 _NOTABLE_CORRELATION = 0.25
 _NOTABLE_GAP = 0.15
@@ -32,13 +33,8 @@ def assumption_notes(ratings: Ratings, fit: IccFit) -> tuple[Note, ...]:
 
 
 def _skew(model: Model, positive: bool) -> Note | None:
-    centred = model.subject_means - model.subject_means.mean()
-    n = len(centred)
-    if n < _FEWEST_SUBJECTS or not centred.std() > 0:
-        return None
-    skew = float(np.mean(centred**2 * centred) / centred.std() ** 3)
-    standard_error = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
-    if abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * standard_error):
+    skew, n = skewness(model.subject_means), len(model.subject_means)
+    if n < _FEWEST_SUBJECTS or abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * skewness_error(n)):
         return None
     advice = (
         "A log scale often suits such scores."
@@ -48,7 +44,7 @@ def _skew(model: Model, positive: bool) -> Note | None:
     return Note(
         "skew",
         f"The scores are skewed: a few subjects score far {'above' if skew > 0 else 'below'} the rest "
-        f"(skewness {skew:.1f}). They weigh heavily on the ICC, and its interval may be too narrow. {advice}",
+        f"(skewness {skew:.1f}). They weigh heavily on the ICC. {advice}",
         "warning",
     )
 

@@ -8,24 +8,33 @@ from icc_core.messages import InputError
 Model = Literal["one-way", "two-way-random", "two-way-mixed"]
 Unit = Literal["single", "average"]
 Type = Literal["agreement", "consistency"]
+Claim = Literal["these-raters", "other-raters"]
+
+CLAIMS: tuple[Claim, ...] = get_args(Claim)
 
 
 @dataclass(frozen=True)
 class Choice:
-    """One of McGraw and Wong's ten forms."""
+    """One of McGraw and Wong's ten forms, and the raters that its interval is to hold for."""
 
     model: Model = "two-way-random"
     unit: Unit = "single"
     type: Type = "agreement"
+    claim: Claim = "these-raters"
 
     def __post_init__(self) -> None:
-        for name, kind in (("model", Model), ("unit", Unit), ("type", Type)):
+        for name, kind in (("model", Model), ("unit", Unit), ("type", Type), ("claim", Claim)):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"The {name} must be one of: {', '.join(get_args(kind))}.")
         if self.model == "one-way" and self.type == "consistency":
             raise InputError(
                 "A one-way model cannot tell a rater's leniency from error, so it has no consistency form. "
                 "Choose agreement, or a two-way model."
+            )
+        if self.model == "two-way-mixed" and self.claim == "other-raters":
+            raise InputError(
+                "A mixed model takes these raters to be the only ones of interest, so it supports no claim "
+                "about others. Choose the two-way random model, or the claim about these raters."
             )
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from icc_core.messages import InputError, counted
 from icc_core.reliability.choice import Model
 from icc_core.reliability.result import Design
+from icc_core.reliability.scores import cluster_codes
 from icc_core.tables.ratings import Ratings
 from icc_core.values import Codes
 from icc_core.variance.cells import distinct_pairs, harmonic_mean
@@ -54,6 +55,7 @@ def describe_design(ratings: Ratings) -> Design:
     else:
         q, panels = _non_overlap(subject, rater, per_subject), int(panel_labels(subject, rater).max()) + 1
     trials_as_raters = used.rater is not None and used.rater is ratings.trial
+    cluster = cluster_codes(ratings)
     return Design(
         subjects=n,
         raters=m,
@@ -71,6 +73,7 @@ def describe_design(ratings: Ratings) -> Design:
         rated_once=int(np.sum(per_subject == 1)),
         trials_as_raters=trials_as_raters,
         study="trials" if trials_as_raters else ratings.study,
+        clusters=None if cluster is None else int(cluster.max()) + 1,
     )
 
 

@@ -19,13 +19,9 @@ class Recipe:
     interaction: float
     residual: float
 
-    @property
-    def is_agreement(self) -> bool:
-        return self.key.startswith("ICC(A")
-
     def signal(self, parts: Components) -> float:
-        # A rater who repeats a measurement brings the same leniency to it, and the same view of the subject.
-        return parts.subject + parts.rater + parts.interaction if self.key == INTRA else parts.subject
+        # A rater who repeats a measurement brings the same view of the subject to it.
+        return parts.subject + parts.interaction if self.key == INTRA else parts.subject
 
     def error(self, parts: Components) -> float:
         return (
@@ -57,7 +53,7 @@ def recipes(design: Design, *, two_way: bool, intra: bool) -> list[Recipe]:
             Recipe("ICC(C,k)", 0, per_rater, per_rating),
         ]
         if design.q > 0:
-            found.append(Recipe("ICC(Q,k)", design.q, per_rater, per_rating))
+            found += [Recipe("ICC(Q,1)", design.q, 1, 1), Recipe("ICC(Q,k)", design.q, per_rater, per_rating)]
     else:
         found = [Recipe("ICC(1,1)", 0, 1, 1), Recipe("ICC(1,k)", 0, per_rater, per_rating)]
     return [*found, Recipe(INTRA, 0, 0, 1)] if intra else found

@@ -18,9 +18,10 @@ class Inference:
     """All that is said about one form besides its estimate."""
 
     ci: Interval
-    ci_new_raters: Interval | None
     test: FTest
     error_ci: Interval  # for the square of the SEM
+    ci_new_raters: Interval | None = None  # these two only where the raters' offsets count as error
+    error_ci_new_raters: Interval | None = None
 
 
 def f_test(effect: MeanSquare, error: MeanSquare) -> FTest:
@@ -36,16 +37,22 @@ def infer_from_strata(strata: Strata, recipe: Recipe, confidence: float, null: f
         if recipe.key == INTRA
         else (_limits(strata, recipe, confidence), _test(strata, recipe, odds))
     )
-    return Inference(ci, None, test, _sum_limits(_error_terms(strata, recipe, fixed_raters=True), confidence))
+    error = satterthwaite(_error_terms(strata, recipe, fixed_raters=True), strata.error.df)
+    new_raters = sum_limits(_error_terms(strata, recipe), confidence) if recipe.rater else None
+    return Inference(ci, test, sum_limits([error], confidence), error_ci_new_raters=new_raters)
 
 
-def _sum_limits(terms: list[MeanSquare], confidence: float) -> Interval:
+def sum_limits(terms: list[MeanSquare], confidence: float) -> Interval:
     """Limits for a sum of mean squares, from each one's exact limits (Graybill and Wang 1980)."""
-    values, dfs = np.array([(term.value, term.df) for term in terms]).T
-    tails = np.array([[1 - confidence], [1 + confidence]]) / 2
-    moves = values * (dfs / chdtri(dfs, tails) - 1)
-    below, above = np.linalg.norm(np.where(values < 0, moves[::-1], moves), axis=1)
-    return Interval(float(values.sum() - below), float(values.sum() + above))
+    below = above = 0.0
+    for term in terms:
+        moves = [
+            term.value * (term.df / chdtri(term.df, (1 + side * confidence) / 2) - 1) for side in (-1, 1)
+        ]
+        down, up = moves if term.value >= 0 else moves[::-1]
+        below, above = math.hypot(below, down), math.hypot(above, up)
+    total = float(sum(term.value for term in terms))
+    return Interval(total - below, total + above)
 
 
 def rater_variance(strata: Strata, mean_square: Floats | float, error: Floats | float) -> Floats:
@@ -72,8 +79,7 @@ def _error_terms(strata: Strata, recipe: Recipe, *, fixed_raters: bool = False) 
 def _fixed_rater_df(rater: Effect, error: MeanSquare) -> float:
     """These raters' own offsets are no source of chance: their mean square is noncentral (Patnaik 1949)."""
     f = min(rater.value / error.value, 1e15) if error.value > 0 else 1e15
-    # The noise in it is known only through the error's df, which costs what a t does against a normal.
-    chance = (2 * f - 1) / f**2 * (1 + 2.5 / error.df) if f > 1 else 1.0
+    chance = (2 * f - 1) / f**2 if f > 1 else 1.0
     # With gaps it also weighs some raters more than others, which is chance again.
     unevenness = float(rater.sizes[0] / rater.sizes[-1]) - 1
     return rater.df / min(chance + unevenness, 1.0)
@@ -109,8 +115,8 @@ def _intra_rater(strata: Strata, confidence: float, odds: float) -> tuple[Interv
     subject, error, repeat = strata.subject, strata.error, strata.repeat
     assert repeat is not None
     share = 1 / float(subject.size(subject.value, error.value))
-    rest = Recipe("the cell's mean less the subject's term", 1, 1 - share, (1 - share) / strata.trials)
-    terms = _error_terms(strata, rest, fixed_raters=True)
+    rest = Recipe("the cell's mean less the subject's term", 0, 1 - share, (1 - share) / strata.trials)
+    terms = _error_terms(strata, rest)
     cell = satterthwaite([MeanSquare(share * subject.value, subject.df), *terms], subject.df)
     cell = MeanSquare(max(cell.value, 0.0), max(cell.df, 1.0))
     chance = repeat.value / strata.trials

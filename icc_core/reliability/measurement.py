@@ -5,22 +5,33 @@ import math
 import numpy as np
 from scipy.special import stdtrit
 
+from icc_core.reliability.scores import cluster_codes, clustered_variance
 from icc_core.tables.ratings import Ratings
-from icc_core.values import Interval
+from icc_core.values import Interval, group_sums
+from icc_core.variance.cells import CellMeans
 from icc_core.variance.strata import Components
 
 # Two measurements of an unchanged subject differ by less than this many SEMs, 95 times in 100.
 MDC95 = 1.96 * math.sqrt(2)
 
 
-def mean_margin(ratings: Ratings, parts: Components, confidence: float) -> float:
+def mean_margin(ratings: Ratings, cells: CellMeans, parts: Components, confidence: float) -> float:
     """The margin of error of the mean score, as a fraction of it. NaN unless every score is positive."""
     if ratings.score.min() <= 0:
         return math.nan
-    shares = np.bincount(ratings.subject.codes) / len(ratings.score)
+    shares = (np.bincount(cells.subject, cells.count) if cells.repeat else cells.per_subject) / len(
+        ratings.score
+    )
     variance = (max(parts.subject, 0) + max(parts.interaction, 0)) * float(shares @ shares)
     variance += parts.residual / len(ratings.score)
-    return float(stdtrit(len(shares) - 1, (1 + confidence) / 2) * math.sqrt(variance) / ratings.score.mean())
+    df = len(shares) - 1
+    if (cluster := cluster_codes(ratings)) is not None:
+        deviations = (ratings.score - cells.centre) / len(ratings.score)
+        variance = max(
+            variance, float(clustered_variance(group_sums(cluster[ratings.subject.codes], deviations)))
+        )
+        df = int(cluster.max())
+    return float(stdtrit(df, (1 + confidence) / 2) * math.sqrt(variance) / cells.centre)
 
 
 def coefficient_of_variation(

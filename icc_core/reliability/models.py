@@ -13,9 +13,11 @@ from icc_core.reliability.intervals import Inference, f_test, infer_from_strata
 from icc_core.reliability.new_raters import new_rater_limits
 from icc_core.reliability.profile import infer_from_profile
 from icc_core.reliability.result import AnovaRow, Design, Model, Source, Variance
+from icc_core.reliability.scores import cluster_codes
 from icc_core.tables.ratings import Ratings
 from icc_core.variance.anova import VarianceFit, balanced_anova
 from icc_core.variance.cells import CellMeans, cell_means
+from icc_core.variance.jackknife import Jackknife
 from icc_core.variance.reml import maximise, reml_fit
 from icc_core.variance.strata import Components, MeanSquare, Strata
 
@@ -23,8 +25,8 @@ from icc_core.variance.strata import Components, MeanSquare, Strata
 class FittedModel:
     """The estimates of one model. All else is computed when it is asked for."""
 
-    def __init__(self, cells: CellMeans, design: Design, *, two_way: bool) -> None:
-        self._cells, self._two_way = cells, two_way
+    def __init__(self, ratings: Ratings, cells: CellMeans, design: Design, *, two_way: bool) -> None:
+        self._ratings, self.cells, self.design, self._two_way = ratings, cells, design, two_way
         self.is_reml = not (design.complete or (design.nested and design.balanced))
         self._optimum = maximise(cells, raters=two_way) if self.is_reml else None
         self.components: Components = (self._optimum or self.fit).components
@@ -39,20 +41,27 @@ class FittedModel:
 
     @cached_property
     def fit(self) -> VarianceFit:
-        return reml_fit(self._optimum) if self._optimum else balanced_anova(self._cells, raters=self._two_way)
+        return reml_fit(self._optimum) if self._optimum else balanced_anova(self.cells, raters=self._two_way)
+
+    @cached_property
+    def jackknife(self) -> Jackknife | None:
+        """None where the fit leaves no residuals."""
+        if not self.fit.strata.error.df:
+            return None
+        return Jackknife(self.cells, self.fit, self._ratings.subject.codes, cluster_codes(self._ratings))
 
     def infer(self, confidence: float, null: float) -> dict[str, Inference]:
         if self.profiled and self._optimum:
             return {r.key: infer_from_profile(self._optimum, r, confidence, null) for r in self.recipes}
         strata = self.fit.strata
         found = {recipe.key: infer_from_strata(strata, recipe, confidence, null) for recipe in self.recipes}
-        if agreement := [recipe for recipe in self.recipes if recipe.is_agreement]:
-            for key, limits in new_rater_limits(strata, agreement, confidence).items():
+        if with_offsets := [recipe for recipe in self.recipes if recipe.rater]:
+            for key, limits in new_rater_limits(strata, with_offsets, confidence).items():
                 found[key] = replace(found[key], ci_new_raters=limits)
         return found
 
     def describe(self) -> Model:
-        parts, strata, cells = self.components, self.fit.strata, self._cells
+        parts, strata, cells = self.components, self.fit.strata, self.cells
         variance = Variance(
             parts.subject,
             parts.residual,
@@ -69,9 +78,9 @@ def fit_models(ratings: Ratings, design: Design) -> list[FittedModel]:
     """The one-way model, then the two-way one if the design has one."""
     cells = rating_cells(ratings)
     if implied_model(design) == "one-way":
-        return [FittedModel(cells, design, two_way=False)]
+        return [FittedModel(ratings, cells, design, two_way=False)]
     _check_size(design)
-    return [FittedModel(cells, design, two_way=two_way) for two_way in (False, True)]
+    return [FittedModel(ratings, cells, design, two_way=two_way) for two_way in (False, True)]
 
 
 def rating_cells(ratings: Ratings) -> CellMeans:

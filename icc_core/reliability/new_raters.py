@@ -12,6 +12,7 @@ from icc_core.variance.strata import MeanSquare, Strata
 
 # A Korobov lattice fills the cube of the four pivots evenly, and leaves nothing to chance.
 POINTS, GENERATOR = 16381, 1487
+_RANKS = np.arange(POINTS, dtype=float)
 
 
 def new_rater_limits(strata: Strata, forms: list[Recipe], confidence: float) -> dict[str, Interval]:
@@ -21,7 +22,7 @@ def new_rater_limits(strata: Strata, forms: list[Recipe], confidence: float) -> 
     subject = strata.subject.variance(_pivot(strata.subject, 1), error)
     rater = rater_variance(strata, _pivot(strata.rater, 2), error)
     residual = _pivot(strata.repeat, 3) if strata.repeat else None
-    position = (1 + np.array([-confidence, confidence])) / 2 * POINTS - 0.5
+    ranks = (1 + np.array([-confidence, confidence])) / 2 * POINTS - 0.5
     limits = {}
     for form in forms:
         noise = form.rater * rater + form.interaction * error
@@ -31,7 +32,7 @@ def new_rater_limits(strata: Strata, forms: list[Recipe], confidence: float) -> 
             limits[form.key] = Interval(1.0, 1.0)
             continue
         # The ICC has a pole, but signal / error keeps its order throughout.
-        odds = np.interp(position, np.arange(POINTS), np.sort(subject / noise))
+        odds = np.interp(ranks, _RANKS, np.sort(subject / noise))
         limits[form.key] = Interval(*(reliability(value, 1.0) for value in odds))
     return limits
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_core.messages import Note, counted, listed
 from icc_core.reliability.forms import INTRA
-from icc_core.reliability.result import Design, Form, Variance
+from icc_core.reliability.result import Design, Form, Reason, Variance
 from icc_core.tables.ratings import Ratings
 from icc_core.variance.cells import distinct_pairs
 
@@ -16,6 +16,7 @@ EMPTY_INTERVAL = (
     "a reversed scale, or for rows that mix subjects."
 )
 ENOUGH_SUBJECTS = 30  # Koo and Li's rule of thumb
+WIDENED = "interval-widened"
 
 SPARSE = Note(
     "sparse-design",
@@ -83,7 +84,7 @@ def undefined_notes(forms: Mapping[str, Form]) -> Iterator[Note]:
     undefined = {
         key: form
         for key, form in forms.items()
-        if any(map(math.isnan, (form.estimate, *form.ci, *(form.ci_new_raters or ()))))
+        if any(map(math.isnan, (form.estimate, *form.ci_reported, *(form.ci_new_raters or ()))))
     }
     if no_signal := [key for key, form in undefined.items() if form.sem == 0]:
         yield Note(
@@ -100,7 +101,25 @@ def undefined_notes(forms: Mapping[str, Form]) -> Iterator[Note]:
         )
 
 
+def why_widened(reason: Reason, subjects: str = "subjects", cluster: str = "cluster") -> str:
+    """The clause that follows "because"."""
+    return {
+        "clusters": f"{subjects} of the same {cluster} are not independent",
+        "uneven-subjects": f"the scores of the {subjects} are skewed, or a few lie far from the rest",
+        "uneven-errors": f"much of the disagreement comes from a few {subjects}",
+        "exact-agreement": f"on so coarse a scale, exact agreement in these {subjects} may be luck",
+    }[reason]
+
+
+def widening_note(reason: Reason, subjects: str = "subjects", cluster: str = "cluster") -> Note:
+    # With clusters the jackknife is always consulted, and may find the textbook limits wide enough.
+    change = "allows for clusters" if reason == "clusters" else "is wider than the textbook one"
+    return Note(WIDENED, f"The interval {change}, because {why_widened(reason, subjects, cluster)}.")
+
+
 def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
+    if form.widened_for:
+        yield widening_note(form.widened_for)
     if form.estimate < 0 or (math.isnan(form.estimate) and form.sem > 0):
         yield Note(
             "negative-estimate",
@@ -113,7 +132,7 @@ def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
         yield Note(
             "zero-estimate",
             "The subjects differ no more than rating error alone would make them, so their variance and "
-            "the ICC are estimated as zero." + EMPTY_INTERVAL * (form.ci.high == 0),
+            "the ICC are estimated as zero." + EMPTY_INTERVAL * (form.ci_reported.high == 0),
             "warning",
         )
     if key.endswith("k)") and design.fewest_raters < design.most_raters:

@@ -43,8 +43,8 @@ def infer_from_profile(optimum: Optimum, recipe: Recipe, confidence: float, null
     log_null = math.log(null / (1 - null)) if null else -2 * FARTHEST
     root = math.copysign(at_odds(log_null), centre - log_null) if null or recipe.signal(parts) else 0.0
     test = FTest(root**2, 1, df, float(stdtr(df, -root)))
-    new_raters = ci if recipe.is_agreement else None
-    return Inference(ci, new_raters, test, Interval(*(total * math.exp(share) for share in shares)))
+    error_ci = Interval(*(total * math.exp(share) for share in shares))
+    return Inference(ci, test, error_ci, ci if recipe.rater else None)
 
 
 def _limit(root_deviance: Callable[[float], float], centre: float, side: int, cut: float) -> float:
@@ -87,13 +87,14 @@ def _deviance_at_odds(optimum: Optimum, recipe: Recipe, odds: float) -> Callable
 
 
 def _deviance_at_intra_odds(optimum: Optimum, odds: float) -> Callable[[Floats], Floats]:
-    """The free coordinates share out a signal that is `odds` times the residual variance."""
+    """The first free coordinate shares a signal of `odds` residual variances with the interaction."""
     likelihood = optimum.likelihood
 
     def deviance(free: Floats) -> Floats:
-        shares = np.column_stack([np.sinh(np.minimum(np.abs(free), 40)) ** 2, np.ones(len(free))])
-        ratios = odds * shares / shares.sum(axis=1, keepdims=True)
-        ratios[:, :-1] /= ratios[:, -1:] + 1 / likelihood.cells.trials
+        ratios = likelihood.ratios(np.column_stack([free, np.ones(len(free))]))
+        interaction = odds / np.cosh(np.minimum(np.abs(free[:, 0]), 40)) ** 2
+        ratios[:, 0] = (odds - interaction) / (interaction + 1 / likelihood.cells.trials)
+        ratios[:, -1] = interaction
         return likelihood.deviance(likelihood.points(ratios))
 
     return deviance

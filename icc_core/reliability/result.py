@@ -1,16 +1,18 @@
 """The result of a reliability analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from icc_core.messages import InputError, Note
-from icc_core.reliability.choice import Choice
+from icc_core.reliability.choice import Choice, Claim
 from icc_core.tables.ratings import Study
 from icc_core.values import Floats, Interval, plain
 
 Source = Literal["subject", "rater", "interaction", "residual", "within"]
+IntervalMethod = Literal["textbook", "jackknife", "generalised-pivot", "profile-likelihood", "binomial"]
+Reason = Literal["clusters", "uneven-subjects", "uneven-errors", "exact-agreement"]
 
 
 class FTest(NamedTuple):
@@ -40,6 +42,15 @@ class Design:
     rated_once: int = 0  # subjects with a single rater
     trials_as_raters: bool = False  # no subject met two raters, so `raters` counts the trials
     study: Study = "raters"  # what `raters` counts, as far as the data say
+    clusters: int | None = None  # of subjects, such as the patients whose eyes were rated
+
+    def kind_of_study(self, stated: Study | None) -> Study:
+        """What is compared, by the user's word where the design allows it."""
+        study = stated or self.study
+        if self.trials > 1:
+            # The trials are a factor of their own, so the other is raters unless its names say occasions.
+            return "occasions" if self.study == "occasions" and study != "raters" else "raters"
+        return study
 
 
 @dataclass(frozen=True)
@@ -67,8 +78,12 @@ class Form:
     """One ICC, with its test of ICC > null and its measurement error in the units of the scores."""
 
     estimate: float
-    ci: Interval
-    ci_new_raters: Interval | None  # two-way agreement forms only
+    ci: Interval  # the textbook interval, for checking against other programs
+    ci_new_raters: Interval | None  # its like for other raters, where their offsets count as error
+    ci_reported: Interval  # the one to report. The SEM, MDC and CV intervals rest on the same footing.
+    ci_method: IntervalMethod
+    widened_for: Reason | None
+    sem_widened_for: Reason | None
     f: float
     df1: float
     df2: float
@@ -100,13 +115,18 @@ class IccFit:
     mean: float
     one_way: Model | None
     two_way: Model | None
-    forms: Mapping[str, Form]
+    forms_by_claim: Mapping[Claim, Mapping[str, Form]]
     unavailable: Mapping[str, str]  # form key -> why these data cannot give it
     confidence: float
     null: float
     notes: tuple[Note, ...]
-    form_notes: Mapping[str, tuple[Note, ...]] = field(default_factory=dict)  # said once a form is chosen
+    form_notes: Mapping[tuple[Claim, str], tuple[Note, ...]]  # said once a form is chosen
     intervals: Literal["mean-squares", "profile-likelihood"] = "mean-squares"  # of the two-way forms
+
+    @property
+    def forms(self) -> Mapping[str, Form]:
+        """Every form, with its intervals for the raters in the study."""
+        return self.forms_by_claim["these-raters"]
 
     @property
     def rater_bias(self) -> FTest | None:
@@ -119,13 +139,14 @@ class IccFit:
 
     def key_for(self, choice: Choice) -> str:
         """The form that answers a choice. Subjects seen by different raters inherit their leniency."""
-        return "ICC(Q,k)" if choice.key == "ICC(C,k)" and "ICC(Q,k)" in self.forms else choice.key
+        with_gaps = choice.key.replace("(C,", "(Q,")
+        return with_gaps if with_gaps in self.forms else choice.key
 
     def choose(self, choice: Choice) -> "IccResult":
         key = self.key_for(choice)
         if key not in self.forms:
             raise InputError(self.unavailable[key])
-        return IccResult(self, choice, key, (*self.form_notes.get(key, ()), *self.notes))
+        return IccResult(self, choice, key, (*self.form_notes[choice.claim, key], *self.notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +159,17 @@ class IccResult:
     notes: tuple[Note, ...]
 
     @property
+    def forms(self) -> Mapping[str, Form]:
+        """Every form, with its intervals for the chosen claim."""
+        return self.fit.forms_by_claim[self.claim]
+
+    @property
     def form(self) -> Form:
-        return self.fit.forms[self.chosen]
+        return self.forms[self.chosen]
+
+    @property
+    def claim(self) -> Claim:
+        return self.choice.claim
 
     @property
     def estimate(self) -> float:
@@ -147,7 +177,12 @@ class IccResult:
 
     @property
     def ci(self) -> Interval:
-        return self.form.ci
+        """The interval to report."""
+        return self.form.ci_reported
+
+    @property
+    def ci_method(self) -> IntervalMethod:
+        return self.form.ci_method
 
     @property
     def model(self) -> Model:
@@ -159,14 +194,18 @@ class IccResult:
         """The object that `intraclass icc FILE --json` prints."""
         return plain(
             {
+                "estimate": self.estimate,
+                "ci": self.ci,
+                "ci_method": self.ci_method,
+                "claim": self.claim,
                 "design": self.fit.design,
                 "method": self.fit.method,
                 "variance": _present(self.model.variance),
                 "chosen": self.chosen,
-                "choice": self.choice,
+                "choice": {name: getattr(self.choice, name) for name in ("model", "unit", "type")},
                 "confidence": self.fit.confidence,
                 "null": self.fit.null,
-                "forms": {key: _present(form) for key, form in self.fit.forms.items()},
+                "forms": {key: _present(form) for key, form in self.forms.items()},
                 "rater_bias": self.fit.rater_bias._asdict() if self.fit.rater_bias else None,
                 "notes": [note.to_dict() for note in self.notes],
             }

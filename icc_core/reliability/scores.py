@@ -35,17 +35,30 @@ def subject_means(ratings: Ratings) -> Floats:
     return np.bincount(ratings.subject.codes, ratings.score) / np.bincount(ratings.subject.codes)
 
 
+def cluster_codes(ratings: Ratings) -> Codes | None:
+    """Each subject's cluster. One cluster of all subjects, or one for each, is no clustering."""
+    clusters = ratings.clusters and ratings.clusters.of_subject
+    return clusters.codes if clusters and 1 < len(clusters.names) < len(clusters.codes) else None
+
+
+def clustered_variance(contributions: Floats) -> Floats:
+    """The variance of a sum, from each cluster's contribution to it. Clusters run down the first axis."""
+    return len(contributions) * contributions.var(axis=0, ddof=1)
+
+
 def subset(ratings: Ratings, keep: NDArray[np.bool_]) -> Ratings:
-    def kept(factor: Factor) -> Factor:
-        used, codes = np.unique(factor.codes[keep], return_inverse=True)
+    def kept(factor: Factor, rows: NDArray[np.bool_] = keep) -> Factor:
+        used, codes = np.unique(factor.codes[rows], return_inverse=True)
         return Factor(codes, tuple(factor.names[code] for code in used))
 
+    clusters, subjects = ratings.clusters, np.bincount(ratings.subject.codes, keep) > 0
     return replace(
         ratings,
         score=ratings.score[keep],
         subject=kept(ratings.subject),
         rater=ratings.rater and kept(ratings.rater),
         trial=ratings.trial and kept(ratings.trial),
+        clusters=clusters and replace(clusters, of_subject=kept(clusters.of_subject, subjects)),
         cells=ratings.cells and Cells(ratings.cells.rows[keep], ratings.cells.columns[keep]),
     )
 

@@ -1,15 +1,16 @@
 """A whole reliability study: every outcome fitted, and one of them examined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from icc_core.messages import InputError, listed
 from icc_core.reliability.analysis import fit_ratings
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.design import as_analysed
 from icc_core.reliability.influence import Disagreement, Refit, each_pair, most_disputed, without_each_rater
-from icc_core.reliability.offsets import Offset, rater_offsets
-from icc_core.reliability.result import IccFit, IccResult
+from icc_core.reliability.offsets import Offset, rater_effects
+from icc_core.reliability.own_error import OwnErrors, OwnRepeats, grubbs_errors, own_repeats
+from icc_core.reliability.result import FTest, IccFit, IccResult
 from icc_core.reliability.scores import on_log_scale
 from icc_core.tables.ratings import Ratings
 from icc_core.tables.words import label_key
@@ -36,17 +37,21 @@ class Examination:
     ratings: Ratings  # on the scale of the file
     analysed: Ratings  # on the scale of the fit, with each factor in the part that it plays
     fit: IccFit
+    rater_bias: FTest | None  # allowing for any clusters
     offsets: tuple[Offset, ...]
+    own_errors: OwnErrors
+    own_repeats: OwnRepeats
     without_each: tuple[Refit, ...]
     pairs: tuple[Refit, ...]
     disputed: tuple[Disagreement, ...]
 
 
 def fit_outcomes(
-    outcomes: Sequence[Ratings], confidence: float, null: float, log: bool
+    outcomes: Sequence[Ratings], confidence: float, null: float, log: bool, independent: bool = False
 ) -> tuple[Outcome, ...]:
     fitted = []
-    for ratings in outcomes:
+    for read in outcomes:
+        ratings = replace(read, clusters=None) if independent else read
         try:
             fitted.append(
                 Outcome(ratings, fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null))
@@ -72,11 +77,18 @@ def find_outcome(outcomes: Sequence[Outcome], name: str) -> tuple[Ratings, IccFi
 def examine(ratings: Ratings, fit: IccFit, log: bool) -> Examination:
     analysed = as_analysed(on_log_scale(ratings) if log else ratings)
     crossed = fit.two_way is not None
+    effects, bias = rater_effects(analysed) if crossed else None, fit.rater_bias
+    has_trials = fit.design.trials > 1
     return Examination(
         ratings,
         analysed,
         fit,
-        offsets=rater_offsets(analysed, fit.confidence) if crossed else (),
+        rater_bias=effects.allow_for_clusters(bias) if effects and bias and fit.design.clusters else bias,
+        offsets=effects.offsets(fit.confidence) if effects else (),
+        own_errors=grubbs_errors(effects, fit.confidence) if effects else OwnErrors(),
+        own_repeats=own_repeats(analysed, effects, fit.confidence)
+        if effects and has_trials
+        else OwnRepeats({}),
         without_each=without_each_rater(analysed) if crossed else (),
         pairs=each_pair(analysed) if crossed else (),
         disputed=most_disputed(analysed),

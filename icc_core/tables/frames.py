@@ -11,15 +11,17 @@ import pandas as pd
 
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables import words
+from icc_core.tables.cells import Mask
 from icc_core.tables.findings import Findings
 from icc_core.tables.header import Heading
 from icc_core.tables.labels import Labels, joint_codes, joint_labels, merge_spellings
 from icc_core.tables.missing_codes import suspect_codes
+from icc_core.tables.rating_clusters import IdColumn, Identity, groups_subjects, identify
 from icc_core.tables.rating_doubts import COUNTS_ROWS, judge_columns
 from icc_core.tables.rating_names import read_facets
 from icc_core.tables.rating_roles import RATER, TRIAL
 from icc_core.tables.rating_study import kind_of_study
-from icc_core.tables.ratings import Factor, Ratings
+from icc_core.tables.ratings import Ratings
 from icc_core.values import Floats
 
 _LONG_ADVICE = "For a table with a row for each rating, give subject=, rater= and score=."
@@ -27,11 +29,17 @@ _ARRAY_ADVICE = "To take every column as a rater, pass table.to_numpy()."
 
 
 def ratings_from_frame(
-    table: Any, *, subject: Any = None, rater: Any = None, score: Any = None, trial: Any = None
+    table: Any,
+    *,
+    subject: Any = None,
+    rater: Any = None,
+    score: Any = None,
+    trial: Any = None,
+    cluster: Any = None,
 ) -> Ratings:
     """A wide table (subjects by raters, NaN where not rated), or a long one with its columns named.
 
-    `subject` may be a list of columns that together make the ID.
+    `subject` may be a list of columns that together make the ID. `cluster` names what groups the subjects.
 
     >>> ratings = ratings_from_frame(pd.DataFrame({"id": [7, 3, 9], "Ann": [1, 4, 6], "Bo": [2, 4, None]}))
     >>> ratings.subject.names, ratings.rater.names, len(ratings.score)
@@ -39,11 +47,11 @@ def ratings_from_frame(
     """
     frame, findings = _as_frame(table), Findings()
     if score is not None:
-        ratings = _long(frame, subject, rater, score, trial, findings)
+        ratings = _long(frame, subject, cluster or None, rater, score, trial, findings)
     elif rater is not None or trial is not None:
         raise InputError(f"The score column is not named. {_LONG_ADVICE}")
     else:
-        ratings = _wide(frame, subject, findings)
+        ratings = _wide(frame, subject, cluster or None, findings)
     if not len(ratings.score):
         raise InputError("There are no scores: the table is empty, or every value is missing.")
     for code in suspect_codes(ratings.score):
@@ -78,9 +86,9 @@ def _scores(column: pd.Series) -> Floats:
     if column.dtype.kind in "mMc":
         raise InputError(f'The column "{column.name}" does not hold plain numbers.')
     numbers = column if column.dtype.kind in "fiub" else pd.to_numeric(column.astype(object), errors="coerce")
-    values = numbers.to_numpy(float, na_value=np.nan)
-    bad = np.flatnonzero(~np.isfinite(values) & column.notna().to_numpy())
-    if len(bad):
+    values = numbers.to_numpy(float, copy=True, na_value=np.nan)
+    unusable = np.flatnonzero(~np.isfinite(values))
+    if len(unusable) and len(bad := unusable[column.iloc[unusable].notna().to_numpy()]):
         cells = [f'"{column.iloc[row]}" at index {column.index[row]}' for row in bad[:5]]
         raise InputError(
             f'The column "{column.name}" has {counted(len(bad), "value")} that cannot be used as a score: '
@@ -89,21 +97,59 @@ def _scores(column: pd.Series) -> Floats:
     return values
 
 
-def _labels(frame: pd.DataFrame, names: Any, findings: Findings) -> Labels:
-    parts = []
-    for name in names if isinstance(names, list) else [names]:
-        column = _column(frame, name)
-        codes, distinct = pd.factorize(column, size_hint=len(column) // 8)  # labels repeat
-        texts = [f"{label}" for label in distinct.tolist()]
-        is_text = column.dtype.kind not in "fiubmM"
-        parts.append(merge_spellings(codes, texts) if is_text else Labels(codes, tuple(texts)))
-        if note := parts[-1].describe_merges(str(name)):
-            findings.note("merged-spellings", note)
-    return joint_labels(parts)
+def _names(names: Any) -> list[Any]:
+    return [] if names is None else names if isinstance(names, list) else [names]
+
+
+def _labels(frame: pd.DataFrame, name: Any, findings: Findings, needed: Mask | bool = True) -> Labels:
+    """Every `needed` row must have one."""
+    column = _column(frame, name)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        # Labels repeat, and pandas heeds the hint only for a bare array.
+        codes, distinct = pd.factorize(column.to_numpy(), size_hint=len(column) // 4)
+        return Labels(codes, tuple(map(repr, distinct.tolist())))
+    codes, distinct = pd.factorize(column)
+    texts = list(map(str, distinct.tolist()))
+    is_text = column.dtype.kind not in "fiubmM"
+    labels = merge_spellings(codes, texts) if is_text else Labels(codes, tuple(texts))
+    if note := labels.describe_merges(str(name)):
+        findings.note("merged-spellings", note)
+    if (unnamed := needed & ~labels.present).any():
+        place = frame.index[np.argmax(unnamed)]
+        raise InputError(f'The row at index {place} has a score but no "{name}". Fill it in, or drop it.')
+    return labels
+
+
+def _id_columns(
+    frame: pd.DataFrame, names: Any, findings: Findings, needed: Mask | bool = True
+) -> list[IdColumn]:
+    return [IdColumn(str(name), _labels(frame, name, findings, needed)) for name in _names(names)]
+
+
+def _identity(
+    frame: pd.DataFrame,
+    subject: list[IdColumn],
+    cluster: Any,
+    others: list[Any],
+    findings: Findings,
+    needed: Mask | bool = True,
+) -> Identity:
+    """With no cluster named, one may be among the `others`, the columns that have no role."""
+    clusters = _id_columns(frame, cluster, findings, needed)
+    if not clusters and others:
+        ids = joint_labels([part.labels for part in subject])
+        candidates = (IdColumn(str(name), _labels(frame, name, Findings(), False)) for name in others)
+        found = [
+            one
+            for one in candidates
+            if groups_subjects(one, ids) and not (needed & ~one.labels.present).any()
+        ]
+        clusters = sorted(found, key=lambda one: len(one.labels.names))[:1]
+    return identify(subject, clusters)
 
 
 def _long(
-    frame: pd.DataFrame, subject: Any, rater: Any, score: Any, trial: Any, findings: Findings
+    frame: pd.DataFrame, subject: Any, cluster: Any, rater: Any, score: Any, trial: Any, findings: Findings
 ) -> Ratings:
     if subject is None:
         raise InputError(f"The subject column is not named. {_LONG_ADVICE}")
@@ -115,15 +161,20 @@ def _long(
     if unscored := len(values) - np.count_nonzero(is_scored):
         rows = np.flatnonzero(is_scored)
         findings.note("left-out-rows", f"Left out (no score): {counted(int(unscored), 'row')}.")
-    factors: list[Factor | None] = []
-    for name in (subject, rater, trial):
-        labels = None if name is None else _labels(frame, name, findings)
-        if labels and (unnamed := is_scored & ~labels.present).any():
-            place = frame.index[np.argmax(unnamed)]
-            raise InputError(f'The row at index {place} has a score but no "{name}". Fill it in, or drop it.')
-        factors.append(labels.factor(rows) if labels else None)
-    subjects, raters, trials = factors
-    assert subjects is not None
+    named = [*_names(subject), *_names(rater), *_names(trial), score]
+    unused = [name for name in frame.columns.drop_duplicates(keep=False) if name not in named]
+    others = [name for name in unused if _may_group(frame, name)]
+    identity = _identity(
+        frame, _id_columns(frame, subject, findings, is_scored), cluster, others, findings, is_scored
+    )
+    subjects = identity.subject.factor(rows)
+    raters, trials = (
+        None
+        if names is None
+        else joint_labels([_labels(frame, name, findings, is_scored) for name in _names(names)]).factor(rows)
+        for names in (rater, trial)
+    )
+    factors = (subjects, raters, trials)
     if raters:
         given = [factor for factor in factors if factor]
         keys = np.ravel_multi_index([f.codes for f in given], [max(len(f.names), 1) for f in given])
@@ -135,17 +186,25 @@ def _long(
                 f"More than one row is for {who}. Remove one, or tell repeats apart with trial=."
             )
     study = kind_of_study(str(rater), raters.names if raters else ())
-    return Ratings(values[rows].copy(), subjects, raters, trials, study=study)
+    clusters = identity.clusters(np.flatnonzero(is_scored), subjects)
+    return Ratings(values[rows], subjects, raters, trials, study=study, clusters=clusters)
 
 
-def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:
+def _wide(frame: pd.DataFrame, subject: Any, cluster: Any, findings: Findings) -> Ratings:
     is_named = not all(isinstance(name, int) for name in frame.columns)
     if subject is None and is_named:
-        subject = next((name for name in frame.columns if _holds_ids(frame, name)), None)
+        subject = next(
+            (name for name in frame.columns if name not in _names(cluster) and _holds_ids(frame, name)), None
+        )
         if subject is not None:
             findings.note("subject-id", f'The column "{subject}" was read as the subject ID.')
-    ids = _row_ids(frame, subject, findings)
-    frame = frame.drop(columns=[] if subject is None else subject, errors="ignore")
+    identity = _identity(frame, _row_ids(frame, subject, findings), cluster, [], findings)
+    ids = identity.subject
+    if len(ids.names) < len(frame):
+        twice = ids.names[np.argmax(np.bincount(ids.codes))]
+        where = "the index" if subject is None else f'"{subject}"'
+        raise InputError(f'The subject "{twice}" has more than one row in {where}. {_LONG_ADVICE}')
+    frame = frame.drop(columns=[*_names(subject), *_names(cluster)], errors="ignore")
     if frame.shape[1] < 2:
         raise InputError(f"An ICC needs a column for each of at least two raters. {_LONG_ADVICE}")
     values = np.column_stack([_scores(column) for _, column in frame.items()])
@@ -163,7 +222,14 @@ def _wide(frame: pd.DataFrame, subject: Any, findings: Findings) -> Ratings:
     if len({heading.name for heading in headings}) < len(headings):
         raise InputError(f"Two columns have the same name. {_ARRAY_ADVICE}")
     study = kind_of_study("", factors[RATER].names)
-    return Ratings(values[rows, columns], subjects, factors[RATER], factors.get(TRIAL), study=study)
+    return Ratings(
+        values[rows, columns],
+        subjects,
+        factors[RATER],
+        factors.get(TRIAL),
+        study=study,
+        clusters=identity.clusters(rows, subjects),
+    )
 
 
 def _holds_ids(frame: pd.DataFrame, name: Any) -> bool:
@@ -175,21 +241,21 @@ def _holds_ids(frame: pd.DataFrame, name: Any) -> bool:
     return words.names_subjects(str(name)) and not (column % 1 > 0).any()
 
 
-def _row_ids(frame: pd.DataFrame, subject: Any, findings: Findings) -> Labels:
-    if subject is None:
-        # Frames that were joined may share row numbers, but a named or worded index holds IDs.
-        is_plain = frame.index.dtype.kind in "iu" and frame.index.name is None
-        if frame.index.is_unique or is_plain:
-            names = frame.index if frame.index.is_unique else range(len(frame))
-            return Labels(np.arange(len(frame)), tuple(map(str, names)))
-        frame, subject = pd.DataFrame({"index": frame.index.to_flat_index()}), "index"
-    ids = _labels(frame, subject, findings)
-    if not ids.present.all():
-        raise InputError(f'The row at index {frame.index[np.argmin(ids.present)]} has no "{subject}".')
-    if len(ids.names) < len(frame):
-        twice = ids.names[np.argmax(np.bincount(ids.codes))]
-        raise InputError(f'The subject "{twice}" has more than one row in "{subject}". {_LONG_ADVICE}')
-    return ids
+def _may_group(frame: pd.DataFrame, name: Any) -> bool:
+    return _column(frame, name).dtype.kind not in "fb" or words.names_subjects(str(name))
+
+
+def _row_ids(frame: pd.DataFrame, subject: Any, findings: Findings) -> list[IdColumn]:
+    if subject is not None:
+        return _id_columns(frame, subject, findings)
+    index = frame.index
+    if index.nlevels > 1:
+        return _id_columns(index.to_frame(index=False), list(index.to_frame().columns), findings)
+    # Frames that were joined may share row numbers, but a named or worded index holds IDs.
+    if index.is_unique or (index.dtype.kind in "iu" and index.name is None):
+        names = index if index.is_unique else range(len(frame))
+        return [IdColumn(str(index.name or ""), Labels(np.arange(len(frame)), tuple(map(str, names))))]
+    return _id_columns(pd.DataFrame({"index": index}), "index", findings)
 
 
 def _heading(name: Any, is_named: bool) -> Heading:

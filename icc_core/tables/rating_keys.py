@@ -6,10 +6,12 @@ import numpy as np
 
 from icc_core.tables import words
 from icc_core.tables.findings import answer
+from icc_core.tables.labels import joint_labels
 from icc_core.tables.options import IGNORE
+from icc_core.tables.rating_clusters import IdColumn, groups_subjects
 from icc_core.tables.rating_columns import Column, groups_of, repeated_rows
 from icc_core.tables.rating_doubts import agreement
-from icc_core.tables.rating_roles import BY, RATER, SUBJECT, TRIAL
+from icc_core.tables.rating_roles import BY, CLUSTER, RATER, SUBJECT, TRIAL
 from icc_core.tables.roles import CHOSEN, Roles
 from icc_core.tables.table import Table
 
@@ -26,18 +28,22 @@ class KeyFinder:
         self._has_scores = has_scores  # named by the user, or written as categories
 
     def propose(self, candidates: list[Column]) -> None:
-        subject = self._in_role(SUBJECT)
+        cluster = self._in_role(CLUSTER)
+        if not self._in_role(SUBJECT):
+            # Within a given cluster, a part such as Eye is found below, as what completes the ID.
+            found = next(iter(self._named(candidates)), None) if cluster else self._subject(candidates)
+            if found:
+                self._roles.propose(found.index, SUBJECT, "identifies the subjects")
+        subject = [*self._in_role(SUBJECT), *cluster]
         if not subject:
-            found = self._subject(candidates)
-            if found is None:
-                return
-            subject = [found]
-            self._roles.propose(found.index, SUBJECT, "identifies the subjects")
+            return
         given = [*subject, *self._in_role(RATER), *self._in_role(TRIAL), *self._in_role(BY)]
         keys = self._keys(given, [column for column in candidates if column not in given])
         for key in keys:
             self._name_key(key, subject[0], keys, candidates)
-        self._ask_about_nesting(candidates)
+        if not cluster:
+            self._ask_about_nesting(candidates)
+            self._propose_cluster(candidates)
 
     def _in_role(self, role: str) -> list[Column]:
         return [self._columns[index] for index in self._roles.columns(role)]
@@ -48,12 +54,29 @@ class KeyFinder:
         # Weight describes the subject, unless nothing else was measured.
         return sum(not column.means(words.BACKGROUND) for column in numeric) or min(len(numeric), 1)
 
-    def _subject(self, candidates: list[Column]) -> Column | None:
-        named = [
+    def _propose_cluster(self, candidates: list[Column]) -> None:
+        subject = joint_labels([column.labels for column in self._in_role(SUBJECT)])
+        free = self._roles.free
+        found = [
+            one
+            for one in candidates[:_MOST_COMPARED]
+            if one.index in free
+            and one.can_label
+            and groups_subjects(IdColumn(one.title, one.labels), subject)
+            and self._holds_ids(one, candidates)
+        ]
+        if found:
+            largest = min(found, key=lambda one: one.distinct)
+            self._roles.propose(largest.index, CLUSTER, "groups subjects that belong together")
+
+    def _named(self, candidates: list[Column]) -> list[Column]:
+        return [
             one for one in candidates if words.names_subjects(one.title) and self._holds_ids(one, candidates)
         ]
+
+    def _subject(self, candidates: list[Column]) -> Column | None:
         # A column called Scan or Test numbers repeats, unless it has too many labels for that.
-        named = named or [
+        named = self._named(candidates) or [
             one
             for one in candidates[:2]
             if one.means(words.TRIAL - words.SCORE - words.OCCASION)
@@ -262,7 +285,7 @@ def _evident_role(column: Column) -> str:
     for role, vocabulary in ((RATER, words.RATER), (TRIAL, words.TRIAL), (BY, words.OUTCOME)):
         if column.means(vocabulary):
             return role
-    if column.means(words.PART | words.SUBJECT) or (
+    if column.means(words.PART | words.BODY_PART | words.SUBJECT) or (
         labels and all(words.means(x, words.SIDE) for x in labels)
     ):
         return SUBJECT

@@ -10,7 +10,7 @@ from icc_core.tables.rating_columns import Column, groups_of, repeated_rows
 from icc_core.tables.rating_doubts import COUNTS_ROWS, ROWS_JUDGED, judge_columns
 from icc_core.tables.rating_keys import KeyFinder
 from icc_core.tables.rating_pairs import propose_pairs
-from icc_core.tables.rating_roles import BY, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.rating_roles import BY, CLUSTER, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import Roles
 from icc_core.tables.table import Table
 
@@ -32,7 +32,7 @@ def propose_roles(table: Table) -> Roles:
     rest = [column for column in candidates if column.index in free]
     measures = [] if are_scores_given else [one for one in rest if one in worded or one.number_share >= 0.2]
     measures = _without_ids(measures, roles)
-    subject = [columns[index] for index in roles.columns(SUBJECT)]
+    subject = [columns[index] for index in _id_columns(roles)]
     if roles.columns(RATER) or (subject and _is_long(subject, measures, roles)):
         _propose_scores(table, roles, measures, columns)
     else:
@@ -51,9 +51,14 @@ def propose_roles(table: Table) -> Roles:
     return roles
 
 
+def _id_columns(roles: Roles) -> list[int]:
+    """A subject's ID need be unique only within its cluster."""
+    return roles.columns(SUBJECT) and [*roles.columns(SUBJECT), *roles.columns(CLUSTER)]
+
+
 def _propose_own_raters(roles: Roles, candidates: list[Column]) -> None:
     """Where every rating has a different rater, their column is no key, yet it still names the raters."""
-    subject = [Column(one.table, index) for one in candidates[:1] for index in roles.columns(SUBJECT)]
+    subject = [Column(one.table, index) for one in candidates[:1] for index in _id_columns(roles)]
     if subject and not roles.columns(RATER) and repeated_rows(subject) > subject[0].table.row_count / 10:
         for column in candidates:
             if column.means(words.RATER) and column.can_label and column.distinct == column.table.row_count:
@@ -149,7 +154,9 @@ def _is_long(subject: list[Column], measures: list[Column], roles: Roles) -> boo
 
 def _propose_scores(table: Table, roles: Roles, measures: list[Column], columns: list[Column]) -> None:
     """A long table: each column that varies from rating to rating is an outcome, or a trial."""
-    subject, rater = ([columns[index] for index in roles.columns(role)] for role in (SUBJECT, RATER))
+    subject, rater = (
+        [columns[index] for index in part] for part in (_id_columns(roles), roles.columns(RATER))
+    )
     named = [one for one in measures if one.means(words.SCORE)]
     tests = (
         (COUNTS_ROWS, lambda one: one.is_counter),

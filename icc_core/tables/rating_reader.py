@@ -15,6 +15,7 @@ from icc_core.tables.numbers import Numbers, unit_key
 from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.presenting import build_reading
+from icc_core.tables.rating_clusters import IdColumn, Identity, identify
 from icc_core.tables.rating_layout import propose_roles
 from icc_core.tables.rating_names import OUTCOME, Facet, read_facets
 from icc_core.tables.rating_orientation import oriented
@@ -24,7 +25,7 @@ from icc_core.tables.rating_repeats import (
     ask_about_misspelt_subjects,
     settle_repeats,
 )
-from icc_core.tables.rating_roles import BY, RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.rating_roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.rating_study import kind_of_study
 from icc_core.tables.ratings import Cells, Factor, Ratings
 from icc_core.tables.reading import Reading
@@ -57,10 +58,13 @@ class _Outcome:
 
 def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
     _check_roles(table, roles)
-    table.drop_erased([column for role in (SUBJECT, RATER, TRIAL, BY) for column in roles.columns(role)])
+    table.drop_erased(
+        [column for role in (SUBJECT, CLUSTER, RATER, TRIAL, BY) for column in roles.columns(role)]
+    )
     outcomes = list(_outcomes(table, roles))
     rows: Mask = np.any([np.isfinite(one.numbers.values).any(axis=1) for one in outcomes], axis=0)
-    down = _row_labels(table, roles, rows)
+    identity = _identity(table, roles, rows)
+    down = _row_labels(table, roles, identity.subject, rows)
     table.stop_if_blocked()
     if not rows.any():
         raise InputError("There are no scores: every score cell is empty or missing.")
@@ -75,7 +79,7 @@ def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
         for group, members in groups.items():
             measured = outcome.name if len(outcomes) > 1 else ""
             name = ", ".join(filter(None, [measured, group]))
-            ratings = _ratings(table, roles, outcome, down, members)
+            ratings = _ratings(table, roles, outcome, identity, down, members)
             if len(ratings.score):
                 results.append(_named(ratings, name, measured, _title(table, roles, BY), group))
             else:
@@ -163,21 +167,34 @@ def _ask_about_units(table: Table, columns: list[int]) -> None:
         )
 
 
-def _row_labels(table: Table, roles: Roles, rows: Mask) -> dict[str, Labels]:
-    """The subject, rater, trial and subgroup of each row, as far as columns give them."""
-    given = [role for role in (SUBJECT, RATER, TRIAL, BY) if roles.columns(role)]
-    if _has_pairs(roles):
-        given.remove(RATER)
-    down = {role: table.identify(roles.columns(role), rows) for role in given}
-    if SUBJECT not in down:
-        names = tuple(table.body.row_name(row) for row in range(table.row_count))
-        return {SUBJECT: Labels(np.arange(table.row_count), names), **down}
-    if len(roles.columns(SUBJECT)) > 1:
+def _identity(table: Table, roles: Roles, rows: Mask) -> Identity:
+    subject, cluster = (
+        [
+            IdColumn(table.headings[column].lowest, table.identify([column], rows))
+            for column in roles.columns(role)
+        ]
+        for role in (SUBJECT, CLUSTER)
+    )
+    if len(subject) > 1:
         parts = listed([f'"{table.names[column]}"' for column in roles.columns(SUBJECT)])
         table.findings.note("subject-id", f"Each combination of {parts} is one subject.")
+    if not subject:
+        names = tuple(table.body.row_name(row) for row in range(table.row_count))
+        subject = [IdColumn("", Labels(np.arange(table.row_count), names))]
+    return identify(subject, cluster)
+
+
+def _row_labels(table: Table, roles: Roles, subject: Labels, rows: Mask) -> dict[str, Labels]:
+    """The subject, rater, trial and subgroup of each row, as far as columns give them."""
+    given = [role for role in (RATER, TRIAL, BY) if roles.columns(role)]
+    if _has_pairs(roles):
+        given.remove(RATER)
+    down = {SUBJECT: subject} | {role: table.identify(roles.columns(role), rows) for role in given}
+    if not roles.columns(SUBJECT):
+        return down
     if RATER in down:
         ask_about_misspelt_raters(table, roles.one(RATER), down[RATER], down[SUBJECT])
-        if len(roles.columns(SUBJECT)) == 1:
+        if len(roles.columns(SUBJECT)) == 1 and not roles.columns(CLUSTER):
             ask_about_misspelt_subjects(table, roles.one(SUBJECT), down[SUBJECT], down[RATER])
     if roles.columns(RATINGS) or RATER in down or TRIAL in down:
         is_complete = rows & np.all([labels.present for labels in down.values()], axis=0)
@@ -196,7 +213,7 @@ def _subgroups(by: Labels | None, rows: Mask) -> dict[str, Codes]:
 
 
 def _ratings(
-    table: Table, roles: Roles, outcome: _Outcome, down: dict[str, Labels], members: Codes
+    table: Table, roles: Roles, outcome: _Outcome, identity: Identity, down: dict[str, Labels], members: Codes
 ) -> Ratings:
     is_rated = np.isfinite(outcome.numbers.values)[members]
 
@@ -230,6 +247,7 @@ def _ratings(
         Cells(*places[::-1]) if table.body.turned else Cells(*places),
         unit=outcome.numbers.unit,
         study=kind_of_study(title, rater.names if rater else ()),
+        clusters=identity.clusters(by_row(np.arange(table.row_count)), subject) if identity.cluster else None,
     )
 
 
@@ -237,7 +255,10 @@ def _summary(results: list[Ratings]) -> str:
     subjects = (
         {name for one in results for name in one.subject.names} if results[1:] else results[0].subject.names
     )
+    clusters = {name for one in results if one.clusters for name in one.clusters.of_subject.names}
     parts = [counted(len(subjects), "subject")]
+    if 1 < len(clusters) < len(subjects):
+        parts[0] += f" in {counted(len(clusters), 'cluster')}"
     for noun, factors in (
         ("rater", [one.rater for one in results]),
         ("trial", [one.trial for one in results]),

@@ -3,6 +3,7 @@
 from icc_core.tables.options import Role
 
 SUBJECT, RATINGS, RATER, TRIAL, SCORE, BY = "subject", "ratings", "rater", "trial", "score", "by"
+CLUSTER = "cluster"
 
 RATING_ROLES: tuple[Role, ...] = (
     Role(SUBJECT, "Subject", "Names who or what was rated. Several columns may make one ID."),
@@ -11,6 +12,11 @@ RATING_ROLES: tuple[Role, ...] = (
     Role(TRIAL, "Trial", "Numbers the repeats when a rater scored a subject more than once."),
     Role(
         SCORE, "Score", "Holds the score, in a table with a row per rating. Each such column is an outcome."
+    ),
+    Role(
+        CLUSTER,
+        "Cluster",
+        "Groups subjects that belong together: the patient, when eyes or lesions are rated.",
     ),
     Role(BY, "Subgroup", "Splits the table into subgroups, such as sites, each with its own result."),
 )

@@ -29,6 +29,15 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
+class Clusters:
+    """Small groups of subjects that were sampled together, such as the eyes of a patient."""
+
+    of_subject: Factor  # a label for each subject, where other factors have one for each rating
+    subject_noun: str = ""  # "eye" and "patient", where the headings say
+    cluster_noun: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Ratings:
     """One finite score per rating.
 
@@ -47,6 +56,7 @@ class Ratings:
     study: Study = "raters"  # what `rater` holds, going by its names
     measured: str = ""  # the outcome in `name`
     subgroup: str = ""  # the subgroup in `name`, with its column: "Site: Leeds"
+    clusters: Clusters | None = None
 
 
 def column_letter(index: int) -> str:

@@ -33,6 +33,25 @@ SCORE = _words("""score rating value val result grade mark measurement measure r
 PART = _words("""side limb leg arm eye ear hand foot knee hip shoulder joint tooth level segment vertebra
     region site centre center hospital clinic ward school class cohort group study batch seite zentrum
     gruppe cote lado centro grupo surname lastname firstname forename vorname nachname""")
+# Whose parts may be rated, the parts themselves, and the larger groups that owners belong to.
+OWNER = _words("""subject subj patient pat pt participant case person individual child infant animal student
+    athlete player volunteer respondent donor mouse rat dog horse cow proband probanden patienten teilnehmer
+    sujet sujeto paciente participante soggetto paziente sujeito deelnemer proefpersoon pacjent hasta pid
+    subjid usubjid mrn ppt""")
+BODY_PART = _words("""side limb leg eye ear hand foot knee hip shoulder ankle wrist elbow finger joint tooth
+    level segment vertebra disc muscle tendon nerve vessel artery kidney breast lesion tumour tumor nodule
+    node polyp wound implant seite auge zahn cote oeil dent lado ojo diente occhio olho oog""")
+PLACE = _words(
+    "centre center hospital clinic ward school class cohort group study batch zentrum gruppe centro grupo"
+)
+FAMILY = _words("family household litter pair")
+PERSONAL_NAME = _words("surname lastname firstname forename vorname nachname name")
+# English words that can stand in a sentence about the study.
+NOUN = FAMILY | _words("""subject patient participant case person child infant animal student athlete player
+    volunteer donor mouse rat dog horse cow side limb leg arm eye ear hand foot knee hip shoulder ankle wrist
+    elbow finger joint tooth level segment vertebra disc muscle tendon nerve vessel artery kidney breast
+    lesion tumour tumor nodule node polyp wound implant region site specimen sample image slide video scan
+    essay visit centre center hospital clinic ward school class group batch""")
 SIDE = _words("left right l r lt rt od os links rechts gauche droite")
 OUTCOME = _words("outcome variable parameter measure metric movement motion domain task condition")
 BACKGROUND = _words("""age sex gender height weight mass bmi dob birth born year diagnosis race ethnicity
@@ -92,9 +111,13 @@ def names_subjects(name: str) -> bool:
     return tokens(name)[-1:] in (("id",), ("no",), ("nr",)) and not mentions(name, RATER | TRIAL)
 
 
+def stem(token: str) -> str:
+    """Without the plural, or the ending of "readerid" written as one word."""
+    return re.sub("(s|id|no|nr|name)$", "", token) if len(token) > 3 else token
+
+
 def _among(token: str, words: frozenset[str]) -> bool:
-    # Also the plural, and "readerid" written as one word.
-    return token in words or (len(token) > 3 and re.sub("(s|id|no|nr|name)$", "", token) in words)
+    return token in words or stem(token) in words
 
 
 def label_key(text: str) -> str:

@@ -16,23 +16,26 @@ class VarianceFit:
     strata: Strata
     residuals: Floats  # one per cell, each with the variance of `strata.error`
     subject_means: Floats  # adjusted for raters, less the cells' centre
+    rater_offsets: Floats | None  # adjusted for subjects
 
 
 def balanced_anova(cells: CellMeans, *, raters: bool) -> VarianceFit:
     """One-way ANOVA of equally often rated subjects or, with `raters`, two-way ANOVA of a complete table."""
-    n = int(cells.subject.max()) + 1
+    n = len(cells.per_subject)
     k = len(cells.mean) // n
-    values, means = cells.mean, np.bincount(cells.subject, cells.mean) / k
+    values, means = cells.mean, cells.subject_means
     subject = Effect.balanced(cells.denoised(k * n * means.var()) / (n - 1), n - 1, k)
     residuals, df, rater = values - means[cells.subject], n * (k - 1), None
+    offsets = None
     if raters:
         assert cells.rater is not None
         offsets = np.bincount(cells.rater, residuals) / n
         rater = Effect.balanced(cells.denoised(n * offsets @ offsets) / (k - 1), k - 1, n)
-        residuals, df = residuals - offsets[cells.rater], df - (k - 1)
+        residuals -= offsets[cells.rater]
+        df -= k - 1
     error = MeanSquare(cells.denoised(residuals @ residuals) / df, df)
     strata = Strata(subject, rater, error, cells.repeat, cells.trials)
-    return VarianceFit(strata.components(), strata, levelled(residuals, 1 - df / len(values)), means)
+    return VarianceFit(strata.components(), strata, levelled(residuals, 1 - df / len(values)), means, offsets)
 
 
 def f_factors(df1: Floats | float, df2: Floats | float, confidence: float) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Scores reduced to one mean for each subject and rater, which is all that the models need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,14 @@ class CellMeans:
     repeat: MeanSquare | None  # between trials
     repeat_residuals: Floats | None  # one per score, each with the variance of one trial's error
     noise: float  # a sum of squares below this is rounding error
+
+    @cached_property
+    def per_subject(self) -> Codes:
+        return np.bincount(self.subject)
+
+    @cached_property
+    def subject_means(self) -> Floats:
+        return np.bincount(self.subject, self.mean) / self.per_subject
 
     def denoised(self, sum_of_squares: Floats | float) -> float:
         return float(sum_of_squares) if sum_of_squares > self.noise else 0.0
@@ -80,4 +89,4 @@ def harmonic_mean(counts: Floats | Codes) -> float:
 
 def levelled(residuals: Floats, leverage: Floats | float) -> Floats:
     """Residuals made equally variable. One that the fit forces to zero says nothing, and becomes NaN."""
-    return residuals / np.sqrt(np.where(leverage < 1 - 1e-7, 1 - leverage, np.nan))
+    return residuals * np.where(leverage < 1 - 1e-7, 1 - leverage, np.nan) ** -0.5

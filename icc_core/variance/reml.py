@@ -57,7 +57,10 @@ def reml_fit(optimum: Optimum) -> VarianceFit:
     subject, *rater = (_effect(layout, cells, axis, ratio) for axis, ratio in enumerate(ratios))
     strata = Strata(subject, rater[0] if rater else None, error, cells.repeat, cells.trials)
     residuals = levelled(layout.residuals, layout.leverages())
-    return VarianceFit(optimum.components, strata, residuals, layout.subject_means(ratios))
+    means, offsets = layout.subject_means(ratios), None
+    if rater and cells.rater is not None:
+        offsets = np.bincount(cells.rater, cells.mean - means[cells.subject]) / np.bincount(cells.rater)
+    return VarianceFit(optimum.components, strata, residuals, means, offsets)
 
 
 def _starts(likelihood: Likelihood) -> Floats:

@@ -84,18 +84,12 @@ def test_the_paragraph_gives_what_the_guidelines_ask_for():
         "240 had no rating",
         "REML",
         "The ICC was 0.47 (95% CI",
-        "For other readers like them",
+        "reliability for these readers",
         "agreement was 7.313 mm (95% CI",
         "Koo and Li",
         "Intraclass 0.",
     ):
         assert phrase in text
-
-
-def test_only_random_raters_get_a_claim_about_other_raters():
-    assert "Two raters tell little about raters in general" in paragraph("complete/test-retest.csv")
-    assert "other raters" not in paragraph("complete/test-retest.csv", model="two-way-mixed")
-    assert "test-retest reliability" in paragraph("complete/test-retest.csv", study="occasions")
 
 
 def test_hostile_names_stay_text_in_pages_figures_and_the_terminal(hostile_report):

@@ -36,9 +36,9 @@ def test_the_textbook_table_from_upload_to_result(app):
         app,
         "Several raters",
         "The same raters",
-        "They stand for other raters",
         "One rating",
         "The scores must match",
+        "These raters",
     )
     assert "Your study calls for ICC(A,1)" in app.text(".wizard")
     app.click("Show the result")
@@ -56,6 +56,36 @@ def test_the_textbook_table_from_upload_to_result(app):
         "Every subject's ratings",
     } <= drawn
     assert len(drawn) == app.page.locator(".results figure").count()
+
+
+def test_each_claim_shows_its_interval_and_the_headline_follows_the_answer(app):
+    app.open().upload(DATA / "reference/complete/test-retest.csv").step("Your study")
+    answer(app, "Several raters", "The same raters", "One rating", "The scores must match")
+    these, others = (
+        text.split(": ")[0].removeprefix("95% CI ") for text in app.text(".option strong").splitlines()
+    )
+    assert these != others
+    answer(app, "Raters in general")
+    assert f"({others})" in app.step("Results").headline()
+    assert "for raters in general" in app.text(".headline")
+    assert these not in app.text(".headline")
+    app.step("Your study").find(".crumb").first.click()
+    answer(app, "Test and retest")
+    assert "Claim" not in app.text(".crumbs")
+    assert f"({these})" in app.step("Results").headline()
+    assert "in general" not in app.text()
+
+
+def test_eyes_are_described_as_eyes_until_the_user_says_they_are_independent(app, tmp_path):
+    rows = [f"P{at // 2},{'LR'[at % 2]},{at // 2 + at % 3},{at // 2 + at % 4}" for at in range(39)]
+    (tmp_path / "eyes.csv").write_text("\n".join(["Patient,Eye,Ann,Bob", *rows]))
+    app.open().upload(tmp_path / "eyes.csv").step("Results")
+    assert "in 39 eyes of 20 patients" in app.text("blockquote")
+    assert "eyes of the same patient are not independent" in app.text(".callout")
+    app.step("Your study").find("summary").get_by_text("Set the form directly").click()
+    app.set("independent", True).step("Results")
+    assert "in 39 subjects" in app.text("blockquote")
+    assert "39 eyes of 20 patients" in app.click("Allow for clusters").text("blockquote")
 
 
 def test_listeners_who_hear_one_child_each_lead_to_the_one_way_average(app):

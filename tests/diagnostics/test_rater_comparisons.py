@@ -6,7 +6,7 @@ from scipy import stats
 from icc_core import InputError, icc
 from icc_core.reliability.bland_altman import bland_altman, closest_partner
 from icc_core.reliability.influence import each_pair, most_disputed, without_each_rater
-from icc_core.reliability.offsets import rater_offsets
+from icc_core.reliability.offsets import rater_effects
 from icc_core.tables.frames import ratings_from_frame
 from icc_core.tables.ratings import Factor, Ratings
 
@@ -38,7 +38,7 @@ def test_offsets_with_gaps_match_least_squares_with_sum_contrasts():
     table.iloc[0, 1] = table.iloc[3, 0] = table.iloc[4, 0] = np.nan
     long = table.reset_index().melt("index").dropna().rename(columns={"index": "subject"})
     model = ols("value ~ C(subject) + C(variable, Sum)", long).fit()
-    for offset in rater_offsets(ratings_from_frame(table), 0.9)[:3]:
+    for offset in rater_effects(ratings_from_frame(table)).offsets(0.9)[:3]:
         term = f"C(variable, Sum)[S.{offset.rater}]"
         assert offset.estimate == pytest.approx(model.params[term])
         assert offset.ci == pytest.approx(tuple(model.conf_int(0.1).loc[term]))
@@ -48,7 +48,7 @@ def test_offsets_are_relative_to_each_separate_panel():
     table = np.full((8, 4), np.nan)
     noise = np.random.default_rng(1).normal(0, 0.01, (8, 2))
     table[:4, :2], table[4:, 2:] = noise[:4] + np.array([1, 3]), noise[4:] + np.array([50, 60])
-    found = [offset.estimate for offset in rater_offsets(ratings_from_frame(table), 0.95)]
+    found = [offset.estimate for offset in rater_effects(ratings_from_frame(table)).offsets(0.95)]
     assert found == pytest.approx([-1, 1, -5, 5], abs=0.02)
 
 

@@ -100,7 +100,8 @@ def test_a_negative_form_is_explained_only_when_chosen():
 
 @pytest.mark.parametrize("share", [0.4, 0.8])
 def test_healthy_tables_draw_no_notes(share):
-    assert sum(bool(icc(draw(30, 3, 3, 3, share, 0.05, 0.95 - share, seed=s)).notes) for s in range(40)) <= 2
+    results = [icc(draw(30, 3, 3, 3, share, 0.05, 0.95 - share, seed=s)) for s in range(40)]
+    assert sum(any(note.code != "interval-widened" for note in result.notes) for result in results) <= 2
 
 
 def test_cv_needs_positive_scores():

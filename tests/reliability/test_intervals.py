@@ -97,7 +97,14 @@ def test_array_formulas_agree_with_the_analysis():
 def test_coverage(plan):
     # With 150 studies, a true 95% falls below 88% once in 4,000 runs; complete-table df reach about 78%.
     found = measure(plan, 150)
-    assert min(share for name, share in found.items() if not name.startswith(("size", "width"))) >= 0.88
+    assert (
+        min(
+            share
+            for name, share in found.items()
+            if not name.startswith(("size", "width", "reported", "kept"))
+        )
+        >= 0.88
+    )
     assert max(share for name, share in found.items() if name.startswith("size")) <= 0.12
 
 

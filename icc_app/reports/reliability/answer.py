@@ -3,12 +3,13 @@
 from icc_app.reports import numbers
 from icc_app.reports.icc_figures import bands_figure
 from icc_app.reports.model import Action, Block, Callout, Figure, Headline
+from icc_app.reports.reliability.own_errors import standout_sentences
 from icc_app.reports.reliability.view import View
 from icc_app.reports.reliability.words import form_in_words
 from icc_app.reports.wording import capital
 from icc_core.messages import Note
 from icc_core.reliability.checks import LOG_SCALE_MAY_HELP
-from icc_core.reliability.forms import INTRA
+from icc_core.reliability.notes import WIDENED, widening_note
 
 
 def answer_blocks(view: View) -> list[Block]:
@@ -23,8 +24,12 @@ def answer_blocks(view: View) -> list[Block]:
         verdict=view.guideline.verdict(result.ci),
         sentence=" ".join(filter(None, [_meaning(view), _judgement(view), _within_rater(view)])),
     )
-    notes = sorted(result.notes, key=lambda note: note.level != "warning")
-    return [headline, _scale(view), *_log_notice(view), *(_callout(note, view) for note in notes)]
+    others = (note for note in result.notes if note.code != WIDENED)
+    notes = [
+        *(Note("noisy-rater", sentence) for sentence in standout_sentences(view)),
+        *sorted(others, key=lambda note: note.level != "warning"),
+    ]
+    return [headline, _scale(view), *_widening(view), *_log_notice(view), *(_callout(n, view) for n in notes)]
 
 
 def _meaning(view: View) -> str:
@@ -41,41 +46,35 @@ def _meaning(view: View) -> str:
 
 
 def _judgement(view: View) -> str:
-    verdict, raters = view.guideline.verdict(view.result.ci), view.words.rater.many
-    if view.new_raters is None:
-        return f"Judged by its interval, reliability is {verdict}."
-    return (
-        f"Reliability is {verdict} for these {raters}, and {view.guideline.verdict(view.new_raters)} "
-        f"({view.limits(view.new_raters)}) for other {raters} like them. {few_raters_caution(view)}"
-    ).strip()
+    verdict = view.guideline.verdict(view.result.ci)
+    return f"Judged by its interval, reliability is {verdict}{view.scope}."
 
 
 def _within_rater(view: View) -> str:
-    intra = view.result.fit.forms.get(INTRA)
-    if intra is None:
+    if (intra := view.intra) is None:
         return ""
-    return (
-        f"Within one {view.words.rater.one}, the ICC is {view.icc(intra.estimate)} ({view.limits(intra.ci)})."
-    )
+    limits = view.limits(intra.ci_reported)
+    return f"Within one {view.words.rater.one}, the ICC is {view.icc(intra.estimate)} ({limits})."
 
 
-def few_raters_caution(view: View) -> str:
-    raters = view.words.rater.many
-    if view.new_raters is None or view.design.raters > 2:
-        return ""
-    return f"Two {raters} tell little about {raters} in general."
+def _widening(view: View) -> list[Block]:
+    reason, words = view.result.form.widened_for, view.words
+    found: list[Block] = []
+    if reason:
+        found.append(Callout(widening_note(reason, words.subject.many, words.cluster.one)))
+    if view.settings.independent:
+        note = Note(
+            "clusters-ignored", f"As you asked, all {words.subject.many} are taken to be independent."
+        )
+        found.append(Callout(note, Action("Allow for clusters", {"independent": False})))
+    return found
 
 
 def _scale(view: View) -> Figure:
-    result, rater = view.result, view.words.rater
+    result = view.result
     rows = {result.chosen: (result.estimate, result.ci)}
-    if view.new_raters:
-        rows = {
-            f"These {rater.many}": (result.estimate, result.ci),
-            f"Other {rater.many}": (result.estimate, view.new_raters),
-        }
-    if intra := result.fit.forms.get(INTRA):
-        rows[capital(f"within one {rater.one}")] = (intra.estimate, intra.ci)
+    if intra := view.intra:
+        rows[capital(f"within one {view.words.rater.one}")] = (intra.estimate, intra.ci_reported)
     return Figure(
         "Where the ICC falls",
         f"The dot is the estimate and the line its {view.ci}, over the bands of {view.guideline.name}.",

@@ -1,6 +1,7 @@
 """For the statistician: the model's assumptions, all ten forms, and the ANOVA table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from icc_app.reports import numbers
 from icc_app.reports.icc_figures import qq_figure
@@ -16,10 +17,10 @@ from icc_core.reliability.result import Form
 def assumptions_section(view: View) -> Section:
     model, subject = view.result.model, view.words.subject
     advice = (
-        f"The intervals assume that errors, and the {subject.many}' true scores, are roughly "
-        "normal. Trust the "
-        "plots over the test, which misses much in a small study and flags trifles in a large one. Scores on "
-        "a short scale form steps, which is expected."
+        f"The textbook intervals assume that errors, and the {subject.many}' true scores, are normal. The "
+        "reported interval is widened when the data show otherwise. Trust the plots over the test, which "
+        "misses much in a small study and flags trifles in a large one. Scores on a short scale form steps, "
+        "which is expected."
     )
     blocks: list[Block] = [
         Prose(advice),
@@ -34,58 +35,60 @@ def forms_section(view: View) -> Section:
 
 
 def _forms_table(view: View) -> Table:
-    fit = view.result.fit
-    available = [choice for choice in TEN_FORMS if fit.key_for(choice) in fit.forms]
-    rows = []
-    for choice in available:
-        key = fit.key_for(choice)
-        alias = shrout_fleiss_name(choice) if key == choice.key else ""
-        rows.append((capital(form_in_words(choice)), key, alias or "–", *_form_cells(fit.forms[key])))
-    extras = {INTRA: f"Within one {view.words.rater.one}, single trial"}
-    if "ICC(Q,k)" in fit.forms:
-        extras["ICC(C,k)"] = "Consistency of the mean, had all shared their raters"
-    rows += [
-        (name, key, "–", *_form_cells(fit.forms[key])) for key, name in extras.items() if key in fit.forms
+    fit, forms, raters = view.result.fit, view.result.forms, view.words.rater.many
+    available = [choice for choice in TEN_FORMS if fit.key_for(choice) in forms]
+    named = [
+        (capital(form_in_words(choice)), key, shrout_fleiss_name(choice) if key == choice.key else "")
+        for choice in available
+        for key in [fit.key_for(choice)]
     ]
-    header = ("Form", "McGraw and Wong", "Shrout and Fleiss", "ICC", view.ci, "F", "df", "p")
-    note = " ".join(_forms_note(view))
-    return Table(
-        "Every form of the ICC", header, rows, note, 3, highlight=available.index(view.result.choice)
-    )
+    extras = {INTRA: f"Within one {view.words.rater.one}, single trial"}
+    if "ICC(Q,k)" in forms:
+        extras["ICC(C,1)"] = f"Consistency, had all shared their {raters}, single rating"
+        extras["ICC(C,k)"] = f"Consistency, had all shared their {raters}, mean rating"
+    named += [(name, key, "") for key, name in extras.items() if key in forms]
+    differs = any(form.ci_method not in ("textbook", "profile-likelihood") for form in forms.values())
+    rows = [(name, key, alias or "–", *_form_cells(forms[key], differs)) for name, key, alias in named]
+    intervals = (f"{view.ci} to report", f"Textbook {view.ci}") if differs else (view.ci,)
+    header = ("Form", "Name", "Shrout and Fleiss", "ICC", *intervals, "F", "df", "p")
+    chosen = available.index(replace(view.result.choice, claim="these-raters"))
+    if view.result.claim == "other-raters":
+        # A mixed model makes no claim about other raters, so its rows keep the interval for these.
+        for at, choice in enumerate(available):
+            if choice.model == "two-way-mixed":
+                rows[at] = (*rows[at][:3], *_form_cells(fit.forms[named[at][1]], differs))
+    return Table("Every form of the ICC", header, rows, " ".join(_forms_note(view, differs)), 3, chosen)
 
 
-def _form_cells(form: Form) -> tuple[str, ...]:
+def _form_cells(form: Form, with_textbook: bool) -> tuple[str, ...]:
     show = numbers.tabled_coefficient
-    df = f"{numbers.degrees(form.df1)}, {numbers.degrees(form.df2)}"
+    intervals = (form.ci_reported, form.ci) if with_textbook else (form.ci_reported,)
     return (
         show(form.estimate),
-        numbers.span(form.ci, show),
+        *(numbers.span(interval, show) for interval in intervals),
         numbers.fixed(form.f),
-        df,
+        f"{numbers.degrees(form.df1)}, {numbers.degrees(form.df2)}",
         numbers.p_value(form.p),
     )
 
 
-def _forms_note(view: View) -> Iterator[str]:
-    fit, raters = view.result.fit, view.words.rater.many
+def _forms_note(view: View, differs: bool) -> Iterator[str]:
+    fit, words = view.result.fit, view.words
+    if differs:
+        yield (
+            "The textbook interval and the F test are for checking against SPSS or R. They assume normal "
+            f"scores and independent {words.subject.many}."
+        )
     yield f"F tests whether the ICC is above {fit.null:g}; k = {numbers.degrees(fit.design.k)}."
+    yield "McGraw and Wong call the one-way forms ICC(1) and ICC(k)."
     if fit.two_way is None:
         yield next(iter(fit.unavailable.values()))
         return
-    yield "Random and mixed models give the same numbers, and differ in what may be claimed."
-    others = [
-        f"{numbers.span(form.ci_new_raters, numbers.tabled_coefficient)} for {key}"
-        for key, form in fit.forms.items()
-        if form.ci_new_raters
-    ]
-    yield (
-        f"The agreement intervals are for these {raters}; for others like them they are "
-        f"{' and '.join(others)}."
-    )
+    yield "The A and C names are theirs. Random and mixed models give the same estimates."
     if "ICC(Q,k)" in fit.forms:
         yield (
-            f"ICC(Q,k), from ten Hove and colleagues, allows for {view.words.subject.many} who had different "
-            f"{raters} (non-overlap q = {fit.design.q:.3f})."
+            f"ICC(Q,1) and ICC(Q,k), from ten Hove and colleagues, allow for {words.subject.many} who had "
+            f"different {words.rater.many} (non-overlap q = {fit.design.q:.3f})."
         )
 
 

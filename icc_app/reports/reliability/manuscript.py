@@ -3,13 +3,12 @@
 from icc_app.reports import numbers
 from icc_app.reports.model import Block, Copyable, Section, Table
 from icc_app.reports.record import SOFTWARE
-from icc_app.reports.reliability.answer import few_raters_caution
 from icc_app.reports.reliability.settings import TYPES
 from icc_app.reports.reliability.view import View
 from icc_app.reports.reliability.words import design_sentence, shrout_fleiss_name
 from icc_app.reports.wording import MCGRAW_WONG, capital
 from icc_core.messages import counted, listed
-from icc_core.reliability.forms import INTRA
+from icc_core.reliability.result import Form
 
 _SHROUT_FLEISS = (
     "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
@@ -20,6 +19,7 @@ _TEN_HOVE = (
     "coefficient for interrater reliability, with applications to incomplete observational designs. "
     "Psychol Methods. 2024;29(5):967-979."
 )
+_ONE_WAY_NAMES = {"ICC(1,1)": "ICC(1)", "ICC(1,k)": "ICC(k)"}
 _EFFECTS = {
     "one-way": "one-way random-effects",
     "two-way-random": "two-way random-effects",
@@ -42,6 +42,13 @@ def _other_name(view: View) -> str:
     return shrout_fleiss_name(view.result.choice) if view.result.chosen == view.result.choice.key else ""
 
 
+def _name_and_source(view: View) -> str:
+    chosen = view.result.chosen
+    if chosen != view.result.choice.key:
+        return f"{chosen} of ten Hove et al., 2024"
+    return f"{_ONE_WAY_NAMES.get(chosen, chosen)} of McGraw and Wong, 1996"
+
+
 def _methods(view: View) -> str:
     result, design, words = view.result, view.design, view.words
     ratings = view.examined.ratings
@@ -55,17 +62,16 @@ def _methods(view: View) -> str:
         harmonic = " (the harmonic mean)" * (design.fewest_raters < design.most_raters)
         trials = " and all their trials" * (design.trials > 1)
         unit = f"the mean of {numbers.degrees(design.k)} {words.rater.many}{harmonic}{trials}"
-    source = "ten Hove et al., 2024" if result.chosen == "ICC(Q,k)" else "McGraw and Wong, 1996"
     alias = f"; {_other_name(view)} of Shrout and Fleiss, 1979" if _other_name(view) else ""
     cutoffs = listed([f"{cutoff:.2f}" for cutoff in view.guideline.cutoffs])
     sentences = [
         f"We assessed {subject_matter} in "
-        f"{words.subject.count(design.subjects)}{subgroup}, with {counted(design.ratings, 'rating')} in all.",
+        f"{words.sample(design)}{subgroup}, with {counted(design.ratings, 'rating')} in all.",
         design_sentence(design, words),
         "Scores were analysed as natural logarithms." * view.settings.log,
         "We estimated the intraclass correlation coefficient (ICC) for the "
         f"{TYPES[result.choice.type].lower()} "
-        f"of {unit} from a {_EFFECTS[result.choice.model]} model ({result.chosen} of {source}{alias}).",
+        f"of {unit} from a {_EFFECTS[result.choice.model]} model ({_name_and_source(view)}{alias}).",
         _estimation(view),
         _intervals(view),
         f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, "
@@ -93,43 +99,63 @@ def _estimation(view: View) -> str:
 
 
 def _intervals(view: View) -> str:
-    fit, raters = view.result.fit, view.words.rater.many
-    if fit.intervals == "profile-likelihood" and view.result.choice.model != "one-way":
-        return "Confidence intervals (CI) came from the profile likelihood."
-    squares = "mean squares adjusted for the design" if fit.method == "reml" else "the mean squares"
-    source = f"Confidence intervals (CI) came from the F distribution of {squares}"
-    if view.new_raters:
-        return f"{source} for the {raters} in the study, and from a generalised pivot for others like them."
-    return f"{source}."
+    result, words = view.result, view.words
+    form, raters = result.form, words.rater.many
+    if result.fit.intervals == "profile-likelihood" and result.choice.model != "one-way":
+        source = "the profile likelihood"
+    elif result.claim == "other-raters" and form.ci_new_raters:
+        source = "a generalised pivot"
+    elif result.fit.method == "reml":
+        source = "the F distribution of mean squares adjusted for the design"
+    else:
+        source = "the F distribution of the mean squares"
+    sentences = [f"Confidence intervals (CI) came from {source}."]
+    if reason := form.widened_for or form.sem_widened_for:
+        widened = "they were" if form.widened_for else "those for measurement error were"
+        means = {
+            "clusters": f"extended where needed to the limits of a jackknife over {words.cluster.many}",
+            "exact-agreement": "widened by a binomial bound on the share that might be rated a step apart",
+        }.get(reason, f"widened by a jackknife over {words.subject.many}")
+        sentences.append(f"Because {view.why_widened(reason)}, {widened} {means}.")
+    if view.scope:
+        sentences.append(
+            f"They apply to the {raters} who took part."
+            if result.claim == "these-raters"
+            else f"They treat the {raters} as a sample of others like them."
+        )
+    return " ".join(sentences)
 
 
 def _results(view: View) -> str:
     result, words, form = view.result, view.words, view.result.form
-    test = numbers.f_test(form.f, form.df1, form.df2, form.p)
-    opening = (
-        f"The ICC was {view.icc(form.estimate)} ({view.ci} {view.limits(form.ci)}; test of ICC > "
-        f"{result.fit.null:g}: {test}), which indicates {view.guideline.verdict(form.ci)} reliability"
-    )
-    sentences = [f"{opening} for these {words.rater.many}." if view.new_raters else f"{opening}."]
-    if view.new_raters:
-        sentences += [
-            f"For other {words.rater.many} like them, the {view.ci} was {view.limits(view.new_raters)} "
-            f"({view.guideline.verdict(view.new_raters)}).",
-            few_raters_caution(view),
-        ]
+    test = ""
+    # The F test rests on the textbook's assumptions, and could contradict any other interval.
+    if form.ci_method in ("textbook", "profile-likelihood"):
+        test = f"; test of ICC > {result.fit.null:g}: {numbers.f_test(form.f, form.df1, form.df2, form.p)}"
+    sentences = [
+        f"The ICC was {view.icc(form.estimate)} ({view.ci} {view.limits(result.ci)}{test}), which indicates "
+        f"{view.guideline.verdict(result.ci)} reliability{view.scope}."
+    ]
     if not form.estimate >= 0:
         sentences.append("An estimate that is negative or undefined is read as zero.")
-    if intra := result.fit.forms.get(INTRA):
+    sentences.append(f"The {_sem_name(view)} was {_measurement_error(view, form)}.")
+    if intra := view.intra:
         sentences.append(
             f"The {words.intra} ICC from the same data was {view.icc(intra.estimate)} "
-            f"({view.ci} {view.limits(intra.ci)}; {view.guideline.verdict(intra.ci)})."
+            f"({view.ci} {view.limits(intra.ci_reported)}; {view.guideline.verdict(intra.ci_reported)}). "
+            f"Within one {words.rater.one}, the standard error of measurement was "
+            f"{_measurement_error(view, intra)}."
         )
-    sentences.append(
-        f"The {_sem_name(view)} was {words.amount(form.sem)} "
-        f"({view.ci} {numbers.span(form.sem_ci, words.difference)}), and the minimal detectable change "
-        f"(MDC95) was {words.amount(form.mdc)} ({numbers.span(form.mdc_ci, words.difference)})."
+    return " ".join(sentences)
+
+
+def _measurement_error(view: View, form: Form) -> str:
+    words = view.words
+    sem, mdc = (numbers.span(interval, words.difference) for interval in (form.sem_ci, form.mdc_ci))
+    return (
+        f"{words.amount(form.sem)} ({view.ci} {sem}), and the minimal detectable change (MDC95) was "
+        f"{words.amount(form.mdc)} ({mdc})"
     )
-    return " ".join(filter(None, sentences))
 
 
 def _sem_name(view: View) -> str:
@@ -138,21 +164,15 @@ def _sem_name(view: View) -> str:
 
 
 def _summary_table(view: View) -> Table:
-    form, words, show = view.result.form, view.words, numbers.tabled_coefficient
-    these = f", these {words.rater.many}" * bool(view.new_raters)
-    rows = [(view.result.chosen + these, show(form.estimate), numbers.span(form.ci, show))]
-    if view.new_raters:
-        rows.append(
-            (
-                f"{view.result.chosen}, other {words.rater.many}",
-                show(form.estimate),
-                numbers.span(view.new_raters, show),
-            )
-        )
-    if intra := view.result.fit.forms.get(INTRA):
-        rows.append((capital(f"{words.intra} ICC"), show(intra.estimate), numbers.span(intra.ci, show)))
-    for name, value, interval in (("SEM", form.sem, form.sem_ci), ("MDC95", form.mdc, form.mdc_ci)):
-        label = f"{name} (ratio)" if words.log else words.with_unit(name)
-        rows.append((label, words.difference(value), numbers.span(interval, words.difference)))
+    words, show = view.words, numbers.tabled_coefficient
+    parts = [(view.result.chosen + view.scope, "", view.result.form)]
+    if view.intra:
+        parts.append((capital(f"{words.intra} ICC"), capital(f"{words.intra} "), view.intra))
+    rows = []
+    for title, prefix, form in parts:
+        rows.append((title, show(form.estimate), numbers.span(form.ci_reported, show)))
+        for name, value, interval in (("SEM", form.sem, form.sem_ci), ("MDC95", form.mdc, form.mdc_ci)):
+            label = prefix + (f"{name} (ratio)" if words.log else words.with_unit(name))
+            rows.append((label, words.difference(value), numbers.span(interval, words.difference)))
     note = f"SEM, {_sem_name(view)}; MDC95, minimal detectable change."
     return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci), rows, note)

@@ -16,7 +16,9 @@ from icc_core.values import Interval
 def measurement_section(view: View) -> Section:
     form, choice, words = view.result.form, view.result.choice, view.words
     what = "a single rating" if choice.unit == "single" else "the mean rating"
-    counts = "includes" if choice.type == "agreement" else "leaves out"
+    counts = f"{'includes' if choice.type == 'agreement' else 'leaves out'} steady differences"
+    if view.result.chosen != choice.key:
+        counts = f"includes only as much as the {words.subject.many} inherit of the steady differences"
     change = "change by" if words.log else "change by more than"
     facts = [
         _error_fact("Standard error of measurement (SEM)", form.sem, form.sem_ci, view),
@@ -24,17 +26,30 @@ def measurement_section(view: View) -> Section:
         _cv_fact(view),
     ]
     explanation = (
-        f"The SEM is the typical error in {what}. This one is for {choice.type}, so it {counts} steady "
-        f"differences between {words.rater.many}. One {words.subject.one}'s score must {change} "
+        f"The SEM is the typical error in {what}. This one is for {choice.type}, so it {counts} "
+        f"between {words.rater.many}. One {words.subject.one}'s score must {change} "
         f"{words.amount(form.mdc)}{' or more' * words.log} before you can be 95% sure that the "
         "change is real."
     )
-    if view.new_raters:
-        explanation += f" These intervals hold for the {words.rater.many} in the study."
-    blocks: list[Block] = [Facts(facts), Prose(explanation), *_projection(view)]
+    if view.scope:
+        explanation += f" The intervals hold{view.scope}."
+    if form.sem_widened_for:
+        explanation += f" They were widened, because {view.why_widened(form.sem_widened_for)}."
+    blocks: list[Block] = [Facts(facts), Prose(explanation), *_within_rater(view), *_projection(view)]
     if action := plan_action(view.result):
         blocks.append(action)
     return Section("Measurement error", blocks)
+
+
+def _within_rater(view: View) -> list[Block]:
+    if (intra := view.intra) is None:
+        return []
+    rater = view.words.rater.one
+    facts = [
+        _error_fact(f"SEM within one {rater}", intra.sem, intra.sem_ci, view),
+        _error_fact(f"MDC95 within one {rater}", intra.mdc, intra.mdc_ci, view),
+    ]
+    return [Facts(facts), Prose(f"These apply to single trials, when the {rater} is the same both times.")]
 
 
 def _error_fact(label: str, value: float, interval: Interval, view: View) -> Fact:

@@ -7,7 +7,7 @@ from icc_app.reports.icc_figures import bands_figure
 from icc_app.reports.model import Block, Figure, Table
 from icc_app.reports.reliability.view import View
 from icc_app.reports.wording import capital
-from icc_core.messages import InputError
+from icc_core.messages import InputError, listed
 from icc_core.reliability.result import IccResult
 from icc_core.reliability.study import Outcome
 
@@ -30,25 +30,23 @@ def outcome_blocks(outcomes: Sequence[Outcome], view: View) -> list[Block]:
             numbers.count(result.fit.design.subjects),
             show(result.estimate),
             numbers.span(result.ci, show),
-            *(
-                [numbers.span(result.form.ci_new_raters, show)]
-                if view.new_raters and result.form.ci_new_raters
-                else []
-            ),
             words.difference(result.form.sem),
             view.guideline.verdict(result.ci),
         )
         for name, result in results.items()
     ]
-    others = [f"For other {words.rater.many}"] if view.new_raters else []
     sem = "SEM (ratio)" if words.log else "SEM"
-    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci, *others, sem, "Reliability")
+    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci, sem, "Reliability")
     opened = view.examined.ratings.name
+    widened = [name for name, result in results.items() if result.form.widened_for]
+    remarks = [f"The intervals hold{view.scope}."] if view.scope else []
+    if widened:
+        remarks.append(f"Open {listed(widened)} to see why the interval is not the textbook one.")
     table = Table(
         "Every outcome",
         header,
         rows,
-        " ".join([f"The full result below is for {opened}.", *problems]),
+        " ".join([f"The full result below is for {opened}.", *remarks, *problems]),
         text_columns=2,
         highlight=list(results).index(opened),
         opens=[{"outcome": name, "first": "", "second": ""} for name in results],

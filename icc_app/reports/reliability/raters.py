@@ -2,6 +2,7 @@
 
 from icc_app.reports import figures, numbers
 from icc_app.reports.model import Block, Controls, Figure, PlotSpec, Prose, Section, Table
+from icc_app.reports.reliability.own_errors import own_error_cells, own_repeats_blocks, standout_sentences
 from icc_app.reports.reliability.view import View
 from icc_app.reports.wording import capital
 from icc_core.messages import InputError, listed
@@ -16,11 +17,20 @@ def raters_section(view: View) -> Section:
     title = capital(f"{view.words.rater.one} bias")
     if view.result.fit.two_way is None:
         return Section(title, [Prose(f"These data cannot compare one {view.words.rater.one} with another.")])
-    return Section(title, [*_bias_test(view), *_offsets(view), *_pair(view)])
+    return Section(
+        title,
+        [
+            *_bias_test(view),
+            *map(Prose, standout_sentences(view)),
+            *_offsets(view),
+            *own_repeats_blocks(view),
+            *_pair(view),
+        ],
+    )
 
 
 def _bias_test(view: View) -> list[Block]:
-    test, raters = view.result.fit.rater_bias, view.words.rater.many
+    test, raters = view.examined.rater_bias, view.words.rater.many
     if test is None:
         return [Prose(f"The {raters} overlap too little to test whether some score higher than others.")]
     finding = (
@@ -28,7 +38,8 @@ def _bias_test(view: View) -> list[Block]:
         if test.p < 1 - view.result.fit.confidence
         else f"There is no clear evidence that some {raters} score higher than others"
     )
-    return [Prose(f"{finding}: {numbers.f_test(*test)}.")]
+    allowing = ", allowing for clusters" if view.design.clusters else ""
+    return [Prose(f"{finding}: {numbers.f_test(*test)}{allowing}.")]
 
 
 def _offsets(view: View) -> list[Block]:
@@ -62,18 +73,24 @@ def _offsets(view: View) -> list[Block]:
         ),
         height=figures.height_for_rows(len(names)),
     )
+    titles, own, remark = own_error_cells(view)
     rows = [
         (
             one.rater,
             numbers.count(one.subjects),
             words.difference(one.estimate),
             numbers.span(one.ci, words.difference),
+            *own.get(one.rater, ["–"] * len(titles)),
         )
         for one in offsets
     ]
     offset = "Ratio" if words.log else words.with_unit("Offset")
-    header = (capital(words.rater.one), capital(words.subject.many), offset, view.ci)
-    return [figure, Table(f"Offsets from the average {words.rater.one}", header, rows, note.strip())]
+    header = (capital(words.rater.one), capital(words.subject.many), offset, view.ci, *titles)
+    title = f"Offsets from the average {words.rater.one}"
+    return [
+        figure,
+        Table(f"{title}, and own error" if titles else title, header, rows, f"{note} {remark}".strip()),
+    ]
 
 
 def _pair(view: View) -> list[Block]:

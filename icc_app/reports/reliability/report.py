@@ -18,10 +18,11 @@ from icc_app.reports.reliability.variance import variance_section
 from icc_app.reports.reliability.view import View
 from icc_app.reports.wording import capital
 from icc_core.messages import counted
+from icc_core.reliability.choice import Claim
 from icc_core.reliability.study import Examination, Outcome, examine, find_outcome, fit_outcomes
 from icc_core.tables.ratings import Ratings
 
-FITTED_WITH = ("confidence", "null", "log", "outcome")
+FITTED_WITH = ("confidence", "null", "log", "independent", "outcome")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Analysis:
 
 
 def analyse(file: FileRecord, data: Sequence[Ratings], settings: ReliabilitySettings) -> Analysis:
-    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log)
+    outcomes = fit_outcomes(data, settings.confidence, settings.null, settings.log, settings.independent)
     return analysis_of_fits(file, outcomes, settings)
 
 
@@ -64,18 +65,23 @@ def reliability_report(analysis: Analysis, settings: ReliabilitySettings) -> Rep
     ]
     design, words = view.design, view.words
     raters = [words.rater.count(design.raters)] if design.raters else []
-    counts = ", ".join([words.subject.count(design.subjects), *raters, counted(design.ratings, "rating")])
+    counts = ", ".join([words.sample(design), *raters, counted(design.ratings, "rating")])
     source = ", ".join(filter(None, [analysis.file.name, view.examined.ratings.name]))
     title = capital(f"{words.kind} reliability") + (
         f" of {settings.instrument}" if settings.instrument else ""
     )
-    return Report(title, f"{source}: {counts}", lead, sections, _sheets(analysis.outcomes))
+    return Report(title, f"{source}: {counts}", lead, sections, _sheets(analysis.outcomes, view.result.claim))
 
 
 def _python(analysis: Analysis, view: View) -> str:
     choice, settings = view.result.choice, view.settings
     position = [outcome.ratings.name for outcome in analysis.outcomes].index(view.examined.ratings.name)
     ratings = "on_log_scale(ratings)" if settings.log else "ratings"
+    stated = f"claim={choice.claim!r}, "
+    if choice.claim == "other-raters" and settings.study:
+        stated += f"study={settings.study!r}, "
+    if settings.independent:
+        stated += "cluster=False, "
     lines = [
         "from icc_core import icc",
         "from icc_core.reliability.scores import on_log_scale" * settings.log,
@@ -83,19 +89,19 @@ def _python(analysis: Analysis, view: View) -> str:
         READER_IMPORTS,
         f"ratings = read_ratings({analysis.file.python_arguments()}).require()[{position}]",
         f"result = icc({ratings}, model={choice.model!r}, unit={choice.unit!r}, type={choice.type!r}, "
-        f"confidence={settings.confidence!r}, null={settings.null!r})",
+        f"{stated}confidence={settings.confidence!r}, null={settings.null!r})",
         "print(result.chosen, result.estimate, result.ci)",
     ]
     return "\n".join(filter(None, lines))
 
 
-def _sheets(outcomes: Sequence[Outcome]) -> list[Sheet]:
+def _sheets(outcomes: Sequence[Outcome], claim: Claim) -> list[Sheet]:
     def estimates() -> Iterator[Sequence[Any]]:
         for outcome in outcomes:
-            for key, form in outcome.fit.forms.items() if outcome.fit else ():
-                others = form.ci_new_raters or (None, None)
-                test = (form.f, form.df1, form.df2, form.p)
-                yield (outcome.ratings.name, key, form.estimate, *form.ci, *others, *test, form.sem, form.mdc)
+            for key, form in outcome.fit.forms_by_claim[claim].items() if outcome.fit else ():
+                reported = (form.estimate, *form.ci_reported, form.ci_method, claim)
+                textbook = (*form.ci, form.f, form.df1, form.df2, form.p)
+                yield (outcome.ratings.name, key, *reported, *textbook, form.sem, form.mdc)
 
     def tidy() -> Iterator[Sequence[Any]]:
         for ratings in (outcome.ratings for outcome in outcomes):
@@ -104,7 +110,7 @@ def _sheets(outcomes: Sequence[Outcome]) -> list[Sheet]:
                 labels = [factor and factor.names[factor.codes[index]] for factor in factors]
                 yield (ratings.name, *labels, score, ratings.cells and ratings.cells.address(index))
 
-    limits = ("Low", "High", "Low, other raters", "High, other raters")
+    limits = ("Low", "High", "Interval method", "Claim", "Textbook low", "Textbook high")
     return [
         Sheet(
             "Estimates",

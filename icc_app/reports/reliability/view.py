@@ -6,7 +6,9 @@ from icc_app.reports import numbers
 from icc_app.reports.reliability.settings import ReliabilitySettings
 from icc_app.reports.reliability.words import Words
 from icc_core.reliability.bands import GUIDELINES, Guideline
-from icc_core.reliability.result import Design, IccResult
+from icc_core.reliability.forms import INTRA
+from icc_core.reliability.notes import why_widened
+from icc_core.reliability.result import Design, Form, IccResult, Reason
 from icc_core.reliability.study import Examination
 from icc_core.values import Interval
 
@@ -21,7 +23,7 @@ class View:
     @classmethod
     def of(cls, examined: Examination, settings: ReliabilitySettings) -> "View":
         fit = examined.fit
-        words = Words.of(settings, fit.design, examined.ratings.unit)
+        words = Words.of(settings, fit.design, examined.ratings)
         return cls(examined, fit.choose(settings.choice(fit)), settings, words)
 
     @property
@@ -38,9 +40,19 @@ class View:
         return f"{numbers.level(self.result.fit.confidence)} CI"
 
     @property
-    def new_raters(self) -> Interval | None:
-        """The interval for other raters, where the chosen form makes a claim about them."""
-        return self.result.form.ci_new_raters if self.result.choice.model == "two-way-random" else None
+    def scope(self) -> str:
+        """ " for these raters", where the study leaves a choice of claim."""
+        if self.words.study != "raters" or self.result.choice.model == "one-way":
+            return ""
+        raters = self.words.rater.many
+        return f" for these {raters}" if self.result.claim == "these-raters" else f" for {raters} in general"
+
+    @property
+    def intra(self) -> Form | None:
+        return self.result.forms.get(INTRA)
+
+    def why_widened(self, reason: Reason) -> str:
+        return why_widened(reason, self.words.subject.many, self.words.cluster.one)
 
     @property
     def single_key(self) -> str:

@@ -9,30 +9,40 @@ from icc_app.reports.reliability.settings import MODELS, TYPES, ReliabilitySetti
 from icc_app.reports.wording import Noun, capital, titled
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.result import Design
-from icc_core.tables.ratings import Study
+from icc_core.tables.ratings import Clusters, Ratings, Study
 
 _KINDS = {"raters": "inter-rater", "trials": "intra-rater", "occasions": "test-retest"}
+_GROUPS = {"cluster", "group", "centre", "center", "site", "hospital", "clinic", "ward", "school", "class"}
 
 
 @dataclass(frozen=True)
 class Words:
     study: Study
     subject: Noun
+    cluster: Noun
     rater: Noun
     unit: str
     log: bool
 
     @classmethod
-    def of(cls, settings: ReliabilitySettings, design: Design | None, unit: str = "") -> "Words":
-        study = settings.study or (design.study if design else "raters")
-        if design and design.trials > 1:
-            # The trials are a factor of their own, so the other is raters unless its names say occasions.
-            study = "occasions" if design.study == "occasions" and study != "raters" else "raters"
+    def of(cls, settings: ReliabilitySettings, design: Design | None, ratings: Ratings | None) -> "Words":
+        study = design.kind_of_study(settings.study) if design else settings.study or "raters"
         rater = settings.rater_noun.strip() if study == "raters" else ""
-        subject = settings.subject_noun.strip() or "subject"
-        return cls(
-            study, Noun.of(subject), Noun.of(rater or study[:-1]), settings.score_unit or unit, settings.log
+        subject, cluster = _nouns(
+            settings, ratings.clusters if ratings and design and design.clusters else None
         )
+        unit = settings.score_unit or (ratings.unit if ratings else "")
+        return cls(
+            study, Noun.of(subject), Noun.of(cluster), Noun.of(rater or study[:-1]), unit, settings.log
+        )
+
+    def sample(self, design: Design) -> str:
+        """ "39 eyes of 24 patients" """
+        subjects = self.subject.count(design.subjects)
+        if not design.clusters:
+            return subjects
+        belonging = "in" if self.cluster.one in _GROUPS else "of"
+        return f"{subjects} {belonging} {self.cluster.count(design.clusters)}"
 
     @property
     def kind(self) -> str:
@@ -75,6 +85,17 @@ class Words:
         )
 
 
+def _nouns(settings: ReliabilitySettings, clusters: Clusters | None) -> tuple[str, str]:
+    """What a subject and a cluster are called."""
+    subject, cluster = settings.subject_noun.strip(), settings.cluster_noun.strip()
+    if clusters:
+        cluster = cluster or clusters.cluster_noun
+        # Asked what a subject is, people say "patient" even where eyes were rated.
+        if not subject or Noun.of(subject).one == Noun.of(cluster).one:
+            subject = clusters.subject_noun or ("case" if cluster == "subject" else "")
+    return subject or "subject", cluster or "cluster"
+
+
 def form_in_words(choice: Choice) -> str:
     """
     >>> form_in_words(Choice())
@@ -101,9 +122,9 @@ def reasons(choice: Choice, words: Words) -> list[str]:
     model = {
         "one-way": f"One-way, because each {subject.one} has their own {rater.many}.",
         "two-way-random": f"Two-way random, because the {subject.many} share {rater.many}, "
-        "which are taken to stand for others like them.",
+        "and others could have served as well.",
         "two-way-mixed": f"Two-way mixed, because the {subject.many} share {rater.many}, "
-        "and no others are of interest.",
+        "and the result is about these alone.",
     }
     kind = {
         "agreement": "Absolute agreement, because the scores themselves must match.",

@@ -1,0 +1,143 @@
+"""Subjects that come in small groups: the eyes, teeth or lesions of a patient."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_core.messages import InputError, listed
+from icc_core.tables import words
+from icc_core.tables.labels import Labels, joint_labels
+from icc_core.tables.ratings import Clusters, Factor
+from icc_core.values import Codes
+
+# Fewer or larger groups, such as sites, are part of the study's setting and not of its sample.
+_FEWEST_GROUPS, _LARGEST_MEAN_SIZE = 8, 8
+
+
+class IdColumn(NamedTuple):
+    title: str
+    labels: Labels
+
+
+class Identity(NamedTuple):
+    """Each row's subject and cluster."""
+
+    subject: Labels
+    cluster: Labels | None = None
+    subject_noun: str = ""
+    cluster_noun: str = ""
+
+    def clusters(self, rows: Codes, subject: Factor) -> Clusters | None:
+        """For the ratings in these rows, which have these subjects."""
+        if self.cluster is None:
+            return None
+        row_of_subject = np.empty(len(subject.names), np.intp)
+        row_of_subject[subject.codes] = rows
+        return Clusters(self.cluster.factor(row_of_subject), self.subject_noun, self.cluster_noun)
+
+
+def identify(subject: Sequence[IdColumn], cluster: Sequence[IdColumn]) -> Identity:
+    """From the columns in each role. With none for the cluster, an ID of several columns may hold one."""
+    labels = _joined(subject)
+    if cluster:
+        labels = _within(labels, cluster)
+    else:
+        cluster = _cluster_in_id(subject, labels)
+    if not cluster:
+        return Identity(labels)
+    unit = next((part for part in reversed(subject) if not any(part is one for one in cluster)), None)
+    subject_noun, cluster_noun = _noun(unit.title if unit else ""), _noun(cluster[-1].title)
+    if not cluster_noun and subject_noun in words.BODY_PART:
+        cluster_noun = "patient"
+    return Identity(
+        labels, _joined(cluster), "" if subject_noun == cluster_noun else subject_noun, cluster_noun
+    )
+
+
+def groups_subjects(column: IdColumn, subject: Labels) -> bool:
+    """Whether a column that is no part of the ID names a cluster for each subject."""
+    title, labels = column
+    if not 1 < len(labels.names) < len(subject.names):
+        return False
+    if len(joint_labels([labels, subject]).names) > len(subject.names) or labels.present.mean() < 0.8:
+        return False
+    if _names_owner(title):
+        return True
+    shapes = set(map(words.shape, labels.names[:100]))
+    is_id = words.names_subjects(title) or words.means(title, words.PLACE | words.FAMILY)
+    is_coded = len(shapes) == 1 and not words.mentions(title, words.BACKGROUND) and _is_code(*shapes)
+    return (is_id or is_coded) and bool(labels.present.all()) and _are_many_and_small(labels, subject)
+
+
+def _joined(columns: Sequence[IdColumn]) -> Labels:
+    return joint_labels([column.labels for column in columns])
+
+
+def _within(subject: Labels, cluster: Sequence[IdColumn]) -> Labels:
+    """Lesion 1 of one patient is not lesion 1 of another. But an ID that seldom recurs so is a slip."""
+    both = joint_labels([_joined(cluster), subject])
+    if len(both.names) <= len(subject.names):
+        return subject
+    if len(both.names) > 1.25 * len(subject.names):
+        return both
+    subject_of = np.zeros(len(both.names), np.intp)
+    subject_of[both.codes[both.present]] = subject.codes[both.present]
+    split = [f'"{subject.names[code]}"' for code in np.flatnonzero(np.bincount(subject_of) > 1)]
+    titles = listed([f'"{column.title}"' for column in cluster])
+    raise InputError(
+        f"A subject belongs to one cluster, but there is more than one {titles} for {listed(split, 5)}. "
+        "Correct those rows, or give different subjects different IDs."
+    )
+
+
+def _cluster_in_id(parts: Sequence[IdColumn], subject: Labels) -> list[IdColumn]:
+    """Patient and Eye hold clusters, but Site and Patient do not: patient 1 is someone else at each site."""
+    if len(parts) < 2:
+        return []
+    owner = max(range(len(parts)), key=lambda at: _rank_as_owner(parts[at]))
+    setting = [part for at, part in enumerate(parts) if at != owner and _is_setting(part, at < owner)]
+    groups = [part for part in setting if not words.mentions(part.title, words.PERSONAL_NAME)]
+    if groups and _are_many_and_small(_joined(groups), subject):
+        return groups
+    return [*setting, parts[owner]] if len(setting) + 1 < len(parts) else []
+
+
+def _rank_as_owner(part: IdColumn) -> tuple[bool, bool, bool, int]:
+    is_place = words.mentions(part.title, words.PLACE)
+    return _names_owner(part.title), not _is_part_of_owner(part), not is_place, len(part.labels.names)
+
+
+def _is_setting(part: IdColumn, precedes_owner: bool) -> bool:
+    """A Site or an Arm may be of the study or of the body. People write the larger unit first."""
+    if words.mentions(part.title, words.PLACE | words.PERSONAL_NAME):
+        return True
+    return precedes_owner and not _is_part_of_owner(part)
+
+
+def _names_owner(title: str) -> bool:
+    return words.means(title, words.OWNER)
+
+
+def _is_part_of_owner(part: IdColumn) -> bool:
+    are_sides = all(words.means(name, words.SIDE) for name in part.labels.names[:6])
+    return are_sides or words.mentions(part.title, words.BODY_PART | (words.TRIAL - words.SCORE))
+
+
+def _are_many_and_small(groups: Labels, subject: Labels) -> bool:
+    count = len(groups.names)
+    return _FEWEST_GROUPS <= count < len(subject.names) <= _LARGEST_MEAN_SIZE * count
+
+
+def _is_code(shape: str) -> bool:
+    """Letters and then a number, such as P07."""
+    return shape[:1].isalpha() and shape.endswith("#")
+
+
+def _noun(title: str) -> str:
+    """
+    >>> [_noun(title) for title in ("Patient ID", "eyes", "LesionNo", "ID", "Auge")]
+    ['patient', 'eye', 'lesion', '', '']
+    """
+    candidates = (word for token in words.tokens(title) for word in (token, words.stem(token)))
+    return next((word for word in candidates if word in words.NOUN), "")
