@@ -1,5 +1,6 @@
 """Subjects that come in small groups: the eyes, teeth or lesions of a patient."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from icc_core.messages import InputError, listed
 from icc_core.tables import words
-from icc_core.tables.labels import Labels, joint_labels
+from icc_core.tables.labels import Labels, joint_labels, merge_spellings
 from icc_core.tables.ratings import Clusters, Factor
 from icc_core.values import Codes
 
 # Fewer or larger groups, such as sites, are part of the study's setting and not of its sample.
 _FEWEST_GROUPS, _LARGEST_MEAN_SIZE = 8, 8
+_OWNER_AND_PART = re.compile(r"([^\W\d_]*[ _-]?\d+)(?:[ _/-]*([^\W\d_]+)|[ _/.-]+\d\d?)")
 
 
 class IdColumn(NamedTuple):
@@ -38,18 +40,20 @@ class Identity(NamedTuple):
 
 
 def identify(subject: Sequence[IdColumn], cluster: Sequence[IdColumn]) -> Identity:
-    """From the columns in each role. With none for the cluster, an ID of several columns may hold one."""
+    """From the columns in each role. With none for the cluster, the ID itself may hold one."""
     labels = _joined(subject)
     if cluster:
         labels = _within(labels, cluster)
     else:
-        cluster = _cluster_in_id(subject, labels)
+        cluster = _cluster_in_columns(subject, labels) if len(subject) > 1 else _cluster_in_labels(labels)
     if not cluster:
         return Identity(labels)
     unit = next((part for part in reversed(subject) if not any(part is one for one in cluster)), None)
     subject_noun, cluster_noun = _noun(unit.title if unit else ""), _noun(cluster[-1].title)
     if not cluster_noun and subject_noun in words.BODY_PART:
         cluster_noun = "patient"
+    elif not cluster_noun and subject_noun in words.OWNER and not cluster[-1].title:
+        subject_noun, cluster_noun = "", subject_noun  # the heading of 7L and 7R names their owner
     return Identity(
         labels, _joined(cluster), "" if subject_noun == cluster_noun else subject_noun, cluster_noun
     )
@@ -91,10 +95,20 @@ def _within(subject: Labels, cluster: Sequence[IdColumn]) -> Labels:
     )
 
 
-def _cluster_in_id(parts: Sequence[IdColumn], subject: Labels) -> list[IdColumn]:
+def _cluster_in_labels(subject: Labels) -> list[IdColumn]:
+    """IDs such as 7L and 7R, or P07-1 and P07-2."""
+    matches = []
+    for name in subject.names:
+        if not (match := _OWNER_AND_PART.fullmatch(name)):
+            return []
+        matches.append(match)
+    owners = merge_spellings(subject.codes, [match[1] for match in matches])
+    are_sides = all(words.means(match[2] or "", words.SIDE) for match in matches)
+    return [IdColumn("", owners)] if matches and (are_sides or _are_many_and_small(owners, subject)) else []
+
+
+def _cluster_in_columns(parts: Sequence[IdColumn], subject: Labels) -> list[IdColumn]:
     """Patient and Eye hold clusters, but Site and Patient do not: patient 1 is someone else at each site."""
-    if len(parts) < 2:
-        return []
     owner = max(range(len(parts)), key=lambda at: _rank_as_owner(parts[at]))
     setting = [part for at, part in enumerate(parts) if at != owner and _is_setting(part, at < owner)]
     groups = [part for part in setting if not words.mentions(part.title, words.PERSONAL_NAME)]

@@ -12,7 +12,7 @@ from icc_core.messages import counted
 from icc_core.tables.cells import Mask
 from icc_core.tables.findings import accepting, answer
 from icc_core.tables.labels import Labels, joint_codes
-from icc_core.tables.rating_roles import RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.rating_roles import CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import Roles
 from icc_core.tables.table import Table
 from icc_core.tables.words import shape
@@ -46,6 +46,10 @@ def settle_repeats(table: Table, roles: Roles, keys: list[Labels], rows: Mask) -
 def _ask_about_design(table: Table, roles: Roles, example: str) -> None:
     answers = [accepting("They are repeated trials, in order", "repeats:trials")]
     if not roles.columns(RATER):
+        owner = {table.names[column]: CLUSTER for column in roles.columns(SUBJECT)}
+        answers.append(
+            answer("They are different eyes, lesions or other parts of one individual", roles=owner)
+        )
         outcomes = {table.names[column]: SCORE for column in roles.columns(RATINGS)}
         answers.append(
             answer("Each row is one rating, and the columns are different outcomes", roles=outcomes)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from icc_core import InputError, icc
-from tests.tables.sheets import read, scores, table
+from tests.tables.sheets import answered, read, scores, table
 
 X = scores(40, 2)
 PATIENTS = np.repeat(np.arange(1, 21), 2).tolist()
@@ -52,6 +52,17 @@ def described(rows, **choices):
         ("Image,Patient", (UNIQUE, PATIENTS), (20, "image", "patient")),
         ("Child,Family", (UNIQUE, CODES), (20, "child", "family")),
         ("Centre,Patient,Side", (SITES, PATIENTS[:20] * 2, EYES), (20, "side", "patient")),
+        (
+            "Eye",
+            ([f"{number}{eye}" for number, eye in zip(PATIENTS, EYES, strict=True)],),
+            (20, "eye", "patient"),
+        ),
+        (
+            "Patient",
+            ([f"{code}-{part}" for code, part in zip(CODES, TWO, strict=True)],),
+            (20, "", "patient"),
+        ),
+        ("ID", ([f"{1 + row // 20}-{1 + row % 20}" for row in range(40)],), None),
         ("Site,Patient", (SITES, WITHIN_SITE), None),
         ("Patient,Hospital", (UNIQUE, SITES), None),
         ("ID,Diagnosis", (UNIQUE, [f"C{number // 2}" for number in PATIENTS]), None),
@@ -82,7 +93,9 @@ def test_the_role_adds_and_removes_clusters(layout):
 
 
 def test_rows_are_the_subjects_when_only_their_cluster_is_named():
-    assert described(wide("Patient", CODES), roles={"Patient": "cluster"}) == (20, "", "patient")
+    rows = wide("Patient", CODES)
+    assert described(rows, roles={"Patient": "cluster"}) == (20, "", "patient")
+    assert len(answered(rows, 1).require()[0].clusters.of_subject.names) == 20
 
 
 def test_a_patients_own_score_is_no_cluster():

@@ -111,7 +111,7 @@ def _intervals(view: View) -> str:
         source = "the F distribution of the mean squares"
     sentences = [f"Confidence intervals (CI) came from {source}."]
     if reason := form.widened_for or form.sem_widened_for:
-        widened = "they were" if form.widened_for else "those for measurement error were"
+        widened = "the intervals were" if form.widened_for else "those for measurement error were"
         means = {
             "clusters": f"extended where needed to the limits of a jackknife over {words.cluster.many}",
             "exact-agreement": "widened by a binomial bound on the share that might be rated a step apart",
@@ -119,9 +119,9 @@ def _intervals(view: View) -> str:
         sentences.append(f"Because {view.why_widened(reason)}, {widened} {means}.")
     if view.scope:
         sentences.append(
-            f"They apply to the {raters} who took part."
+            f"The intervals apply to the {raters} who took part."
             if result.claim == "these-raters"
-            else f"They treat the {raters} as a sample of others like them."
+            else f"The intervals treat the {raters} as a sample of others like them."
         )
     return " ".join(sentences)
 

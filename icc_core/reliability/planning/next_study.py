@@ -21,11 +21,11 @@ def next_study(result: IccResult) -> Study | None:
     single = round(float(projected_icc(variance, choice.type == "agreement", 1)), 2)
     if not single > 0:
         return None
-    claim: Claim = "consistency" if choice.type == "consistency" else "these-raters"
+    claim: Claim = "consistency" if choice.type == "consistency" else choice.claim
     if choice.model == "one-way":
         claim = "one-way"
     errors = {part.source: part.share for part in variance_shares(variance) if part.source != "subject"}
-    bias = errors["rater"] / sum(errors.values()) if claim == "these-raters" and errors["rater"] else 0.0
+    bias = errors["rater"] / sum(errors.values()) if claim == choice.claim and errors["rater"] else 0.0
 
     def aiming_at(lower: float) -> Study:
         return Study(
