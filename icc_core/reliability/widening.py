@@ -22,7 +22,7 @@ from icc_core.variance.jackknife import Jackknife, skewness_error
 from icc_core.variance.strata import Components
 
 FEWEST_GROUPS = 8  # fewer say nothing about shape
-MOST_GROUPS_COUNTED = 60  # more would detect departures that are too small to matter
+MOST_GROUPS_COUNTED = 40  # more would detect departures that are too small to matter
 EXCESS_SKEWNESS = 1.5  # standard errors
 NOTABLE_WIDENING = 0.05  # short of this share of the width, matching other programs is worth more
 
@@ -92,9 +92,11 @@ def widening(
 
     reason: Reason = "uneven-errors" if errors > max(subjects, 1) else "uneven-subjects"
     # A hint of skew says that the extreme subjects may be missing, which only the upper limit need fear.
-    trust = 1.0 if jackknife.clustered else float(np.clip(max(errors, subjects) - 1, 0, 1))
+    trust = 1.0 if jackknife.clustered else float(np.clip((max(errors, subjects) - 1) / 1.25, 0, 1))
     above, below = jackknife.pulls(upper), jackknife.pulls(lower)
     extreme, largest = (_further_pull(above), float(below.max())) if long_tailed else (0.0, 0.0)
+    # Where a subject's mean is largely error, an extreme subject would add little to it.
+    extreme *= float(np.clip(1.25 * (1 - chance / total), 0, 1))
     top = _gamma_reach(jackknife, upper, confidence, more=extreme)
     bottom = _gamma_reach(jackknife, lower, confidence, more=largest)
     # The largest disagreement might as well not have come at all, as have come twice.
