@@ -16,8 +16,8 @@ import pandas as pd
 from benchmarks.peers import run_r
 from benchmarks.studies import Plan, long_frame, simulate, true_model_forms
 from icc_core.reliability.analysis import fit_ratings
-from icc_core.reliability.result import Design, Form
-from icc_core.tables.ratings import Ratings
+from icc_core.reliability.result import Form, RatingDesign
+from icc_core.tables.ratings.data import Ratings
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "data" / "reference" / "coverage.csv"
 LEAST_COVERAGE, MOST_WIDTH, MOST_WIDENING, LEAST_KEPT = 0.935, 1.1, 1.05, 0.7
@@ -55,7 +55,7 @@ def reference_plans() -> list[tuple[Plan, dict[str, float]]]:
     return [(Plan(*list(row.values())[:7]), {k: row[name] for k, name in WIDTHS.items()}) for row in rows]
 
 
-def true_errors(plan: Plan, design: Design) -> dict[str, float]:
+def true_errors(plan: Plan, design: RatingDesign) -> dict[str, float]:
     """Each form's true error variance, for the numbers of raters and trials that the study drew."""
     rater, own = plan.var_rater, plan.var_interaction + plan.var_residual
     own_mean = (plan.var_interaction + plan.var_residual / design.trials) / design.k
@@ -105,7 +105,7 @@ def measure(plan: Plan, count: int) -> dict[str, float]:
 
 
 def _outcomes(
-    plan: Plan, design: Design, forms: dict[str, Form], *, new_raters: bool
+    plan: Plan, design: RatingDesign, forms: dict[str, Form], *, new_raters: bool
 ) -> Iterator[tuple[str, float]]:
     for name, error in true_errors(plan, design).items():
         form = forms.get(f"ICC({name})")

@@ -22,7 +22,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.peers import run_r
 from icc_core import feature_icc
-from tests.browser.driving import AppPage, launch_chromium, serving
+from tests.support.driving import AppPage, launch_chromium, serving
 
 GENES, GROUPS = 28_109, np.r_[np.repeat(np.arange(20), 3), 19]
 

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from benchmarks.studies import ratings_of
-from icc_core.tables.ratings import Clusters, Factor, Ratings
+from icc_core.tables.ratings.data import Clusters, Ratings
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats
 from icc_core.variance.strata import Components
 

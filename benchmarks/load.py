@@ -24,7 +24,7 @@ import pandas as pd
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
-from tests.hosting.servers import Running, serving
+from tests.support.servers import Running, serving
 
 PASSWORD = "benchmark only"
 PATIENCE_SECONDS = 120

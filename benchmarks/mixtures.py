@@ -29,7 +29,7 @@ from icc_core.mixtures.bkmr.surface import plugged_in
 from icc_core.mixtures.design import build_design, z_scores
 from icc_core.mixtures.panel import panel_from_frame
 from icc_core.mixtures.tuning import Tuning
-from tests.mixtures.studies import design_of, study
+from tests.support.mixture_studies import design_of, study
 
 BLOOD = ["white_cells", "lymphocyte_pct", "monocyte_pct", "neutrophil_pct", "eosinophil_pct", "basophil_pct"]
 COVARIATES = ["age", "sex", "race", "education", "bmi", *BLOOD]

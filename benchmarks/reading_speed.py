@@ -23,11 +23,11 @@ import xlsxwriter
 
 from icc_app.cli import main as command
 from icc_core.messages import InputError
-from icc_core.tables.frames import ratings_from_frame
-from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.rating_reader import read_ratings
+from icc_core.tables.ratings.frames import ratings_from_frame
 from icc_core.tables.source import Source
+from icc_core.tables.structure.opening import open_table
 
 MEMORY_CAP = 2 * 1024**3
 SMALL: list[list] = [["id", "A", "B"], *([f"S{n}", n % 7 + 0.5, n % 7 + n % 2] for n in range(30))]

@@ -9,7 +9,7 @@ import urllib.request
 from playwright.sync_api import sync_playwright
 
 from icc_app.assets import EXAMPLES
-from tests.browser.driving import AppPage, free_port, launch_chromium, serving
+from tests.support.driving import AppPage, free_port, launch_chromium, serving
 
 STARTS, CHANGES = 5, 20
 

@@ -9,8 +9,9 @@ from icc_core.reliability.choice import Claim
 from icc_core.reliability.design import describe_design
 from icc_core.reliability.models import FittedModel, rating_cells
 from icc_core.reliability.reported import reported_forms
-from icc_core.reliability.result import Design, Form
-from icc_core.tables.ratings import Factor, Ratings
+from icc_core.reliability.result import Form, RatingDesign
+from icc_core.tables.ratings.data import Ratings
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats
 
 
@@ -63,7 +64,7 @@ def ratings_of(score: Floats, subject: Codes, rater: Codes | None, trial: Codes 
 
 def true_model_forms(
     ratings: Ratings, *, two_way: bool, null: float = 0.0
-) -> tuple[Design, dict[Claim, dict[str, Form]]]:
+) -> tuple[RatingDesign, dict[Claim, dict[str, Form]]]:
     """The 95% intervals of one model only, which halves a long run."""
     design, cells = describe_design(ratings), rating_cells(ratings)
     model = FittedModel(ratings, cells, design, two_way=two_way)

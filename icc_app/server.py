@@ -20,7 +20,7 @@ from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
 from icc_app.hosting.upload_limits import UploadLimits
 from icc_app.hosting.visitors import Visitors
-from icc_app.pages.shell import create_app
+from icc_app.ui.shell import create_app
 
 
 def create_server(access: Access | None = None) -> "Server":

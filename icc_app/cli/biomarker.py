@@ -2,11 +2,11 @@
 
 import argparse
 
+from icc_app.analyses.biomarkers.report import analyse, repeats_report
+from icc_app.analyses.biomarkers.settings import RepeatSettings
 from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
 from icc_app.cli.output import add_output_options, emit
-from icc_app.reports.biomarkers.report import analyse, repeats_report
-from icc_app.reports.biomarkers.settings import RepeatSettings
-from icc_app.reports.record import FileRecord
+from icc_app.report.record import FileRecord
 from icc_core.biomarkers.layout import REPEAT_ROLES
 from icc_core.biomarkers.reader import read_repeats
 from icc_core.tables.source import Source

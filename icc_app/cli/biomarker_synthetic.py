@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from icc_app.analyses.biomarkers.settings import SyntheticSettings
+from icc_app.analyses.synthetic.report import data_sheet, synthetic_report
 from icc_app.cli.options import add_settings, read_settings
 from icc_app.cli.output import add_output_options, emit, write_new
-from icc_app.reports.biomarkers.settings import SyntheticSettings
-from icc_app.reports.biomarkers.synthetic import data_sheet, synthetic_report
 from icc_core.biomarkers.analysis import biomarker_icc
 from icc_core.biomarkers.synthetic import compare_estimators, synthetic_samples
 from icc_core.messages import InputError

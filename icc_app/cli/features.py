@@ -7,18 +7,18 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
+from icc_app.analyses.features.report import features_report, sheets
+from icc_app.analyses.features.settings import FeatureSettings
+from icc_app.analyses.features.view import Files, Opened, View, analyse
 from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
 from icc_app.cli.output import add_output_options, emit, write_new
-from icc_app.reports.features.report import features_report, sheets
-from icc_app.reports.features.settings import FeatureSettings
-from icc_app.reports.features.view import Files, Opened, View, analyse
-from icc_app.reports.record import FileRecord
+from icc_app.report.record import FileRecord
 from icc_core.features.matrix import MATRIX_ROLES, read_matrix
 from icc_core.features.sheet import SHEET_ROLES, read_sheet
 from icc_core.messages import InputError
 from icc_core.tables.options import ReadOptions, Role
-from icc_core.tables.reading import Reading
 from icc_core.tables.source import Source
+from icc_core.tables.structure.reading import Reading
 
 Data = TypeVar("Data")
 Reader = Callable[[Source, ReadOptions], Reading[Data]]

@@ -4,16 +4,16 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
+from icc_app.analyses.reliability.report import analysis_of_fits, reliability_report
+from icc_app.analyses.reliability.settings import ReliabilitySettings
 from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
 from icc_app.cli.output import add_output_options, emit
-from icc_app.reports.model import Report
-from icc_app.reports.record import FileRecord
-from icc_app.reports.reliability.report import analysis_of_fits, reliability_report
-from icc_app.reports.reliability.settings import ReliabilitySettings
+from icc_app.report.model import Report
+from icc_app.report.record import FileRecord
 from icc_core.messages import InputError
 from icc_core.reliability.study import Outcome, find_outcome, fit_outcomes
 from icc_core.tables.rating_reader import read_ratings
-from icc_core.tables.rating_roles import RATING_ROLES
+from icc_core.tables.ratings.roles import RATING_ROLES
 from icc_core.tables.source import Source
 
 

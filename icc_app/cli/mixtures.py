@@ -5,17 +5,17 @@ import sys
 from dataclasses import replace
 from functools import partial
 
+from icc_app.analyses.mixtures.report import gather, mixture_report, prepare
+from icc_app.analyses.mixtures.settings import MixtureSettings
 from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
 from icc_app.cli.output import add_output_options, emit
-from icc_app.reports.mixtures.report import gather, mixture_report, prepare
-from icc_app.reports.mixtures.settings import MixtureSettings
-from icc_app.reports.record import FileRecord
+from icc_app.report.record import FileRecord
 from icc_core.messages import InputError
 from icc_core.mixtures.analysis import fit_method
 from icc_core.mixtures.reader import EXPOSURE, PANEL_ROLES, read_exposure_list, read_panel
-from icc_core.tables.opening import open_table
 from icc_core.tables.options import IGNORE, ReadOptions
 from icc_core.tables.source import Source
+from icc_core.tables.structure.opening import open_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from icc_app.reports.settings import declared
+from icc_app.report.settings import declared
 from icc_core.messages import InputError
 from icc_core.tables.options import IGNORE, ReadOptions, Role
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from icc_app.reports.model import Report
+from icc_app.report.model import Report
 from icc_core.messages import InputError
 
 

@@ -2,9 +2,9 @@
 
 import argparse
 
+from icc_app.analyses.planning.report import PlanSettings, plan_report
 from icc_app.cli.options import add_settings, read_settings
 from icc_app.cli.output import add_output_options, emit
-from icc_app.reports.plan import PlanSettings, plan_report
 from icc_core.reliability.planning.plan import plan_study
 
 

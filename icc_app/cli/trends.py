@@ -2,11 +2,11 @@
 
 import argparse
 
+from icc_app.analyses.trends.report import add_patient, analyse, study_result, trends_report
+from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
 from icc_app.cli.output import add_output_options, emit
-from icc_app.reports.record import FileRecord
-from icc_app.reports.trends.report import add_patient, analyse, study_result, trends_report
-from icc_app.reports.trends.settings import TrendSettings
+from icc_app.report.record import FileRecord
 from icc_core.tables.source import Source
 from icc_core.trends.columns import VISIT_ROLES
 from icc_core.trends.reader import read_visits

@@ -7,8 +7,8 @@ from typing import Any
 from markupsafe import Markup
 
 from icc_app.export.elements import Attributes, Content, tags
-from icc_app.reports.model import Action, Controls
-from icc_app.reports.settings import Setting, declared
+from icc_app.report.model import Action, Controls
+from icc_app.report.settings import Setting, declared
 
 
 def calls(handler: str, *arguments: Any) -> Attributes:

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from icc_app.assets import WWW, plotly_script
 from icc_app.export.elements import tags
 from icc_app.export.markup import blocks_markup
-from icc_app.reports.model import Report
+from icc_app.report.model import Report
 
 _NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 

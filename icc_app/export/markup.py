@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from icc_app.export.controls import action_button, button, calls, controls
 from icc_app.export.elements import Attributes, Content, element, tags
-from icc_app.reports import model
-from icc_app.reports.model import Block
+from icc_app.report import model
+from icc_app.report.model import Block
 
 FIGURE_FAILED = "This figure could not be drawn. The numbers are not affected."
 

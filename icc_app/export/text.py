@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from tabulate import tabulate
 
-from icc_app.reports import model
-from icc_app.reports.model import Block, Report
+from icc_app.report import model
+from icc_app.report.model import Block, Report
 
 WIDTH = 100
 

@@ -14,9 +14,9 @@ from docx.text.paragraph import Paragraph
 
 from icc_app.export.markup import FIGURE_FAILED
 from icc_app.export.text import fact_line, headline_line, printable
-from icc_app.reports import model
-from icc_app.reports.model import Block, Report
-from icc_app.reports.record import SOFTWARE
+from icc_app.report import model
+from icc_app.report.model import Block, Report
+from icc_app.report.record import SOFTWARE
 
 _TEXT_WIDTH = Cm(16.6)
 _LETTER_WIDTH, _CELL_PADDING = 0.165, 0.6  # cm, in a table

@@ -10,9 +10,9 @@ from typing import Any
 import xlsxwriter
 
 from icc_app.export.text import fact_line, headline_line
-from icc_app.reports import model
-from icc_app.reports.model import Block, Report, Section, Sheet
-from icc_app.reports.numbers import Number
+from icc_app.report import model
+from icc_app.report.model import Block, Report, Section, Sheet
+from icc_app.report.numbers import Number
 from icc_core.values import plain
 
 _ROWS_PER_SHEET = 1_000_000

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from icc_core.messages import InputError
-from icc_core.tables.limits import MAX_FILE_BYTES, MEGABYTE
+from icc_core.tables.formats.limits import MAX_FILE_BYTES, MEGABYTE
 
 SHORTEST_PASSWORD = 8
 

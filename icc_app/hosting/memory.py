@@ -20,7 +20,7 @@ from contextlib import suppress
 from icc_app.hosting.config import current
 from icc_app.hosting.logs import log
 from icc_core.messages import InputError
-from icc_core.tables.limits import MEGABYTE
+from icc_core.tables.formats.limits import MEGABYTE
 
 TIDY_SECONDS = 3
 TIDY_AGAIN_SECONDS = 30  # idle connections and timers may refer to a session for a little longer

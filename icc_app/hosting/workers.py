@@ -18,7 +18,7 @@ from icc_app.hosting.logs import log
 from icc_app.hosting.worker_loop import Reply, report_progress
 from icc_app.hosting.worker_process import Worker
 from icc_core.messages import InputError, counted
-from icc_core.tables.limits import MEGABYTE
+from icc_core.tables.formats.limits import MEGABYTE
 
 __all__ = ["WorkerError", "report_progress", "run", "running"]
 

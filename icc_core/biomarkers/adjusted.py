@@ -12,7 +12,7 @@ from icc_core.biomarkers.censored import fit_censored
 from icc_core.biomarkers.estimators import Partition, partition, person_means
 from icc_core.biomarkers.samples import Covariate
 from icc_core.messages import InputError
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats, Interval
 from icc_core.variance.anova import f_factors
 from icc_core.variance.newton import grid_minima, minimise
@@ -26,7 +26,7 @@ class Term(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Effect:
+class CovariateEffect:
     """A difference on the scale of the analysis."""
 
     term: Term
@@ -36,7 +36,7 @@ class Effect:
 
 def fit_adjusted(
     values: Floats, below: Mask, subject: Codes, covariates: Sequence[Covariate], confidence: float
-) -> tuple[Partition, tuple[Effect, ...]]:
+) -> tuple[Partition, tuple[CovariateEffect, ...]]:
     """By REML, or by the censored likelihood if any value is below detection. No covariate may be missing."""
     terms, columns = _terms(covariates, below)
     scales = columns.std(axis=0)
@@ -55,7 +55,9 @@ def fit_adjusted(
     dfs = np.where(model.varies_within, model.error_df, model.people_df)
     slopes, margins = coefficients[1:] / scales, (stdtrit(dfs, (1 + confidence) / 2) * errors)[1:] / scales
     rows = zip(terms, slopes.tolist(), margins.tolist(), strict=True)
-    return parts, tuple(Effect(term, at, Interval(at - margin, at + margin)) for term, at, margin in rows)
+    return parts, tuple(
+        CovariateEffect(term, at, Interval(at - margin, at + margin)) for term, at, margin in rows
+    )
 
 
 def _terms(covariates: Sequence[Covariate], below: Mask) -> tuple[list[Term], Floats]:

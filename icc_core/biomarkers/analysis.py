@@ -10,11 +10,12 @@ import numpy as np
 from icc_core.biomarkers.adjusted import fit_adjusted
 from icc_core.biomarkers.censored import fit_censored
 from icc_core.biomarkers.estimators import Partition, person_variances, reml_partition, three_estimates
-from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, Design, check_share
+from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, SamplingDesign, check_share
 from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.reliability.notes import EMPTY_INTERVAL
-from icc_core.tables.cells import Mask
+from icc_core.results import Result
+from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats
 
 FEWEST_DETECTED, MOST_BELOW = 5, 100_000
@@ -30,7 +31,7 @@ class Chemical:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class ChemicalPanel(Result):
     chemicals: tuple[Chemical, ...]
 
     def find(self, name: str = "") -> Chemical:
@@ -43,7 +44,12 @@ class Panel:
         chemical = self.find(name)
         if chemical.result is None:
             raise InputError(f"{chemical.samples.name}: " * (len(self.chemicals) > 1) + chemical.error)
-        return chemical.result
+        request = self.request
+        return (
+            chemical.result.answering(request.data, **request.choices, chemical=name)
+            if request
+            else chemical.result
+        )
 
     def to_dict(self) -> dict[str, Any]:
         if len(self.chemicals) == 1:
@@ -93,7 +99,7 @@ def fit_panel(
     confidence: float = 0.95,
     target: float = DEFAULT_TARGET,
     progress: Callable[[float, str], None] | None = None,
-) -> Panel:
+) -> ChemicalPanel:
     """Fit each chemical by itself. `lod` holds NAME=NUMBER entries. Raises only if none can be fitted."""
     check_share("confidence level", confidence, 0.95)
     check_share("target reliability", target, DEFAULT_TARGET)
@@ -107,7 +113,9 @@ def fit_panel(
             chemicals.append(Chemical(samples, _fit(samples, log, confidence, target)))
         except InputError as error:
             chemicals.append(Chemical(samples, error=str(error)))
-    panel = Panel(tuple(chemicals))
+    panel = ChemicalPanel(tuple(chemicals)).answering(
+        tuple(data), lod=tuple(lod), log=log, confidence=confidence, target=target
+    )
     panel.result()
     return panel
 
@@ -205,7 +213,7 @@ def _adjust(samples: Samples, values: Floats, whole: Partition, confidence: floa
     )
 
 
-def _describe(below: Mask, subject: Codes) -> Design:
+def _describe(below: Mask, subject: Codes) -> SamplingDesign:
     counts = np.bincount(subject)
     never = np.bincount(subject, below) == counts
     sizes = (
@@ -217,10 +225,10 @@ def _describe(below: Mask, subject: Codes) -> Design:
         below.sum(),
         never.sum(),
     )
-    return Design(*map(int, sizes))
+    return SamplingDesign(*map(int, sizes))
 
 
-def _cautions(design: Design, parts: Partition) -> Iterator[Note]:
+def _cautions(design: SamplingDesign, parts: Partition) -> Iterator[Note]:
     if (repeated := design.subjects - design.measured_once) < 20:
         people = counted(repeated, "person has", "people have")
         yield Note("few-subjects", f"Only {people} repeat samples, so judge by the interval.", "warning")

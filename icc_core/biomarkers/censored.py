@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from icc_core.biomarkers.estimators import Partition, three_estimates
 from icc_core.biomarkers.quadrature import chance_all_below
 from icc_core.messages import FitError
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats, Interval
 
 Objective = Callable[[Floats], tuple[float, Floats]]  # a value and its gradient

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from icc_core.biomarkers import names
 from icc_core.biomarkers.names import Name, are_repeats, read_name
 from icc_core.messages import InputError, listed
-from icc_core.tables import words
-from icc_core.tables.findings import accepting, answer
 from icc_core.tables.options import IGNORE
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.table import Table
 
 Groups = dict[str, list[int]]  # a name, and its columns
 

@@ -8,9 +8,9 @@ import numpy as np
 from icc_core.biomarkers.columns import apart, by_stem, for_each_repeat
 from icc_core.biomarkers.layout import ADJUSTERS, CATEGORY, LOG_COVARIATE
 from icc_core.biomarkers.samples import Covariate
-from icc_core.tables.labels import merge_spellings
-from icc_core.tables.roles import Roles
-from icc_core.tables.table import Table
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.labels import merge_spellings
 from icc_core.values import Codes, Floats
 
 

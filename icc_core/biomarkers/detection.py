@@ -10,11 +10,11 @@ import numpy as np
 from icc_core.biomarkers import names
 from icc_core.biomarkers.names import vocabulary
 from icc_core.messages import counted, listed
-from icc_core.tables import words
-from icc_core.tables.cells import BELOW_LIMIT, TEXT, Mask
-from icc_core.tables.findings import accepting, answer
+from icc_core.tables.formats.cells import BELOW_LIMIT, TEXT, Mask
 from icc_core.tables.options import IGNORE
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.table import Table
 from icc_core.values import Codes, Floats
 
 _BELOW = vocabulary("< ≤ u uj below under censored undetected belowlimit belowdetection")

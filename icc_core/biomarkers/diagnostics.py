@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri, stdtr
 
 from icc_core.biomarkers.estimators import person_means, person_variances
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats
 
 

@@ -8,12 +8,12 @@ from icc_core.biomarkers.columns import APART
 from icc_core.biomarkers.layout import SUBJECT
 from icc_core.biomarkers.names import vocabulary
 from icc_core.messages import counted
-from icc_core.tables import words
-from icc_core.tables.cells import Mask
-from icc_core.tables.findings import accepting, answer
-from icc_core.tables.labels import Labels, joint_codes
-from icc_core.tables.roles import Roles
-from icc_core.tables.table import Table
+from icc_core.tables.formats.cells import Mask
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.labels import Labels, joint_codes
 from icc_core.values import Codes
 
 _HOMES = vocabulary("household family site centre center clinic cohort study village school")

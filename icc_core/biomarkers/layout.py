@@ -7,11 +7,11 @@ import pandas as pd
 
 from icc_core.biomarkers import names
 from icc_core.biomarkers.names import Name, read_name, vocabulary
-from icc_core.tables import words
 from icc_core.tables.options import IGNORE, Role
-from icc_core.tables.rating_columns import Column
-from icc_core.tables.roles import Roles
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.profile import ColumnProfile
+from icc_core.tables.structure.table import Table
 from icc_core.values import Codes
 
 SUBJECT, VALUE, CHEMICAL, VISIT, LIMIT, FLAG, UNIT = (
@@ -78,9 +78,11 @@ def _propose(table: Table, roles: Roles, repeats: bool) -> Roles:
     if chosen & set(ADJUSTERS) or not repeats:
         chosen |= set(ADJUSTERS)
     chosen.discard(FLAG)  # an overlooked flag would turn limits into measurements
-    if SUBJECT not in chosen and (person := _person([Column(table, at) for at in roles.free], repeats)):
+    if SUBJECT not in chosen and (
+        person := _person([ColumnProfile(table, at) for at in roles.free], repeats)
+    ):
         roles.propose(person.index, SUBJECT, "it names the people")
-    named = {at: _by_name(Column(table, at), read_name(table.headings[at])) for at in roles.free}
+    named = {at: _by_name(ColumnProfile(table, at), read_name(table.headings[at])) for at in roles.free}
     has_values = VALUE in chosen or any(not named[at][0] and table.number_share(at) >= 0.5 for at in named)
     for column, (role, reason) in named.items():
         if role == LOG_COVARIATE and not has_values:
@@ -94,13 +96,13 @@ def _propose(table: Table, roles: Roles, repeats: bool) -> Roles:
     return roles
 
 
-def _person(columns: Sequence[Column], repeats: bool) -> Column | None:
+def _person(columns: Sequence[ColumnProfile], repeats: bool) -> ColumnProfile | None:
     """Of several IDs, the person's is the one that recurs, and is not the sample's or the row's."""
     named = [one for one in columns if words.names_subjects(one.title) or one.means(_PEOPLE)]
     named = [one for one in named if one.can_label and not one.mentions(_BACKGROUND | _CHEMICALS)]
     named = [one for one in named if not (one.mentions(_SAMPLES) and one.repeats)] or named
 
-    def rank(one: Column) -> tuple[bool, bool]:
+    def rank(one: ColumnProfile) -> tuple[bool, bool]:
         is_person = one.mentions(words.SUBJECT | _PEOPLE) and not one.mentions(_SAMPLES)
         return is_person, repeats and one.repeats > 0
 
@@ -117,7 +119,7 @@ def _person(columns: Sequence[Column], repeats: bool) -> Column | None:
     return first if in_order or not first.is_numeric else None
 
 
-def _by_name(column: Column, name: Name) -> tuple[str, str]:
+def _by_name(column: ColumnProfile, name: Name) -> tuple[str, str]:
     is_limit = words.mentions(name.whole, names.LIMIT_WORDS)
     is_binary = bool(np.isin(column.values[np.isfinite(column.values)], (0, 1)).all())
     is_flag = words.mentions(name.whole, names.FLAG_WORDS) or (
@@ -146,8 +148,8 @@ def _by_name(column: Column, name: Name) -> tuple[str, str]:
 
 
 def _propose_values(table: Table, roles: Roles) -> None:
-    numeric = [Column(table, at) for at in roles.free if table.number_share(at) >= 0.5]
-    people = [Column(table, at).labels for at in roles.columns(SUBJECT)]
+    numeric = [ColumnProfile(table, at) for at in roles.free if table.number_share(at) >= 0.5]
+    people = [ColumnProfile(table, at).labels for at in roles.columns(SUBJECT)]
     is_long = len(people) == 1 and 2 * len(people[0].names) <= table.row_count
     named = [one for one in numeric if one.means(VALUE_WORDS)]
     for column in numeric:
@@ -167,7 +169,7 @@ def _propose_values(table: Table, roles: Roles) -> None:
             roles.propose(column.index, VALUE, "it holds measurements")
 
 
-def _counts_visits(column: Column, person: Codes) -> bool:
+def _counts_visits(column: ColumnProfile, person: Codes) -> bool:
     """Whether it is 1 in each person's first row, 2 in their second, and so on, bar missed visits."""
     counts = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
     return bool(np.mean(column.values == counts) > 0.7)

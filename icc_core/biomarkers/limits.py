@@ -6,9 +6,9 @@ import numpy as np
 
 from icc_core.biomarkers import names
 from icc_core.biomarkers.columns import companions, name_of
-from icc_core.tables import words
-from icc_core.tables.cells import BELOW_LIMIT, Mask
-from icc_core.tables.table import Table
+from icc_core.tables.formats.cells import BELOW_LIMIT, Mask
+from icc_core.tables.roles import words
+from icc_core.tables.structure.table import Table
 from icc_core.values import Floats
 
 _QUANTIFICATION = names.vocabulary("loq lloq bql blq quantification quantitation")

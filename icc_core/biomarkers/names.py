@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from icc_core.tables import words
-from icc_core.tables.cells import DATE, read_text
-from icc_core.tables.header import Heading
+from icc_core.tables.formats.cells import DATE, read_text
+from icc_core.tables.roles import words
+from icc_core.tables.structure.header import ColumnHeading
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -43,9 +43,10 @@ class Name:
         return words.tokens(self.stem)
 
 
-def read_name(heading: Heading) -> Name:
+def read_name(heading: ColumnHeading) -> Name:
     """
-    >>> names = [read_name(Heading(text, (text,))) for text in ("PCB153_visit2", "1-OHP winter (LOD 0.4)")]
+    >>> texts = ("PCB153_visit2", "1-OHP winter (LOD 0.4)")
+    >>> names = [read_name(ColumnHeading(text, (text,))) for text in texts]
     >>> [(name.stem, name.repeat, name.limit) for name in names]
     [('PCB153', '2', None), ('1-OHP', 'winter', 0.4)]
     """
@@ -72,7 +73,7 @@ def read_name(heading: Heading) -> Name:
     )
 
 
-def _is_remark(bracketed: str, heading: Heading) -> bool:
+def _is_remark(bracketed: str, heading: ColumnHeading) -> bool:
     """A unit or a limit, unlike the brackets of benzo[a]pyrene."""
     return bracketed[1:-1] == heading.unit or "/" in bracketed or bool(_STATED.search(bracketed))
 

@@ -15,18 +15,18 @@ from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, 
 from icc_core.biomarkers.limits import cell_limits, take_limit_row
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
-from icc_core.tables import words
-from icc_core.tables.cells import BLANK, TEXT, Mask
-from icc_core.tables.findings import Findings
-from icc_core.tables.grid import grid_from_rows
-from icc_core.tables.labels import Labels
-from icc_core.tables.opening import open_table, read_upright
+from icc_core.tables.formats.cells import BLANK, TEXT, Mask
+from icc_core.tables.formats.grid import grid_from_rows
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
 from icc_core.tables.source import Source
-from icc_core.tables.table import Origin, Table
+from icc_core.tables.structure.findings import Findings
+from icc_core.tables.structure.opening import open_table, read_upright
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Origin, Table
+from icc_core.tables.values.labels import Labels
 from icc_core.values import Floats
 
 MOST_CHEMICALS = 500
@@ -210,7 +210,9 @@ def _with_unit(table: Table, results: Results, units: dict[int, int]) -> Results
 
 def _samples(table: Table, one: Results, person: Labels) -> Samples:
     cells, notes = table.body.cells(one.rows, one.columns), tuple(table.findings.notes)
-    return Samples(one.value, one.below, person.factor(one.rows), (), one.name, one.unit, cells, notes)
+    return Samples(
+        one.value, one.below, person.factor(one.rows), (), one.name, one.unit, cells, notes, table.origin.file
+    )
 
 
 def _summary(data: Sequence[Samples], person: Labels, used: Mask) -> str:

@@ -7,17 +7,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icc_core.biomarkers.adjusted import Effect
+from icc_core.biomarkers.adjusted import CovariateEffect
 from icc_core.biomarkers.estimators import Estimators, Partition
 from icc_core.messages import InputError, Note
 from icc_core.reliability.projection import raters_needed
+from icc_core.results import Result
 from icc_core.values import Floats, Interval, plain
 
 DEFAULT_TARGET = 0.8
 
 
 @dataclass(frozen=True)
-class Design:
+class SamplingDesign:
     subjects: int
     samples: int
     fewest_repeats: int
@@ -35,7 +36,7 @@ class Adjusted:
     samples: int
     partition: Partition
     unadjusted: Partition
-    effects: tuple[Effect, ...]
+    effects: tuple[CovariateEffect, ...]
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class SamplesNeeded:
 
 
 @dataclass(frozen=True)
-class BiomarkerResult:
+class BiomarkerResult(Result):
     """`mean`, `sd` and the variances are of natural logs, unless `log` is off."""
 
     name: str
     unit: str
-    design: Design
+    design: SamplingDesign
     log: bool
     confidence: float
     target: float

@@ -8,9 +8,11 @@ import numpy as np
 
 from icc_core.biomarkers.names import is_logged
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables.cells import NUMBER, Mask, read_text
-from icc_core.tables.ratings import Cells, Factor
-from icc_core.tables.words import label_key
+from icc_core.tables.formats.addresses import CellPositions
+from icc_core.tables.formats.cells import NUMBER, Mask, read_text
+from icc_core.tables.roles.words import label_key
+from icc_core.tables.source import FileRecord
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats
 
 
@@ -34,8 +36,9 @@ class Samples:
     covariates: tuple[Covariate, ...] = ()
     name: str = ""
     unit: str = ""
-    cells: Cells | None = None
+    cells: CellPositions | None = None
     notes: tuple[Note, ...] = ()
+    file: FileRecord | None = None
 
     @property
     def lacks_limit(self) -> Mask:

@@ -16,7 +16,8 @@ from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 from icc_core.biomarkers.result import check_share
 from icc_core.biomarkers.survey import Survey
 from icc_core.messages import InputError, Note
-from icc_core.tables.cells import Mask
+from icc_core.results import Result
+from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats, Interval, plain
 
 PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
@@ -24,7 +25,7 @@ PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
 _DRAWS_FOR_POPULATION, _DRAWS_FOR_PEOPLE, _MOST_SOLVED = 20_000, 1000, 60
 
 
-class Estimate(NamedTuple):
+class SpotEstimate(NamedTuple):
     estimate: float
     ci: Interval
 
@@ -60,7 +61,7 @@ class LongTerm:
 
 
 @dataclass(frozen=True, eq=False)
-class SpotResult:
+class SpotResult(Result):
     """Every interval carries the uncertainty of the ICC and of the survey's own GM and GSD."""
 
     survey: Survey
@@ -91,14 +92,14 @@ class SpotResult:
         moves = (np.linalg.cholesky(covariance) if covariance.any() else covariance) @ ndtri(points[1:3])
         return _Parameters(self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), icc)
 
-    def _with_interval(self, quantity: Callable[[_Parameters], Any]) -> Estimate:
+    def _with_interval(self, quantity: Callable[[_Parameters], Any]) -> SpotEstimate:
         tails = [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
         estimate = float(quantity(self._estimates))
         low, high = np.quantile(quantity(self._plausible(_DRAWS_FOR_POPULATION)), tails).tolist()
-        return Estimate(estimate, Interval(min(low, estimate), max(high, estimate)))
+        return SpotEstimate(estimate, Interval(min(low, estimate), max(high, estimate)))
 
     @property
-    def long_term_gsd(self) -> Estimate:
+    def long_term_gsd(self) -> SpotEstimate:
         return self._with_interval(lambda at: np.exp(at.between))
 
     @property
@@ -111,11 +112,11 @@ class SpotResult:
         """A person's long-term arithmetic mean over their geometric mean."""
         return math.exp(self._estimates.within**2 / 2)
 
-    def percentile(self, percent: float, long_term: bool = True) -> Estimate:
+    def percentile(self, percent: float, long_term: bool = True) -> SpotEstimate:
         score = ndtri(percent / 100)
         return self._with_interval(lambda at: np.exp(at.mean + score * (at.between if long_term else at.sd)))
 
-    def shares_above(self) -> dict[str, Estimate]:
+    def shares_above(self) -> dict[str, SpotEstimate]:
         """The share of people above the limit: by one sample, by long-term GM, and by arithmetic mean."""
         if self.limit is None:
             return {}

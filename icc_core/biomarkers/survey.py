@@ -1,6 +1,7 @@
 """A survey with one sample for each person, as a lognormal distribution."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from icc_core.biomarkers.analysis import check_detected
 from icc_core.biomarkers.censored import fit_censored_survey
 from icc_core.biomarkers.names import is_logged
-from icc_core.biomarkers.samples import Samples, with_limit
-from icc_core.messages import InputError
+from icc_core.biomarkers.samples import Samples, find_chemical, with_limit
+from icc_core.messages import InputError, listed
 from icc_core.values import Floats
 
 FEWEST_PEOPLE = 10
@@ -24,6 +25,7 @@ class Survey:
     covariance: Floats  # of the mean and the log of the SD; zero when the survey's size is unknown
     people: int | None
     samples: Samples | None = None
+    lod: float | None = None  # as stated, where the samples lacked their limit
 
     @classmethod
     def of_summary(cls, gm: float, gsd: float, people: int | None = None) -> "Survey":
@@ -36,7 +38,15 @@ class Survey:
         )
 
     @classmethod
-    def of_samples(cls, samples: Samples, lod: float | None = None) -> "Survey":
+    def of_samples(
+        cls, samples: Samples | Sequence[Samples], lod: float | None = None, chemical: str = ""
+    ) -> "Survey":
+        """From one chemical's samples, or from those of a panel with the `chemical` named."""
+        if not isinstance(samples, Samples):
+            names = [one.name for one in samples]
+            if len(names) > 1 and not chemical:
+                raise InputError(f"The survey has {listed(names)}. Choose one with chemical=.")
+            samples = samples[find_chemical(names, chemical) if chemical else 0]
         samples = with_limit(samples, lod)
         if (samples.value <= 0).any() or is_logged(samples.name):
             raise InputError("This method needs the concentrations themselves: above 0, and not logarithms.")
@@ -49,9 +59,9 @@ class Survey:
             )
         if samples.below.any():
             (mean, log_sd), covariance = fit_censored_survey(logs, samples.below)
-            return cls(float(mean), math.exp(log_sd), covariance, len(logs), samples)
+            return cls(float(mean), math.exp(log_sd), covariance, len(logs), samples, lod)
         summary = cls.of_summary(math.exp(logs.mean()), math.exp(logs.std(ddof=1)), len(logs))
-        return replace(summary, samples=samples)
+        return replace(summary, samples=samples, lod=lod)
 
     @property
     def gm(self) -> float:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from icc_core.biomarkers.estimators import Estimators, three_estimates
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError
-from icc_core.tables.ratings import Factor
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats, plain
 
 MOST_SAMPLES, MOST_RUNS = 200_000, 500
@@ -65,9 +65,9 @@ def repeat_range(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-def synthetic_samples(study: Study, seed: int = 1) -> Samples:
+def synthetic_samples(study: Study | None = None, seed: int = 1, **description: Any) -> Samples:
     """Values have six significant digits, so that a saved file gives the very same result."""
-    logs, subject = _draw(study, _generator(seed))
+    logs, subject = _draw(replace(study or Study(), **description), _generator(seed))
     people = int(subject.max(initial=-1)) + 1
     names = tuple(f"P{number:0{len(str(people))}}" for number in range(1, people + 1))
     values = np.array([float(f"{value:.6g}") for value in np.exp(logs)])
@@ -103,7 +103,7 @@ class Performance:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class EstimatorComparison:
     estimates: Floats  # by schedule, subjects, ICC, GSD, run and estimator
     runs: int
     seed: int
@@ -140,7 +140,7 @@ class Comparison:
 
 def compare_estimators(
     runs: int = 40, seed: int = 1, progress: Callable[[float, str], None] | None = None
-) -> Comparison:
+) -> EstimatorComparison:
     """Draw `runs` studies of each design, and estimate each study's ICC three ways."""
     if not 2 <= runs <= MOST_RUNS:
         raise InputError(f"The number of studies for each design must lie from 2 to {MOST_RUNS}.")
@@ -152,4 +152,4 @@ def compare_estimators(
             progress(done / len(designs), f"{done * runs:,} of {len(designs) * runs:,} studies")
         study = Study(subjects, repeats, gsd=gsd, icc=icc, missing=missing)
         estimates.append([three_estimates(*_draw(study, random)) for _ in range(runs)])
-    return Comparison(np.reshape(estimates, (*map(len, axes), runs, 3)), runs, seed)
+    return EstimatorComparison(np.reshape(estimates, (*map(len, axes), runs, 3)), runs, seed)

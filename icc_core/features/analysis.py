@@ -9,10 +9,11 @@ import pandas as pd
 from icc_core.features.one_way import PER_FEATURE, PER_GROUP, one_way, replicate_cv, summarise
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables.ratings import Factor
+from icc_core.results import Result
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats, check_confidence, plain
 
-Form = Literal["one-way", "agreement", "consistency"]
+FeatureForm = Literal["one-way", "agreement", "consistency"]
 
 FORM_KEYS = {"one-way": "ICC(1,1)", "agreement": "ICC(A,1)", "consistency": "ICC(C,1)"}
 MOST_CROSSED_REPLICATES = 50
@@ -20,7 +21,7 @@ LARGEST_VALUE = 1e140  # its square must still be a number
 
 
 @dataclass(frozen=True, eq=False)
-class FeatureIcc:
+class FeatureIcc(Result):
     """A row for each feature, and for each group.
 
     Both tables have `estimate`, `low` and `high` (cut at zero), `raw` (not cut), `cv`, `mean`, `n` (the
@@ -29,7 +30,7 @@ class FeatureIcc:
 
     features: pd.DataFrame
     groups: pd.DataFrame
-    form: Form
+    form: FeatureForm
     confidence: float
     samples: int
 
@@ -64,7 +65,12 @@ def _rows(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def feature_icc(
-    matrix: Any, groups: Any, *, replicates: Any = None, form: Form | None = None, confidence: float = 0.95
+    matrix: Any,
+    groups: Any,
+    *,
+    replicates: Any = None,
+    form: FeatureForm | None = None,
+    confidence: float = 0.95,
 ) -> FeatureIcc:
     """The ICC of each feature across groups, and of each group across features, with intervals and CVs.
 
@@ -91,7 +97,7 @@ def fit_features(
     names: Any,
     group: Factor,
     replicate: Factor | None,
-    form: Form,
+    form: FeatureForm,
     confidence: float,
     log: bool = False,
 ) -> FeatureIcc:
@@ -132,8 +138,8 @@ def why_not_crossed(group: Factor, replicate: Factor) -> str:
 
 
 def _check(values: Floats, group: Factor, form: str, confidence: float) -> None:
-    if form not in get_args(Form):
-        raise InputError(f"The form must be one of {', '.join(get_args(Form))}, not {form!r}.")
+    if form not in get_args(FeatureForm):
+        raise InputError(f"The form must be one of {', '.join(get_args(FeatureForm))}, not {form!r}.")
     check_confidence(confidence)
     if len(group.names) < 2:
         raise InputError("All samples are in one group. An ICC needs at least two groups to tell apart.")

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from icc_core.features.analysis import FeatureIcc
-from icc_core.features.design import Design
+from icc_core.features.design import ReplicateDesign
 from icc_core.features.matrix import Matrix
 from icc_core.features.scaling import Values, feature_means, per_million
 from icc_core.features.sheet import match_names
-from icc_core.features.summary import Spread
+from icc_core.features.summary import Quartiles
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.values import Codes, Floats, plain
 
@@ -29,14 +29,14 @@ class Quantification:
 
     name: str
     values: Values
-    feature_icc: Spread
-    common_unit_icc: Spread  # NaN unless every quantification is logged
-    group_icc: Spread
-    cv: Spread
+    feature_icc: Quartiles
+    common_unit_icc: Quartiles  # NaN unless every quantification is logged
+    group_icc: Quartiles
+    cv: Quartiles
 
 
 @dataclass(frozen=True)
-class Comparison:
+class QuantificationComparison:
     quantifications: tuple[Quantification, ...]
     features: int
     notes: tuple[Note, ...]
@@ -66,7 +66,7 @@ class Candidate:
     values: Values
 
 
-def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit) -> Comparison:
+def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit) -> QuantificationComparison:
     """Counts in the first also give CPM and, with lengths, TPM and FPKM. `kept` are its features to use."""
     places = [_places(first, other) for other in others]
     lengths = _lengths(first)
@@ -95,7 +95,9 @@ def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit
 
     is_logged = [one.values != "as-is" for one in (first, *others)]
     notes = _notes(others, len(kept) - len(shared), is_logged)
-    return Comparison(tuple(_measured(variants(), fit, all(is_logged))), len(shared), tuple(notes))
+    return QuantificationComparison(
+        tuple(_measured(variants(), fit, all(is_logged))), len(shared), tuple(notes)
+    )
 
 
 def _measured(
@@ -113,7 +115,7 @@ def _measured(
             common = fit(values, True).features["estimate"]
         del values
         spreads = result.features["estimate"], common, result.groups["estimate"], result.features["cv"]
-        yield Quantification(name, kind, *map(Spread.of, spreads))
+        yield Quantification(name, kind, *map(Quartiles.of, spreads))
 
 
 def _derivations(lengths: Floats | None) -> Mapping[str, Callable[[Floats], Floats]]:
@@ -140,7 +142,7 @@ def _scaled(candidate: Candidate, features: Codes) -> Floats:
         raise InputError(f"{candidate.name}: {error}") from None
 
 
-def aligned(name: str, other: Matrix, values: Values | None, design: Design) -> Candidate:
+def aligned(name: str, other: Matrix, values: Values | None, design: ReplicateDesign) -> Candidate:
     """Another matrix, turned whichever way holds the design's samples."""
     for matrix in (other, other.with_samples_in(not other.samples_in_rows)):
         positions = match_names(design.samples, matrix.samples)

@@ -12,8 +12,8 @@ from icc_core.features.matrix import Matrix
 from icc_core.features.names import split_names
 from icc_core.features.sheet import SampleSheet, match_names
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables import words
-from icc_core.tables.ratings import Factor
+from icc_core.tables.roles import words
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes
 
 Axis = Literal["columns", "rows"]
@@ -34,7 +34,7 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class ReplicateDesign:
     samples: tuple[str, ...]
     positions: Codes  # among the matrix's samples
     samples_in_rows: bool
@@ -54,7 +54,7 @@ class Design:
 
 def find_design(
     matrix: Matrix, sheet: SampleSheet | None, wanted: Columns, samples_in: Axis | None
-) -> Design:
+) -> ReplicateDesign:
     if samples_in:
         matrix = matrix.with_samples_in(samples_in == "rows")
     if sheet:
@@ -71,7 +71,7 @@ def find_design(
     return _from_names(matrix)
 
 
-def _from_names(matrix: Matrix) -> Design:
+def _from_names(matrix: Matrix) -> ReplicateDesign:
     splits = split_names(matrix.samples)
     if splits is None:
         raise InputError(
@@ -89,7 +89,7 @@ def _from_names(matrix: Matrix) -> Design:
     return _design(matrix, positions, groups, labels, Columns(), [Note("groups-from-names", message)])
 
 
-def _from_sheet(matrix: Matrix, sheet: SampleSheet, wanted: Columns, may_turn: bool) -> Design:
+def _from_sheet(matrix: Matrix, sheet: SampleSheet, wanted: Columns, may_turn: bool) -> ReplicateDesign:
     notes = list(sheet.notes)
     names = [sheet.column(wanted.sample)] if wanted.sample else list(sheet.columns)
     column, rows = _best_match(matrix.samples, sheet, names)
@@ -157,7 +157,7 @@ def _refuse_contradictions(entries: Sequence[str], groups: Sequence[str], used: 
 
 def _from_details(
     matrix: Matrix, positions: Codes, details: SampleSheet, wanted: Columns, notes: list[Note]
-) -> Design:
+) -> ReplicateDesign:
     """`details` has a row for each of `positions`."""
     if wanted.group:
         group = details.column(wanted.group)
@@ -215,7 +215,7 @@ def _design(
     labels: Sequence[str] | None,
     columns: Columns,
     notes: list[Note],
-) -> Design:
+) -> ReplicateDesign:
     has_group = np.array([bool(group) for group in groups])
     has_values = ~np.isnan(np.fmax.reduce(matrix.by_sample, axis=1)[positions])
     for code, why, is_out in (
@@ -233,7 +233,7 @@ def _design(
             f"Only {counted(len(kept), 'sample')} had both a group and values. At least 3 are needed."
         )
     marks = [labels[at] for at in kept] if labels else [""]
-    return Design(
+    return ReplicateDesign(
         tuple(matrix.samples[at] for at in positions[kept]),
         positions[kept],
         matrix.samples_in_rows,

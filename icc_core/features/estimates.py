@@ -22,7 +22,7 @@ DEFINED, EMPTY, CONSTANT, ALONE, UNREPLICATED, NO_OVERLAP, ONLY_OFFSETS = range(
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
+class IccEstimates:
     """`raw` may be negative. `estimate`, `low` and `high` are cut at zero. Undefined is NaN."""
 
     raw: Floats
@@ -33,7 +33,7 @@ class Estimates:
     mean: Floats
 
     @classmethod
-    def of(cls, found: Floats, reason: Codes, count: Floats, mean: Floats) -> "Estimates":
+    def of(cls, found: Floats, reason: Codes, count: Floats, mean: Floats) -> "IccEstimates":
         """`found` has three rows: the estimates and their two limits."""
         raw, low, high = np.where(reason == DEFINED, found, np.nan)
         return cls(raw, np.maximum(low, 0), np.maximum(high, 0), reason, count, mean)

@@ -12,17 +12,17 @@ from icc_core.features.names import look_like_replicates
 from icc_core.features.scaling import Proposal, Scaled, Values, propose_values, scale
 from icc_core.features.sheet import details_in
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables import words
-from icc_core.tables.cells import BELOW_LIMIT, DATE, TEXT
-from icc_core.tables.findings import answer, shortened
-from icc_core.tables.missing_codes import ask_about_codes
-from icc_core.tables.opening import open_table, read_turned, read_upright
+from icc_core.tables.formats.cells import BELOW_LIMIT, DATE, TEXT
 from icc_core.tables.options import ReadOptions, Role
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
-from icc_core.tables.source import Source
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.source import FileRecord, Source
+from icc_core.tables.structure.findings import answer, shortened
+from icc_core.tables.structure.opening import open_table, read_turned, read_upright
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.missing_codes import ask_about_codes
 from icc_core.values import Codes, Floats
 
 ID, DATA, LENGTH, ANNOTATION = "id", "data", "length", "annotation"
@@ -64,6 +64,7 @@ class Matrix:
     lengths: Floats | None
     samples_in_rows: bool
     notes: tuple[Note, ...]
+    file: FileRecord | None = None
 
     @property
     def samples(self) -> tuple[str, ...]:
@@ -223,7 +224,9 @@ def _extract(table: Table, roles: Roles) -> tuple[Matrix, str]:
     distinct = (names for names in above.values() if all(names) and len(set(names)) == len(names))
     columns = next(distinct, tuple(table.names[column] for column in data))
     heading, notes = "" if named is None else table.names[named], tuple(table.findings.notes)
-    matrix = Matrix(values, rows, columns, annotation, heading, above, lengths, by_sample, notes)
+    matrix = Matrix(
+        values, rows, columns, annotation, heading, above, lengths, by_sample, notes, table.origin.file
+    )
     sizes = f"{counted(len(matrix.features), 'feature')} and {counted(len(matrix.samples), 'sample')}"
     return matrix, f"{sizes}, with a {'row' if by_sample else 'column'} for each sample"
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from icc_core.features.sheet import without_file_parts
-from icc_core.tables.words import label_key
+from icc_core.tables.roles.words import label_key
 
 Split = tuple[str, str]  # a group and a replicate's label
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from icc_core.features.clustering import Clustering
-from icc_core.features.design import Design
+from icc_core.features.design import ReplicateDesign
 from icc_core.features.scaling import USUAL_FLOORS, Proposal, Values, samples_needed
 from icc_core.messages import Note, counted, listed
-from icc_core.tables import words
+from icc_core.tables.roles import words
 from icc_core.values import Floats
 
 TAKEN_FOR = {"counts": "raw counts", "normalised": "normalised levels", "as-is": "ready to use as they are"}
@@ -25,7 +25,7 @@ def has_mixed_units(values: Floats) -> bool:
     return bool(high > 30 * low)
 
 
-def about_strays(design: Design, clustering: Clustering | None) -> Iterator[Note]:
+def about_strays(design: ReplicateDesign, clustering: Clustering | None) -> Iterator[Note]:
     if clustering and clustering.strays:
         names, codes = design.group.names, design.group.codes
         found = [
@@ -68,13 +68,13 @@ def about_scale(features: pd.DataFrame, mixed_units: bool) -> Iterator[Note]:
         )
 
 
-def filter_rule(design: Design, kind: Values, floor: float) -> str:
+def filter_rule(design: ReplicateDesign, kind: Values, floor: float) -> str:
     level = f"{floor:g} normalised counts" if kind == "counts" else f"a level of {floor:g}"
     return f"{level} in at least {samples_needed(design.group.codes)} samples"
 
 
 def about_filter(
-    design: Design, kind: Values, floor: float | None, removed: int, faint: int
+    design: ReplicateDesign, kind: Values, floor: float | None, removed: int, faint: int
 ) -> Iterator[Note]:
     if floor is not None:
         rule = filter_rule(design, kind, floor)
@@ -87,7 +87,9 @@ def about_filter(
         )
 
 
-def about_design(design: Design, form: str, replicate_was_named: bool, missing: int) -> Iterator[Note]:
+def about_design(
+    design: ReplicateDesign, form: str, replicate_was_named: bool, missing: int
+) -> Iterator[Note]:
     groups = len(design.group.names)
     if groups < _FEW_GROUPS:
         yield Note(

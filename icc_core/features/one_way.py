@@ -9,7 +9,7 @@ from icc_core.features.estimates import (
     CONSTANT,
     EMPTY,
     UNREPLICATED,
-    Estimates,
+    IccEstimates,
     denoised,
     icc_with_limits,
 )
@@ -19,7 +19,7 @@ PER_FEATURE, PER_GROUP = 0, 1  # the axis that each sums over
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class GroupSummaries:
     """The replicates of each group (row) and feature (column). An empty cell is zero throughout."""
 
     count: Floats
@@ -27,7 +27,7 @@ class Cells:
     squares: Floats  # about the mean
 
 
-def summarise(values: Floats, group: Codes) -> Cells:
+def summarise(values: Floats, group: Codes) -> GroupSummaries:
     """`values` is samples by features. One group at a time stays in the processor's cache."""
     sizes = np.bincount(group)
     count, mean, squares = np.empty((3, len(sizes), values.shape[1]))
@@ -40,10 +40,10 @@ def summarise(values: Floats, group: Codes) -> Cells:
         block -= mean[at]
         block.put(gaps, 0)
         np.einsum("ij,ij->j", block, block, out=squares[at])
-    return Cells(count, mean, squares)
+    return GroupSummaries(count, mean, squares)
 
 
-def one_way(cells: Cells, axis: int, confidence: float) -> Estimates:
+def one_way(cells: GroupSummaries, axis: int, confidence: float) -> IccEstimates:
     """ICC(1,1) = (MSB - MSW) / (MSB + (k0 - 1) MSW), with k0 = (N - sum(k^2) / N) / (n - 1)."""
     count, mean, squares = (part.T if axis else part for part in (cells.count, cells.mean, cells.squares))
     total, subjects = count.sum(axis=0), np.count_nonzero(count, axis=0)
@@ -61,10 +61,10 @@ def one_way(cells: Cells, axis: int, confidence: float) -> Estimates:
         [total == 0, subjects == 1, df_within == 0, between + within == 0],
         [EMPTY, ALONE, UNREPLICATED, CONSTANT],
     )
-    return Estimates.of(found, reason, total, grand)
+    return IccEstimates.of(found, reason, total, grand)
 
 
-def replicate_cv(cells: Cells, is_signed: np.ndarray) -> tuple[Floats, Floats]:
+def replicate_cv(cells: GroupSummaries, is_signed: np.ndarray) -> tuple[Floats, Floats]:
     """SD / mean of the replicates: each feature's root mean square over groups, and each group's median.
 
     A ratio to the mean says nothing of a feature that can be negative, or of replicates that are all zero.

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables import words
-from icc_core.tables.cells import BLANK
-from icc_core.tables.opening import open_table, read_upright
+from icc_core.tables.formats.cells import BLANK
 from icc_core.tables.options import ReadOptions, Role
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
-from icc_core.tables.source import Source
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.source import FileRecord, Source
+from icc_core.tables.structure.opening import open_table, read_upright
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
 from icc_core.values import Codes
 
 DETAIL = "detail"
@@ -32,6 +32,7 @@ _ENDING = re.compile(
 class SampleSheet:
     columns: Mapping[str, tuple[str, ...]]  # a missing entry is empty
     notes: tuple[Note, ...] = ()
+    file: FileRecord | None = None
 
     def column(self, name: str) -> str:
         """The column that a user means by `name`, whatever its case and spacing."""
@@ -71,7 +72,9 @@ def _extract(table: Table, roles: Roles) -> tuple[SampleSheet, str]:
         raise InputError("A sample sheet needs a column of sample names and a column of groups.")
     table.stop_if_blocked()
     notes = tuple(Note(note.code, f"Sample sheet: {note.message}") for note in table.findings.notes)
-    return SampleSheet(columns, notes), f"{counted(table.row_count, 'row')} about the samples"
+    return SampleSheet(
+        columns, notes, table.origin.file
+    ), f"{counted(table.row_count, 'row')} about the samples"
 
 
 def details_in(table: Table, column: int) -> tuple[str, ...]:

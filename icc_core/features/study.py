@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from icc_core.features import notes
-from icc_core.features.analysis import FeatureIcc, Form, fit_features, logged
+from icc_core.features.analysis import FeatureForm, FeatureIcc, fit_features, logged
 from icc_core.features.clustering import Clustering, cluster_samples
-from icc_core.features.comparison import Candidate, Comparison, aligned, compare
-from icc_core.features.design import Axis, Columns, Design, find_design
+from icc_core.features.comparison import Candidate, QuantificationComparison, aligned, compare
+from icc_core.features.design import Axis, Columns, ReplicateDesign, find_design
 from icc_core.features.matrix import Matrix
 from icc_core.features.scaling import USUAL_FLOORS, Proposal, Values, is_expressed
 from icc_core.features.sheet import SampleSheet
 from icc_core.messages import InputError, Note
+from icc_core.results import Result
 from icc_core.values import Codes, Floats, plain
 
 
@@ -25,7 +26,7 @@ class Plan:
 
     values: Values | None = None
     min_level: float | None = None
-    form: Form = "one-way"
+    form: FeatureForm = "one-way"
     confidence: float = 0.95
     group: str = ""
     replicate: str = ""
@@ -35,11 +36,11 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class FeatureStudy(Result):
     """It holds no copy of the matrix, so that it is cheap to pass around."""
 
     result: FeatureIcc
-    design: Design
+    design: ReplicateDesign
     values: Values
     proposal: Proposal
     size_factors: Floats | None
@@ -49,7 +50,7 @@ class Study:
     clustering: Clustering | None
     has_mixed_units: bool
     notes: tuple[Note, ...]
-    comparison: Comparison | None = None
+    comparison: QuantificationComparison | None = None
 
     def observed(self, matrix: Matrix, feature: str) -> tuple[Floats, Floats]:
         """One feature's values in each sample: as given, and as analysed."""
@@ -76,19 +77,23 @@ class Study:
 
 def study_features(
     matrix: Matrix,
-    sheet: SampleSheet | None,
-    plan: Plan,
+    sheet: SampleSheet | None = None,
+    plan: Plan | None = None,
     others: Mapping[str, Matrix] | None = None,
     name: str = "First matrix",
-) -> Study:
+    **choices: Any,
+) -> FeatureStudy:
     """`others` are further quantifications of the same samples, by the names to show beside `name`."""
+    plan = replace(plan or Plan(), **choices)
     design = find_design(
         matrix, sheet, Columns(plan.sample_column, plan.group, plan.replicate), plan.samples_in
     )
     if plan.form != "one-way" and design.replicate is None:
         raise InputError(f"The {plan.form} form cannot be fitted. {design.objection_to_two_way}")
     matrix = matrix.with_samples_in(design.samples_in_rows)
-    study = _study_alone(matrix, design, plan)
+    study = _study_alone(matrix, design, plan).answering(
+        matrix, sheet=sheet, plan=plan, others=others or {}, name=name
+    )
     if study.values != "counts" and not others:
         return study
     stated = plan.compare_values or ("as-is" if plan.values == "as-is" else None)
@@ -98,11 +103,13 @@ def study_features(
     return replace(study, comparison=comparison, notes=study.notes + comparison.notes)
 
 
-def _fit(design: Design, plan: Plan, values: Floats, log: bool, names: list[str] | None = None) -> FeatureIcc:
+def _fit(
+    design: ReplicateDesign, plan: Plan, values: Floats, log: bool, names: list[str] | None = None
+) -> FeatureIcc:
     return fit_features(values, names, design.group, design.replicate, plan.form, plan.confidence, log)
 
 
-def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
+def _study_alone(matrix: Matrix, design: ReplicateDesign, plan: Plan) -> FeatureStudy:
     proposal = matrix.proposal(design.positions)
     kind = plan.values or proposal.values
     values, factors, steady = matrix.scaled(design.positions, kind)
@@ -130,10 +137,12 @@ def _study_alone(matrix: Matrix, design: Design, plan: Plan) -> Study:
         for title, cells in matrix.annotation.items()
         if title != matrix.names_column and not design.samples_in_rows
     }
-    return Study(result, design, kind, proposal, factors, kept, removed, annotation, clustering, mixed, found)
+    return FeatureStudy(
+        result, design, kind, proposal, factors, kept, removed, annotation, clustering, mixed, found
+    )
 
 
-def _kept(values: Floats, design: Design, floor: float | None) -> Codes:
+def _kept(values: Floats, design: ReplicateDesign, floor: float | None) -> Codes:
     if floor is None:
         return np.arange(values.shape[1])
     kept = np.flatnonzero(is_expressed(values, floor, design.group.codes))

@@ -13,7 +13,7 @@ Order = Literal["highest", "lowest", "cv", "level", "name", "file"]
 _SORTED_BY = {"highest": ("low", -1), "lowest": ("raw", 1), "cv": ("cv", 1), "level": ("mean", -1)}
 
 
-class Spread(NamedTuple):
+class Quartiles(NamedTuple):
     """The 5th, 25th, 50th, 75th and 95th percentiles of whatever is defined."""
 
     bottom: float
@@ -23,7 +23,7 @@ class Spread(NamedTuple):
     top: float
 
     @classmethod
-    def of(cls, values: Floats | pd.Series) -> "Spread":
+    def of(cls, values: Floats | pd.Series) -> "Quartiles":
         defined = np.asarray(values)[np.isfinite(values)]
         return cls(*(np.percentile(defined, [5, 25, 50, 75, 95]).tolist() if len(defined) else [np.nan] * 5))
 

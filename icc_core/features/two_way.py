@@ -12,7 +12,7 @@ from icc_core.features.estimates import (
     DEFINED,
     NO_OVERLAP,
     ONLY_OFFSETS,
-    Estimates,
+    IccEstimates,
     denoised,
     icc_with_limits,
 )
@@ -41,8 +41,8 @@ def two_way(
     replicate: Codes,
     form: Literal["agreement", "consistency"],
     confidence: float,
-    plain: Estimates,
-) -> Estimates:
+    plain: IccEstimates,
+) -> IccEstimates:
     """`values` is samples by features, and `plain` their one-way result, whose reasons carry over."""
     shape = int(group.max()) + 1, int(replicate.max()) + 1
     step = max(_CELLS_PER_BATCH // (max(shape) * shape[1]), 1)
@@ -64,7 +64,7 @@ def two_way(
         [plain.reason != DEFINED, np.minimum(anova.df_error, anova.df_group) < 1, ~np.isfinite(found[0])],
         [plain.reason, NO_OVERLAP, ONLY_OFFSETS],
     )
-    return Estimates.of(found, reason, plain.count, plain.mean)
+    return IccEstimates.of(found, reason, plain.count, plain.mean)
 
 
 def _anova(tables: Floats, mean: Floats) -> _Anova:

@@ -10,16 +10,24 @@ from threadpoolctl import threadpool_limits
 from icc_core.messages import InputError, Note, listed
 from icc_core.mixtures import clusters, patterns, penalised
 from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
-from icc_core.mixtures.design import Design, build_design
+from icc_core.mixtures.design import DesignMatrices, build_design
 from icc_core.mixtures.names import by_exposure
-from icc_core.mixtures.panel import Panel, panel_from_frame
+from icc_core.mixtures.panel import ExposurePanel, panel_from_frame
 from icc_core.mixtures.tuning import Progress, Tuning, silent
 from icc_core.mixtures.wqs import Index, wqs
+from icc_core.results import Result
 from icc_core.values import plain
 
-Fit = clusters.Clusters | patterns.Components | patterns.Factors | penalised.Selection | Index | KernelFit
+Fit = (
+    clusters.ExposureClusters
+    | patterns.PrincipalComponents
+    | patterns.Factors
+    | penalised.Selection
+    | Index
+    | KernelFit
+)
 
-METHODS: dict[str, Callable[[Design, Tuning, Progress], Fit]] = {
+METHODS: dict[str, Callable[[DesignMatrices, Tuning, Progress], Fit]] = {
     "kmeans": clusters.kmeans,
     "hierarchical": clusters.hierarchical,
     "pca": patterns.pca,
@@ -34,10 +42,10 @@ _UNEQUAL_ICCS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureResult:
+class MixtureResult(Result):
     """`result["wqs"]` is that method's fit."""
 
-    design: Design
+    design: DesignMatrices
     tuning: Tuning
     fits: Mapping[str, Fit]
     given_iccs: Mapping[str, float]
@@ -91,7 +99,7 @@ class MixtureResult:
         return plain({"design": described, **fits, **rest})
 
 
-def fit_method(design: Design, method: str, tuning: Tuning, progress: Progress = silent) -> Fit:
+def fit_method(design: DesignMatrices, method: str, tuning: Tuning, progress: Progress = silent) -> Fit:
     if method not in METHODS:
         raise InputError(f'"{method}" is not a method. The methods are {listed(list(METHODS), 9)}.')
     # The matrices are small, so threads only slow them down.
@@ -100,7 +108,7 @@ def fit_method(design: Design, method: str, tuning: Tuning, progress: Progress =
 
 
 def analyse_mixture(
-    table: pd.DataFrame | Panel,
+    table: pd.DataFrame | ExposurePanel,
     outcome: str = "",
     exposures: Sequence[str] | Mapping[str, str] = (),
     covariates: Sequence[str] = (),
@@ -127,9 +135,14 @@ def analyse_mixture(
     ('negative', True, ('lead',))
     """
     chosen = Tuning(**tuning)
-    panel = table if isinstance(table, Panel) else panel_from_frame(table, outcome, exposures, covariates)
+    panel = (
+        table if isinstance(table, ExposurePanel) else panel_from_frame(table, outcome, exposures, covariates)
+    )
     groups = groups or (exposures if isinstance(exposures, Mapping) else None)
     design = build_design(panel, groups, log, square, log_exposures)
     wanted = dict.fromkeys([methods] if isinstance(methods, str) else methods)
     fits = {method: fit_method(design, method, chosen, progress) for method in wanted}
-    return MixtureResult(design, chosen, fits, iccs or {})
+    result = MixtureResult(design, chosen, fits, iccs or {})
+    return result.answering(
+        panel, groups=groups or {}, log=tuple(log), square=tuple(square), log_exposures=log_exposures
+    )

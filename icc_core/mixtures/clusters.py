@@ -7,8 +7,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from icc_core.messages import InputError, Note, listed
-from icc_core.mixtures.design import Design
-from icc_core.mixtures.health import Effect, JointTest, health_model
+from icc_core.mixtures.design import DesignMatrices
+from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect, health_model
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Codes, Floats
 
@@ -29,7 +29,7 @@ class Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class ExposureClusters:
     """Clusters run from the lowest mean exposure, which is the health model's reference, to the highest."""
 
     clusters: int
@@ -39,14 +39,14 @@ class Clusters:
     within_ss_by_k: dict[int, float]
     silhouette_by_k: dict[int, float]
     profiles: dict[str, dict[str, float]]  # mean z-scores
-    health: dict[str, Effect]
+    health: dict[str, OutcomeEffect]
     joint_test: JointTest
     tree: Tree | None
     labels: Codes = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
 
 
-def kmeans(design: Design, tuning: Tuning, progress: Progress) -> Clusters:
+def kmeans(design: DesignMatrices, tuning: Tuning, progress: Progress) -> ExposureClusters:
     from sklearn.cluster import KMeans
 
     points = _points(design)
@@ -62,7 +62,7 @@ def kmeans(design: Design, tuning: Tuning, progress: Progress) -> Clusters:
     return _describe(design, tuning, partitions, silhouettes, k, None)
 
 
-def hierarchical(design: Design, tuning: Tuning, progress: Progress) -> Clusters:
+def hierarchical(design: DesignMatrices, tuning: Tuning, progress: Progress) -> ExposureClusters:
     from scipy.cluster import hierarchy
 
     points = _points(design)
@@ -84,12 +84,12 @@ def hierarchical(design: Design, tuning: Tuning, progress: Progress) -> Clusters
     return _describe(design, tuning, partitions, silhouettes, k, tree)
 
 
-def _is_standardised(design: Design) -> bool:
+def _is_standardised(design: DesignMatrices) -> bool:
     """Distances between logs are ratios, whatever the units. Other values need a common scale."""
     return not design.logged.issuperset(design.exposures)
 
 
-def _points(design: Design) -> Floats:
+def _points(design: DesignMatrices) -> Floats:
     return design.z if _is_standardised(design) else design.x
 
 
@@ -148,20 +148,20 @@ def _polished(points: Floats, labels: Codes) -> Codes:
 
 
 def _describe(
-    design: Design,
+    design: DesignMatrices,
     tuning: Tuning,
     partitions: dict[int, Codes],
     silhouettes: dict[int, float],
     k: int,
     tree: Tree | None,
-) -> Clusters:
+) -> ExposureClusters:
     points = _points(design)
     labels = _centres(points, partitions[k]).mean(axis=1).argsort().argsort()[partitions[k]]
     names = _NAMES.get(k, tuple(f"cluster {number}" for number in range(1, k + 1)))
     sizes = dict(zip(names, np.bincount(labels).tolist(), strict=True))
     health, test = health_model(design, names[1:], np.eye(k)[labels, 1:], tuning.confidence)
     every = {1: np.zeros_like(labels), **partitions}
-    return Clusters(
+    return ExposureClusters(
         clusters=k,
         standardised=_is_standardised(design),
         sizes=sizes,

@@ -8,8 +8,8 @@ import pandas as pd
 
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.mixtures.names import by_exposure, find_name
-from icc_core.mixtures.panel import Column, Panel
-from icc_core.tables.words import label_key
+from icc_core.mixtures.panel import ExposurePanel, Variable
+from icc_core.tables.roles.words import label_key
 from icc_core.values import Codes, Floats
 
 _SPARE_ROWS = 20
@@ -17,7 +17,7 @@ _ALIASED = 1e-7  # what is left of a column of length 1 that others determine
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class DesignMatrices:
     """Complete rows only, with logs taken."""
 
     outcome: str
@@ -62,12 +62,12 @@ def z_scores(values: Floats) -> Floats:
 
 
 def build_design(
-    panel: Panel,
+    panel: ExposurePanel,
     groups: Mapping[str, str] | None = None,
     log: Sequence[str] = (),
     square: Sequence[str] = (),
     log_exposures: bool = True,
-) -> Design:
+) -> DesignMatrices:
     """`log` names further columns to log. `square` adds the squares of covariates, after any log."""
     exposures = tuple(column.name for column in panel.exposures)
     logged = frozenset([*_resolve(log, panel.columns, "logged"), *(exposures if log_exposures else ())])
@@ -75,7 +75,7 @@ def build_design(
     complete = panel.complete
     rows = tuple(np.array(panel.rows, object)[complete])
 
-    def values(column: Column) -> Floats:
+    def values(column: Variable) -> Floats:
         kept = column.values[complete]
         return _log(column.name, kept, rows, column.name in exposures) if column.name in logged else kept
 
@@ -84,7 +84,7 @@ def build_design(
     basis, aliased = _orthonormal(terms, len(y))
     _check_variation((panel.outcome.name, *exposures), np.column_stack([y, x]), basis)
     group_names, group_of, group_notes = _groups(groups or {}, exposures)
-    return Design(
+    return DesignMatrices(
         outcome=panel.outcome.name,
         exposures=exposures,
         covariates=tuple(column.name for column in panel.covariates),
@@ -102,7 +102,7 @@ def build_design(
     )
 
 
-def _resolve(typed: Sequence[str], columns: Sequence[Column], done: str) -> tuple[str, ...]:
+def _resolve(typed: Sequence[str], columns: Sequence[Variable], done: str) -> tuple[str, ...]:
     names = [column.name for column in columns if not column.levels]
     found = []
     for text in typed:
@@ -128,7 +128,7 @@ def _log(name: str, values: Floats, rows: Sequence[str], is_exposure: bool) -> F
     return np.log(values)
 
 
-def _terms(column: Column, values: Floats, squared: bool) -> Iterator[tuple[str, Floats]]:
+def _terms(column: Variable, values: Floats, squared: bool) -> Iterator[tuple[str, Floats]]:
     if column.levels:
         used = np.unique(values).astype(int)
         for code in used[1:] if len(used) > 1 else used:
@@ -192,7 +192,7 @@ def _groups(
     return tuple(names), codes, notes
 
 
-def _notes(panel: Panel, aliased: list[str], x: Floats) -> Iterator[Note]:
+def _notes(panel: ExposurePanel, aliased: list[str], x: Floats) -> Iterator[Note]:
     if lost := len(panel.rows) - len(x):
         yield Note(
             "incomplete-rows",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from icc_core.messages import InputError, Note, listed
-from icc_core.tables.words import label_key, tokens
+from icc_core.tables.roles.words import label_key, tokens
 
 Value = TypeVar("Value")
 

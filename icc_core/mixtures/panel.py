@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.source import FileRecord
 from icc_core.values import Floats
 
 FEWEST_ROWS, MOST_ROWS, MOST_EXPOSURES, MOST_COVARIATES, MOST_LEVELS = 30, 50_000, 100, 100, 50
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Variable:
     """NaN is missing. With `levels`, the values are positions in it."""
 
     name: str
@@ -22,14 +23,15 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class ExposurePanel:
     """A row for each person, incomplete ones included. `rows` says where each is in the user's table."""
 
-    outcome: Column
-    exposures: tuple[Column, ...]
-    covariates: tuple[Column, ...]
+    outcome: Variable
+    exposures: tuple[Variable, ...]
+    covariates: tuple[Variable, ...]
     rows: tuple[str, ...]
     notes: tuple[Note, ...] = ()
+    file: FileRecord | None = None
 
     def __post_init__(self) -> None:
         check_size(len(self.rows), len(self.exposures), len(self.covariates))
@@ -53,7 +55,7 @@ class Panel:
             )
 
     @property
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[Variable, ...]:
         return (self.outcome, *self.exposures, *self.covariates)
 
     @property
@@ -85,7 +87,7 @@ def panel_from_frame(
     outcome: str,
     exposures: Sequence[str] | Mapping[str, str],
     covariates: Sequence[str] = (),
-) -> Panel:
+) -> ExposurePanel:
     """A covariate whose type is not numeric is taken as categories."""
     names = [outcome, *exposures, *covariates]
     for name in names:
@@ -94,7 +96,7 @@ def panel_from_frame(
             raise InputError(f'There must be exactly one column "{name}". The columns are {columns}.')
         if names.count(name) > 1:
             raise InputError(f'"{name}" is named twice. A column can play one part only.')
-    return Panel(
+    return ExposurePanel(
         _numeric(frame[outcome]),
         tuple(_numeric(frame[name]) for name in exposures),
         tuple(_covariate(frame[name]) for name in covariates),
@@ -102,17 +104,17 @@ def panel_from_frame(
     )
 
 
-def _numeric(series: pd.Series) -> Column:
+def _numeric(series: pd.Series) -> Variable:
     if not pd.api.types.is_numeric_dtype(series):
         raise InputError(f'"{series.name}" must hold numbers, with NaN for a missing value.')
     values = series.to_numpy(float, na_value=np.nan)
     if np.isinf(values).any():
         raise InputError(f'"{series.name}" is infinite in row {series.index[np.isinf(values)][0]}.')
-    return Column(str(series.name), values)
+    return Variable(str(series.name), values)
 
 
-def _covariate(series: pd.Series) -> Column:
+def _covariate(series: pd.Series) -> Variable:
     if pd.api.types.is_numeric_dtype(series):
         return _numeric(series)
     codes, levels = pd.factorize(series)
-    return Column(str(series.name), np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))
+    return Variable(str(series.name), np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from icc_core.messages import FitError, InputError, Note, counted, listed
-from icc_core.mixtures.design import Design
-from icc_core.mixtures.health import Effect, JointTest, health_model
+from icc_core.mixtures.design import DesignMatrices
+from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect, health_model
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Floats
 
@@ -16,7 +16,7 @@ _LEAST_UNIQUENESS, _MOST_SURVEYED, _PROMAX_POWER = 0.005, 8, 4
 
 
 @dataclass(frozen=True, eq=False)
-class Components:
+class PrincipalComponents:
     """Each component's loadings have length 1 and a positive sum. Scores are not rescaled."""
 
     components: int
@@ -24,7 +24,7 @@ class Components:
     eigenvalues: Floats
     shares: Floats
     loadings: dict[str, dict[str, float]]
-    health: dict[str, Effect]
+    health: dict[str, OutcomeEffect]
     joint_test: JointTest
     scores: Floats = field(repr=False)
     notes: tuple[Note, ...] = field(default=(), repr=False)
@@ -40,13 +40,13 @@ class Factors:
     uniqueness: dict[str, float]
     loadings: dict[str, dict[str, float]]
     correlations: Floats
-    health: dict[str, Effect]
+    health: dict[str, OutcomeEffect]
     joint_test: JointTest
     scores: Floats = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
 
 
-def pca(design: Design, tuning: Tuning, progress: Progress) -> Components:
+def pca(design: DesignMatrices, tuning: Tuning, progress: Progress) -> PrincipalComponents:
     from sklearn.decomposition import PCA
 
     z = design.z
@@ -57,7 +57,7 @@ def pca(design: Design, tuning: Tuning, progress: Progress) -> Components:
         raise InputError(f"These exposures have only {counted(available, 'component')}. Ask for fewer.")
     loadings = fit.components_[:count].T * _signs(fit.components_[:count].T)
     names, scores = [f"PC{number}" for number in range(1, count + 1)], z @ loadings
-    return Components(
+    return PrincipalComponents(
         count,
         float(shares[:count].sum()),
         fit.explained_variance_,
@@ -68,7 +68,7 @@ def pca(design: Design, tuning: Tuning, progress: Progress) -> Components:
     )
 
 
-def efa(design: Design, tuning: Tuning, progress: Progress) -> Factors:
+def efa(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Factors:
     correlation = np.atleast_2d(np.corrcoef(design.x, rowvar=False))
     solutions = {k: _minimum_residual(correlation, k) for k in _counts_to_try(correlation, tuning.factors)}
     bic = {k: _empirical_bic(correlation, loadings, len(design.y)) for k, loadings in solutions.items()}
@@ -93,7 +93,9 @@ def efa(design: Design, tuning: Tuning, progress: Progress) -> Factors:
     )
 
 
-def _by_pattern(design: Design, names: Sequence[str], loadings: Floats) -> dict[str, dict[str, float]]:
+def _by_pattern(
+    design: DesignMatrices, names: Sequence[str], loadings: Floats
+) -> dict[str, dict[str, float]]:
     return dict(zip(names, map(design.named, loadings.T), strict=True))
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_core.messages import InputError, Note
-from icc_core.mixtures.design import Design
+from icc_core.mixtures.design import DesignMatrices
 from icc_core.mixtures.shrinkage import Residuals, elastic_net_paths, group_lasso_paths, whitening
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Codes, Floats
@@ -51,15 +51,15 @@ class _Candidate(NamedTuple):
     emptying: float  # the least penalty at which nothing is selected
 
 
-def lasso(design: Design, tuning: Tuning, progress: Progress) -> Selection:
+def lasso(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Selection:
     return _net(design, [1.0], tuning, progress)
 
 
-def elastic_net(design: Design, tuning: Tuning, progress: Progress) -> Selection:
+def elastic_net(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Selection:
     return _net(design, [tuning.alpha] if tuning.alpha else ALPHAS, tuning, progress)
 
 
-def group_lasso(design: Design, tuning: Tuning, progress: Progress) -> Selection:
+def group_lasso(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Selection:
     if not design.grouped:
         raise InputError(
             "The group lasso needs groups of exposures. Give them under Your study (on the command line, "
@@ -72,7 +72,7 @@ def group_lasso(design: Design, tuning: Tuning, progress: Progress) -> Selection
     return _select(problem, [_Candidate(None, solve, emptying)], tuning, progress)
 
 
-def _net(design: Design, alphas: Sequence[float], tuning: Tuning, progress: Progress) -> Selection:
+def _net(design: DesignMatrices, alphas: Sequence[float], tuning: Tuning, progress: Progress) -> Selection:
     problem = _Problem(design, np.eye(len(design.exposures)))
     steepest = np.abs(problem.slopes).max()
     candidates = [_Candidate(a, partial(elastic_net_paths, alpha=a), steepest / a) for a in alphas]
@@ -86,7 +86,7 @@ def _standardised(values: Floats) -> Floats:
 class _Problem:
     """The data with every SD at 1, so that a penalty here is the stated one over the outcome's SD."""
 
-    def __init__(self, design: Design, rotation: Floats) -> None:
+    def __init__(self, design: DesignMatrices, rotation: Floats) -> None:
         self.design, self.rotation, self.outcome_sd = design, rotation, float(design.y.std())
         self._data = np.column_stack([_standardised(design.x) @ rotation, _standardised(design.y)])
         self.whole = self.residuals(np.arange(len(design.y)))[0]

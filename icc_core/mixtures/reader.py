@@ -5,16 +5,16 @@ import math
 import numpy as np
 
 from icc_core.messages import InputError, counted, listed
-from icc_core.mixtures.panel import Column, Panel, check_size
-from icc_core.tables import words
-from icc_core.tables.findings import accepting, answer
-from icc_core.tables.opening import open_table
+from icc_core.mixtures.panel import ExposurePanel, Variable, check_size
 from icc_core.tables.options import IGNORE, ReadOptions, Role
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import CHOSEN, Roles
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import CHOSEN, Roles
+from icc_core.tables.roles.presenting import build_reading
 from icc_core.tables.source import Source
-from icc_core.tables.table import Table
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.opening import open_table
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
 
 OUTCOME, EXPOSURE, COVARIATE, CATEGORY = "outcome", "exposure", "covariate", "category"
 PANEL_ROLES = (
@@ -60,7 +60,7 @@ _PEOPLE = words.SUBJECT - {"sample", "specimen", "record"}
 _MOST_CODES = 12
 
 
-def read_panel(source: Source, options: ReadOptions) -> Reading[Panel]:
+def read_panel(source: Source, options: ReadOptions) -> Reading[ExposurePanel]:
     return build_reading(open_table(source, options), _propose, _extract)
 
 
@@ -134,10 +134,10 @@ def _guess(table: Table, column: int) -> tuple[str, str]:
     return EXPOSURE, "measured numbers"
 
 
-def _extract(table: Table, roles: Roles) -> tuple[Panel, str]:
+def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     adjusted = sorted([*roles.columns(COVARIATE), *roles.columns(CATEGORY)])
     check_size(table.row_count, len(roles.columns(EXPOSURE)), len(adjusted))
-    outcome = Column(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
+    outcome = Variable(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
     read = [_exposure(table, column) for column in roles.columns(EXPOSURE)]
     covariates = tuple(_covariate(table, column, roles.of(column)[0] == CATEGORY) for column in adjusted)
     _ask_about_repeats(table, roles)
@@ -149,13 +149,20 @@ def _extract(table: Table, roles: Roles) -> tuple[Panel, str]:
         text = f"Values below a detection limit were set to that limit over √2: {listed(censored, 20)}."
         table.findings.note("below-limit", text)
     rows = tuple(table.body.row_name(row) for row in range(table.row_count))
-    panel = Panel(outcome, tuple(column for column, _ in read), covariates, rows, tuple(table.findings.notes))
+    panel = ExposurePanel(
+        outcome,
+        tuple(column for column, _ in read),
+        covariates,
+        rows,
+        tuple(table.findings.notes),
+        table.origin.file,
+    )
     counts = [counted(len(read), "exposure"), counted(len(covariates), "covariate")]
     complete = f"{panel.complete.sum():,} complete rows of {len(rows):,}"
     return panel, f"Outcome {outcome.name}, {', '.join(counts)}, {complete}"
 
 
-def _exposure(table: Table, column: int) -> tuple[Column, int]:
+def _exposure(table: Table, column: int) -> tuple[Variable, int]:
     """The column, and how many of its values are below a detection limit."""
     numbers = table.numbers([column], allow_limits=True)
     values, below = numbers.values[:, 0], numbers.below_limit[:, 0]
@@ -163,10 +170,10 @@ def _exposure(table: Table, column: int) -> tuple[Column, int]:
     unknown = np.flatnonzero(below & np.isnan(values))
     reason = "this is below a detection limit that it does not state. Write the limit, such as <0.5"
     table.findings.reject(table.body, unknown, column, reason)
-    return Column(table.names[column], np.where(below, values / math.sqrt(2), values)), int(below.sum())
+    return Variable(table.names[column], np.where(below, values / math.sqrt(2), values)), int(below.sum())
 
 
-def _covariate(table: Table, column: int, as_categories: bool) -> Column:
+def _covariate(table: Table, column: int, as_categories: bool) -> Variable:
     name = table.names[column]
     is_few = len(table.labels(column).names) <= _MOST_CODES
     is_nominal = is_few and words.mentions(name, _NOMINAL_WORDS)
@@ -175,7 +182,7 @@ def _covariate(table: Table, column: int, as_categories: bool) -> Column:
         labels = table.categories(column)
         if is_nominal and not (as_categories or is_text):
             table.findings.note("coded-categories", f'The numbers in "{name}" were read as categories.')
-        return Column(name, np.where(labels.present, labels.codes, np.nan), labels.names)
+        return Variable(name, np.where(labels.present, labels.codes, np.nan), labels.names)
     values = table.numbers([column]).values[:, 0]
     codes = np.unique(values[np.isfinite(values)])
     if 2 < len(codes) <= 6 and (codes == codes.round()).all():
@@ -184,7 +191,7 @@ def _covariate(table: Table, column: int, as_categories: bool) -> Column:
             f'"{name}" was read as a quantity. If its numbers stand for categories, give it the role '
             '"Covariate (categories)" (--category).',
         )
-    return Column(name, values)
+    return Variable(name, values)
 
 
 def _ask_about_repeats(table: Table, roles: Roles) -> None:

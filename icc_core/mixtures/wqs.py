@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from icc_core.messages import InputError, Note
-from icc_core.mixtures.design import Design, z_scores
+from icc_core.mixtures.design import DesignMatrices, z_scores
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Codes, Floats, Interval
 
@@ -49,7 +49,7 @@ class Index:
     notes: tuple[Note, ...] = field(repr=False)
 
 
-def wqs(design: Design, tuning: Tuning, progress: Progress) -> Index:
+def wqs(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Index:
     """With no direction given, both are fitted and the stronger is reported.
 
     Each direction can claim an effect in its own tail alone, so together they keep the two-sided level.
@@ -86,7 +86,7 @@ def quantile_scores(x: Floats, quantiles: int) -> Floats:
 
 
 def bootstrap_roots(
-    design: Design, scores: Floats, training: Codes, count: int, rng: np.random.Generator
+    design: DesignMatrices, scores: Floats, training: Codes, count: int, rng: np.random.Generator
 ) -> Floats:
     """For each resample, the triangular R of [scores, y] after projecting out the covariates."""
     covariates = design.basis.shape[1]
@@ -110,7 +110,7 @@ def mean_weights(roots: Floats, sign: int) -> Floats:
     return (fits / fits.sum(axis=1, keepdims=True)).mean(axis=0) if len(fits) else np.full(size, 1 / size)
 
 
-def holdout_slope(design: Design, index: Floats, rows: Codes) -> Slope:
+def holdout_slope(design: DesignMatrices, index: Floats, rows: Codes) -> Slope:
     """The least-squares slope of the outcome on an index, in these rows, given the covariates."""
     basis, both = design.basis[rows], np.column_stack([index, design.y])[rows]
     coefficients, _, rank, _ = np.linalg.lstsq(basis, both, rcond=1e-9)
@@ -124,7 +124,9 @@ def holdout_slope(design: Design, index: Floats, rows: Codes) -> Slope:
     return Slope(float(beta), float(np.sqrt(((y - beta * x) ** 2).sum() / df / (x @ x))), df)
 
 
-def _pool(design: Design, direction: str, weights: Floats, slopes: list[Slope], tuning: Tuning) -> Index:
+def _pool(
+    design: DesignMatrices, direction: str, weights: Floats, slopes: list[Slope], tuning: Tuning
+) -> Index:
     betas, errors, dfs = np.array(slopes).T
     beta, se = float(betas.mean()), float(np.sqrt((errors**2).mean() + betas.var()))
     margin = float(stdtrit(dfs.min(), (1 + tuning.confidence) / 2)) * se

@@ -1,9 +1,10 @@
 """From ratings to every ICC that they allow."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from icc_core.messages import InputError, Note
+from icc_core.messages import InputError, Note, listed
 from icc_core.reliability import notes
 from icc_core.reliability.checks import assumption_notes
 from icc_core.reliability.choice import CLAIMS, Choice, Claim, Model, Type, Unit
@@ -12,7 +13,9 @@ from icc_core.reliability.forms import TWO_WAY_KEYS
 from icc_core.reliability.models import fit_models
 from icc_core.reliability.reported import reported_forms
 from icc_core.reliability.result import Form, IccFit, IccResult
-from icc_core.tables.ratings import Ratings, Study
+from icc_core.reliability.scores import on_log_scale
+from icc_core.tables.ratings.data import Ratings, StudyKind
+from icc_core.tables.roles.words import label_key
 from icc_core.values import check_confidence
 
 
@@ -28,9 +31,11 @@ def icc(
     unit: Unit = "single",
     type: Type = "agreement",
     claim: Claim = "these-raters",
-    study: Study | None = None,
+    study: StudyKind | None = None,
     confidence: float = 0.95,
     null: float = 0.0,
+    log: bool = False,
+    outcome: str = "",
 ) -> IccResult:
     """The intraclass correlation of a table of ratings, with its interval and every other form.
 
@@ -46,18 +51,52 @@ def icc(
     >>> result.chosen, round(result.estimate, 2), [round(limit, 2) for limit in result.ci]
     ('ICC(A,1)', 0.29, [0.02, 0.76])
     """
-    if not isinstance(table, Ratings):
-        from icc_core.tables.frames import ratings_from_frame
+    if isinstance(table, Ratings):
+        table = (table,)
+    if not (isinstance(table, tuple) and table and isinstance(table[0], Ratings)):
+        from icc_core.tables.ratings.frames import ratings_from_frame
 
-        table = ratings_from_frame(
-            table, subject=subject, rater=rater, score=score, trial=trial, cluster=cluster
+        table = (
+            ratings_from_frame(
+                table, subject=subject, rater=rater, score=score, trial=trial, cluster=cluster
+            ),
         )
     elif cluster:
         raise InputError(
             "These ratings are already read. Give the cluster's column its role when reading them."
         )
-    fit = fit_ratings(replace(table, clusters=None) if cluster is False else table, confidence, null)
-    return fit.choose(default_choice(fit, model, unit, type, claim, study))
+    if len(table) > 1 and not outcome:
+        raise InputError(f"The table holds {listed([one.name for one in table])}. Choose one with outcome=.")
+    ratings = named_outcome(table, outcome) if outcome else table[0]
+    if ratings.unlogged and not log:
+        table, ratings, log = (ratings.unlogged,), ratings.unlogged, True
+    fit = fit_ratings(prepared(ratings, log=log, independent=cluster is False), confidence, null)
+    choice = default_choice(fit, model, unit, type, claim, study)
+    return fit.choose(choice).answering(
+        table,
+        **vars(choice),
+        study=study,
+        confidence=confidence,
+        null=null,
+        log=log,
+        independent=cluster is False,
+        outcome=ratings.name,
+    )
+
+
+def named_outcome(outcomes: Sequence[Ratings], name: str) -> Ratings:
+    """The outcome or subgroup of this name, whatever its case and spacing."""
+    for ratings in sorted(outcomes, key=lambda one: one.name != name):
+        if label_key(ratings.name) == label_key(name):
+            return ratings
+    names = listed([ratings.name for ratings in outcomes if ratings.name], 30)
+    raise InputError(f'There is no outcome named "{name}". The file has {names or "only one"}.')
+
+
+def prepared(ratings: Ratings, *, log: bool, independent: bool) -> Ratings:
+    """On the scale of the fit, and without their clusters if the subjects are said to be independent."""
+    ratings = on_log_scale(ratings) if log else ratings
+    return replace(ratings, clusters=None) if independent else ratings
 
 
 def default_choice(
@@ -66,7 +105,7 @@ def default_choice(
     unit: Unit = "single",
     type: Type = "agreement",
     claim: Claim = "these-raters",
-    study: Study | None = None,
+    study: StudyKind | None = None,
 ) -> Choice:
     """Fill in an unstated model. When that has to be one-way, the fit's notes say why."""
     if model is None:

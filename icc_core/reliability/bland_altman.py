@@ -8,7 +8,7 @@ from scipy import special
 
 from icc_core.messages import InputError, counted
 from icc_core.reliability.scores import cluster_codes, clustered_variance, pair_means
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Codes, Floats, Interval, group_sums
 
 _Z = 1.96  # the limits hold 95% of differences, whatever the confidence of their intervals

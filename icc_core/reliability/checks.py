@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from icc_core.messages import Note
-from icc_core.reliability.result import IccFit, Model
-from icc_core.tables.ratings import Ratings
+from icc_core.reliability.result import IccFit, ModelSummary
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats
 from icc_core.variance.jackknife import skewness, skewness_error
 
@@ -32,7 +32,7 @@ def assumption_notes(ratings: Ratings, fit: IccFit) -> tuple[Note, ...]:
     return tuple(note for note in found if note)
 
 
-def _skew(model: Model, positive: bool) -> Note | None:
+def _skew(model: ModelSummary, positive: bool) -> Note | None:
     skew, n = skewness(model.subject_means), len(model.subject_means)
     if n < _FEWEST_SUBJECTS or abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * skewness_error(n)):
         return None
@@ -49,7 +49,7 @@ def _skew(model: Model, positive: bool) -> Note | None:
     )
 
 
-def _growing_error(ratings: Ratings, model: Model, positive: bool) -> Note | None:
+def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Note | None:
     subjects = len(model.subject_means)
     is_ranked = np.arange(subjects) % (1 + subjects // _MOST_SUBJECTS_RANKED) == 0
     rows = np.flatnonzero(is_ranked[ratings.subject.codes] & np.isfinite(model.residuals))

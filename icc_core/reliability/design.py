@@ -6,9 +6,9 @@ import numpy as np
 
 from icc_core.messages import InputError, counted
 from icc_core.reliability.choice import Model
-from icc_core.reliability.result import Design
+from icc_core.reliability.result import RatingDesign
 from icc_core.reliability.scores import cluster_codes
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Codes
 from icc_core.variance.cells import distinct_pairs, harmonic_mean
 from icc_core.variance.panels import panel_labels
@@ -36,7 +36,7 @@ def as_analysed(ratings: Ratings) -> Ratings:
     return replace(ratings, rater=ratings.trial if distinct else None, trial=None)
 
 
-def describe_design(ratings: Ratings) -> Design:
+def describe_design(ratings: Ratings) -> RatingDesign:
     """Count the design. This fits nothing, and accepts designs that no ICC can be estimated from."""
     used = as_analysed(ratings)
     subject, rater = used.subject.codes, used.rater.codes if used.rater else None
@@ -56,7 +56,7 @@ def describe_design(ratings: Ratings) -> Design:
         q, panels = _non_overlap(subject, rater, per_subject), int(panel_labels(subject, rater).max()) + 1
     trials_as_raters = used.rater is not None and used.rater is ratings.trial
     cluster = cluster_codes(ratings)
-    return Design(
+    return RatingDesign(
         subjects=n,
         raters=m,
         ratings=len(used.score),
@@ -84,13 +84,13 @@ def _non_overlap(subject: Codes, rater: Codes, per_subject: Codes) -> float:
     return float(shares.mean() - (load @ load - shares.sum()) / (n * (n - 1)))
 
 
-def implied_model(design: Design) -> Model:
+def implied_model(design: RatingDesign) -> Model:
     """The model that the data point to. They cannot tell random raters from fixed ones."""
     too_thin = design.error_df == 0 and min(design.subjects, design.raters) > MOST_LEVELS_TO_PROFILE
     return "one-way" if design.raters == 0 or design.nested or too_thin else "two-way-random"
 
 
-def check_estimable(design: Design) -> None:
+def check_estimable(design: RatingDesign) -> None:
     """Refuse a design that allows no form at all."""
     if design.subjects < 2:
         raise InputError(
@@ -105,7 +105,7 @@ def check_estimable(design: Design) -> None:
         )
 
 
-def why_one_way(design: Design) -> str:
+def why_one_way(design: RatingDesign) -> str:
     """Why the two-way forms cannot be estimated, for a design whose implied model is one-way."""
     if design.raters == 0:
         return (

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from icc_core.reliability.result import Design
+from icc_core.reliability.result import RatingDesign
 from icc_core.variance.strata import Components
 
 INTRA = "ICC(intra)"
@@ -42,7 +42,7 @@ def reliability(signal: float, error: float) -> float:
     return float(signal / total) if total > 1e-12 * abs(signal) else math.nan
 
 
-def recipes(design: Design, *, two_way: bool, intra: bool) -> list[Recipe]:
+def recipes(design: RatingDesign, *, two_way: bool, intra: bool) -> list[Recipe]:
     """The forms of one model. Average forms are for the mean of k raters with all their trials."""
     per_rater, per_rating = 1 / design.k, 1 / (design.k * design.trials)
     if two_way:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from icc_core.reliability.analysis import estimates
-from icc_core.tables.ratings import Factor, Ratings
+from icc_core.tables.ratings.data import Ratings
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats, Interval
 from icc_core.variance.anova import f_factors, single_icc
 

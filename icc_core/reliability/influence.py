@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from icc_core.messages import InputError
 from icc_core.reliability.analysis import estimates
 from icc_core.reliability.scores import subject_means, subset
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Codes
 
 MOST_RATERS_LEFT_OUT = 40

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from icc_core.reliability.scores import cluster_codes, clustered_variance
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Interval, group_sums
 from icc_core.variance.cells import CellMeans
 from icc_core.variance.strata import Components

@@ -12,9 +12,9 @@ from icc_core.reliability.forms import recipes
 from icc_core.reliability.intervals import Inference, f_test, infer_from_strata
 from icc_core.reliability.new_raters import new_rater_limits
 from icc_core.reliability.profile import infer_from_profile
-from icc_core.reliability.result import AnovaRow, Design, Model, Source, Variance
+from icc_core.reliability.result import AnovaRow, ModelSummary, RatingDesign, Source, Variance
 from icc_core.reliability.scores import cluster_codes
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.variance.anova import VarianceFit, balanced_anova
 from icc_core.variance.cells import CellMeans, cell_means
 from icc_core.variance.jackknife import Jackknife
@@ -25,7 +25,7 @@ from icc_core.variance.strata import Components, MeanSquare, Strata
 class FittedModel:
     """The estimates of one model. All else is computed when it is asked for."""
 
-    def __init__(self, ratings: Ratings, cells: CellMeans, design: Design, *, two_way: bool) -> None:
+    def __init__(self, ratings: Ratings, cells: CellMeans, design: RatingDesign, *, two_way: bool) -> None:
         self._ratings, self.cells, self.design, self._two_way = ratings, cells, design, two_way
         self.is_reml = not (design.complete or (design.nested and design.balanced))
         self._optimum = maximise(cells, raters=two_way) if self.is_reml else None
@@ -60,7 +60,7 @@ class FittedModel:
                 found[key] = replace(found[key], ci_new_raters=limits)
         return found
 
-    def describe(self) -> Model:
+    def describe(self) -> ModelSummary:
         parts, strata, cells = self.components, self.fit.strata, self.cells
         variance = Variance(
             parts.subject,
@@ -71,10 +71,10 @@ class FittedModel:
         residuals = self.fit.residuals if cells.repeat_residuals is None else cells.repeat_residuals
         spread = math.sqrt((strata.repeat or strata.error).value)
         scaled = residuals / spread if spread > 0 else np.full(len(residuals), np.nan)
-        return Model(variance, _anova_table(strata), scaled, self.fit.subject_means + cells.centre)
+        return ModelSummary(variance, _anova_table(strata), scaled, self.fit.subject_means + cells.centre)
 
 
-def fit_models(ratings: Ratings, design: Design) -> list[FittedModel]:
+def fit_models(ratings: Ratings, design: RatingDesign) -> list[FittedModel]:
     """The one-way model, then the two-way one if the design has one."""
     cells = rating_cells(ratings)
     if implied_model(design) == "one-way":
@@ -88,17 +88,17 @@ def rating_cells(ratings: Ratings) -> CellMeans:
     return cell_means(ratings.score, ratings.subject.codes, rater, repeated=ratings.trial is not None)
 
 
-def _levels(design: Design) -> int:
+def _levels(design: RatingDesign) -> int:
     return min(design.subjects, design.raters)
 
 
-def _is_sparse(cells: CellMeans, design: Design) -> bool:
+def _is_sparse(cells: CellMeans, design: RatingDesign) -> bool:
     """Whether fixing the raters, as mean squares do, would use up most of what the ratings say."""
     within, between = len(cells.mean) - design.subjects, design.subjects - 1
     return design.error_df < within / 5 or design.panels - 1 > between / 2
 
 
-def _check_size(design: Design) -> None:
+def _check_size(design: RatingDesign) -> None:
     if not design.complete and _levels(design) > MOST_LEVELS:
         raise InputError(
             f"These data have {design.subjects:,} subjects and {design.raters:,} raters. A table with gaps "

@@ -7,8 +7,8 @@ import numpy as np
 
 from icc_core.messages import Note, counted, listed
 from icc_core.reliability.forms import INTRA
-from icc_core.reliability.result import Design, Form, Reason, Variance
-from icc_core.tables.ratings import Ratings
+from icc_core.reliability.result import Form, RatingDesign, Reason, Variance
+from icc_core.tables.ratings.data import Ratings
 from icc_core.variance.cells import distinct_pairs
 
 EMPTY_INTERVAL = (
@@ -26,7 +26,7 @@ SPARSE = Note(
 )
 
 
-def design_notes(original: Ratings, design: Design) -> Iterator[Note]:
+def design_notes(original: Ratings, design: RatingDesign) -> Iterator[Note]:
     if design.subjects < ENOUGH_SUBJECTS:
         yield Note(
             "few-subjects",
@@ -117,7 +117,7 @@ def widening_note(reason: Reason, subjects: str = "subjects", cluster: str = "cl
     return Note(WIDENED, f"The interval {change}, because {why_widened(reason, subjects, cluster)}.")
 
 
-def form_notes(key: str, form: Form, design: Design) -> Iterator[Note]:
+def form_notes(key: str, form: Form, design: RatingDesign) -> Iterator[Note]:
     if form.widened_for:
         yield widening_note(form.widened_for)
     if form.estimate < 0 or (math.isnan(form.estimate) and form.sem > 0):

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from icc_core.reliability.result import FTest
 from icc_core.reliability.scores import PairMeans, cluster_codes, clustered_variance, pair_means
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats, Interval
 
 MOST_RATERS_COMPARED = 500

@@ -12,7 +12,7 @@ from icc_core.reliability.intervals import sum_limits
 from icc_core.reliability.offsets import RaterEffects
 from icc_core.reliability.result import Form
 from icc_core.reliability.scores import subset
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats, Interval, group_sums
 from icc_core.variance.strata import MeanSquare
 

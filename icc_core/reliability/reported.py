@@ -12,7 +12,7 @@ from icc_core.reliability.measurement import MDC95, coefficient_of_variation, me
 from icc_core.reliability.models import FittedModel
 from icc_core.reliability.result import Form, IntervalMethod, Reason
 from icc_core.reliability.widening import Widening, unseen_error, widening
-from icc_core.tables.ratings import Ratings
+from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Interval
 from icc_core.variance.strata import Components
 

@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from icc_core.messages import InputError, Note
 from icc_core.reliability.choice import Choice, Claim
-from icc_core.tables.ratings import Study
+from icc_core.results import Result
+from icc_core.tables.ratings.data import StudyKind
 from icc_core.values import Floats, Interval, plain
 
 Source = Literal["subject", "rater", "interaction", "residual", "within"]
@@ -23,7 +24,7 @@ class FTest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Design:
+class RatingDesign:
     """Who rated whom."""
 
     subjects: int
@@ -41,10 +42,10 @@ class Design:
     error_df: int = 0  # what is left among subject-and-rater means once both factors are fitted
     rated_once: int = 0  # subjects with a single rater
     trials_as_raters: bool = False  # no subject met two raters, so `raters` counts the trials
-    study: Study = "raters"  # what `raters` counts, as far as the data say
+    study: StudyKind = "raters"  # what `raters` counts, as far as the data say
     clusters: int | None = None  # of subjects, such as the patients whose eyes were rated
 
-    def kind_of_study(self, stated: Study | None) -> Study:
+    def kind_of_study(self, stated: StudyKind | None) -> StudyKind:
         """What is compared, by the user's word where the design allows it."""
         study = stated or self.study
         if self.trials > 1:
@@ -97,7 +98,7 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ModelSummary:
     """One fitted model. Residuals are scaled to unit variance, and NaN where the fit is forced."""
 
     variance: Variance
@@ -110,11 +111,11 @@ class Model:
 class IccFit:
     """Every form that the data allow. Choosing among them costs nothing."""
 
-    design: Design
+    design: RatingDesign
     method: Literal["anova", "reml"]
     mean: float
-    one_way: Model | None
-    two_way: Model | None
+    one_way: ModelSummary | None
+    two_way: ModelSummary | None
     forms_by_claim: Mapping[Claim, Mapping[str, Form]]
     unavailable: Mapping[str, str]  # form key -> why these data cannot give it
     confidence: float
@@ -150,7 +151,7 @@ class IccFit:
 
 
 @dataclass(frozen=True, eq=False)
-class IccResult:
+class IccResult(Result):
     """The chosen ICC, with the fit that it came from."""
 
     fit: IccFit
@@ -185,7 +186,7 @@ class IccResult:
         return self.form.ci_method
 
     @property
-    def model(self) -> Model:
+    def model(self) -> ModelSummary:
         model = self.fit.one_way if self.choice.model == "one-way" else self.fit.two_way
         assert model is not None
         return model

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_core.messages import InputError, counted, listed
-from icc_core.tables.ratings import Cells, Factor, Ratings
+from icc_core.tables.formats.addresses import CellPositions
+from icc_core.tables.ratings.data import Ratings
+from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats
 from icc_core.variance.cells import distinct_pairs
 
@@ -59,7 +61,7 @@ def subset(ratings: Ratings, keep: NDArray[np.bool_]) -> Ratings:
         rater=ratings.rater and kept(ratings.rater),
         trial=ratings.trial and kept(ratings.trial),
         clusters=clusters and replace(clusters, of_subject=kept(clusters.of_subject, subjects)),
-        cells=ratings.cells and Cells(ratings.cells.rows[keep], ratings.cells.columns[keep]),
+        cells=ratings.cells and CellPositions(ratings.cells.rows[keep], ratings.cells.columns[keep]),
     )
 
 
@@ -74,7 +76,7 @@ def on_log_scale(ratings: Ratings) -> Ratings:
             f"{counted(len(impossible), 'score')} "
             f"of zero or less{where}. Use the original scale."
         )
-    return replace(ratings, score=np.log(ratings.score))
+    return replace(ratings, score=np.log(ratings.score), unlogged=ratings)
 
 
 def lognormal_cv(sd_of_logs: float) -> float:

@@ -1,10 +1,10 @@
 """A whole reliability study: every outcome fitted, and one of them examined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from icc_core.messages import InputError, listed
-from icc_core.reliability.analysis import fit_ratings
+from icc_core.messages import InputError
+from icc_core.reliability.analysis import fit_ratings, named_outcome, prepared
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.design import as_analysed
 from icc_core.reliability.influence import Disagreement, Refit, each_pair, most_disputed, without_each_rater
@@ -12,8 +12,7 @@ from icc_core.reliability.offsets import Offset, rater_effects
 from icc_core.reliability.own_error import OwnErrors, OwnRepeats, grubbs_errors, own_repeats
 from icc_core.reliability.result import FTest, IccFit, IccResult
 from icc_core.reliability.scores import on_log_scale
-from icc_core.tables.ratings import Ratings
-from icc_core.tables.words import label_key
+from icc_core.tables.ratings.data import Ratings
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +50,10 @@ def fit_outcomes(
 ) -> tuple[Outcome, ...]:
     fitted = []
     for read in outcomes:
-        ratings = replace(read, clusters=None) if independent else read
+        ratings = prepared(read, log=False, independent=independent)
         try:
-            fitted.append(
-                Outcome(ratings, fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null))
-            )
+            fit = fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null)
+            fitted.append(Outcome(ratings, fit))
         except InputError as error:
             fitted.append(Outcome(ratings, None, str(error)))
     if not any(outcome.fit for outcome in fitted):
@@ -65,13 +63,11 @@ def fit_outcomes(
 
 def find_outcome(outcomes: Sequence[Outcome], name: str) -> tuple[Ratings, IccFit]:
     """The named outcome, or with no name the first that has a fit."""
-    for outcome in sorted(outcomes, key=lambda one: one.ratings.name != name):
-        if label_key(outcome.ratings.name) == label_key(name) or (not name and outcome.fit):
-            if outcome.fit is None:
-                raise InputError(outcome.reason)
-            return outcome.ratings, outcome.fit
-    names = [outcome.ratings.name for outcome in outcomes if outcome.ratings.name]
-    raise InputError(f'There is no outcome named "{name}". The file has {listed(names, 30) or "only one"}.')
+    named = named_outcome([outcome.ratings for outcome in outcomes], name) if name else None
+    outcome = next(one for one in outcomes if (one.ratings is named if named else one.fit))
+    if outcome.fit is None:
+        raise InputError(outcome.reason)
+    return outcome.ratings, outcome.fit
 
 
 def examine(ratings: Ratings, fit: IccFit, log: bool) -> Examination:

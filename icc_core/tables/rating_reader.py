@@ -6,32 +6,34 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.messages import InputError, counted, listed
-from icc_core.tables import words
-from icc_core.tables.cells import Mask
-from icc_core.tables.findings import accepting
-from icc_core.tables.labels import Labels, joint_labels
-from icc_core.tables.missing_codes import ask_about_slips
-from icc_core.tables.numbers import Numbers, unit_key
-from icc_core.tables.opening import open_table
+from icc_core.tables.formats.addresses import CellPositions
+from icc_core.tables.formats.cells import Mask
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.rating_clusters import IdColumn, Identity, identify
-from icc_core.tables.rating_layout import propose_roles
-from icc_core.tables.rating_names import OUTCOME, Facet, read_facets
-from icc_core.tables.rating_orientation import oriented
-from icc_core.tables.rating_pairs import CellRaters, cell_raters
-from icc_core.tables.rating_repeats import (
+from icc_core.tables.ratings.clusters import IdColumn, Identity, identify
+from icc_core.tables.ratings.data import Ratings
+from icc_core.tables.ratings.layout import propose_roles
+from icc_core.tables.ratings.names import OUTCOME, Facet, read_facets
+from icc_core.tables.ratings.orientation import oriented
+from icc_core.tables.ratings.pairs import CellRaters, cell_raters
+from icc_core.tables.ratings.repeats import (
     ask_about_misspelt_raters,
     ask_about_misspelt_subjects,
     settle_repeats,
 )
-from icc_core.tables.rating_roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
-from icc_core.tables.rating_study import kind_of_study
-from icc_core.tables.ratings import Cells, Factor, Ratings
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
+from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings.study_kind import kind_of_study
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
 from icc_core.tables.source import Source
-from icc_core.tables.table import Table
+from icc_core.tables.structure.findings import accepting
+from icc_core.tables.structure.opening import open_table
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.factor import Factor
+from icc_core.tables.values.labels import Labels, joint_labels
+from icc_core.tables.values.missing_codes import ask_about_slips
+from icc_core.tables.values.numbers import Numbers, unit_key
 from icc_core.values import Codes
 
 MOST_RESULTS = 500
@@ -85,7 +87,7 @@ def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
             else:
                 table.findings.note("left-out-rows", f"Left out (no scores): {name}.")
     notes = tuple(table.findings.notes)
-    return tuple(replace(one, notes=notes) for one in results), _summary(results)
+    return tuple(replace(one, notes=notes, file=table.origin.file) for one in results), _summary(results)
 
 
 def _title(table: Table, roles: Roles, role: str) -> str:
@@ -244,7 +246,7 @@ def _ratings(
         subject,
         rater,
         trial if trial is not None and len(trial.names) > 1 else None,
-        Cells(*places[::-1]) if table.body.turned else Cells(*places),
+        CellPositions(*places[::-1]) if table.body.turned else CellPositions(*places),
         unit=outcome.numbers.unit,
         study=kind_of_study(title, rater.names if rater else ()),
         clusters=identity.clusters(by_row(np.arange(table.row_count)), subject) if identity.cluster else None,

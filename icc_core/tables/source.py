@@ -2,10 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePath
 
 from icc_core.messages import InputError
-from icc_core.tables.limits import MAX_FILE_BYTES, check_file_size
+from icc_core.tables.formats.limits import MAX_FILE_BYTES, check_file_size
+from icc_core.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Source:
     name: str
     content: bytes = field(repr=False)
 
-    @property
+    @cached_property
     def checksum(self) -> str:
         """SHA-256, in hexadecimal."""
         return hashlib.sha256(self.content).hexdigest()
@@ -36,3 +38,16 @@ class Source:
             raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
         check_file_size(len(content))
         return cls(path.name, content)
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    """A file and how it was read, without its content."""
+
+    name: str
+    checksum: str
+    options: ReadOptions
+
+    @classmethod
+    def of(cls, source: Source, options: ReadOptions) -> "FileRecord":
+        return cls(PurePath(source.name).name, source.checksum, options)

@@ -51,14 +51,26 @@ def fit_trends(
     -1.75
     """
     data = table if isinstance(table, Visits) else visits_from_frame(table, subject, time, value, group)
-    fit = fit_visits(data, None if reference is None else str(reference), min_visits, origin, confidence)
+    reference = None if reference is None else str(reference)
+    fit = fit_visits(data, reference, min_visits, origin, confidence)
     result = conclude(fit, percentile, direction, schedule, time_unit)
-    if not new_patient:
-        return result
-    if not isinstance(new_patient, Visits):
-        lines = new_patient.splitlines() if isinstance(new_patient, str) else new_patient
-        new_patient = read_patient(lines, ReadOptions())
-    return with_patient(result, new_patient)
+    lines = new_patient.splitlines() if isinstance(new_patient, str) else new_patient
+    if lines:
+        result = with_patient(
+            result, lines if isinstance(lines, Visits) else read_patient(lines, ReadOptions())
+        )
+    return result.answering(
+        data,
+        reference=reference,
+        min_visits=min_visits,
+        origin=origin,
+        confidence=confidence,
+        percentile=percentile,
+        direction=direction,
+        schedule=schedule,
+        time_unit=time_unit,
+        new_patient=() if isinstance(lines, Visits) else tuple(lines),
+    )
 
 
 def conclude(

@@ -3,12 +3,12 @@
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.tables import words
-from icc_core.tables.findings import answer
-from icc_core.tables.labels import joint_labels
 from icc_core.tables.options import IGNORE, Role
-from icc_core.tables.roles import Roles
-from icc_core.tables.table import Table
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.structure.findings import answer
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.labels import joint_labels
 from icc_core.trends.visits import MOST_GROUPS, subject_groups
 from icc_core.values import Codes
 

@@ -11,7 +11,7 @@ from icc_core.trends.coordinates import BASELINE, CORRELATION, ERROR, SLOPE
 from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
 from icc_core.trends.groups import GroupTrend
 from icc_core.trends.lines import Lines
-from icc_core.trends.model import PARALLEL_LINES, Model, Structure, fit_model
+from icc_core.trends.model import PARALLEL_LINES, Structure, TrendModel, fit_model
 
 _BETWEEN_GROUPS = {
     "common_variances": Structure(shared=(BASELINE, SLOPE, CORRELATION, ERROR)),
@@ -27,7 +27,7 @@ _ROUNDING = 1e-4  # of a likelihood-ratio statistic
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """A model, and its test against the full one. Every number is NaN if it did not converge."""
 
     converged: bool = False
@@ -56,7 +56,7 @@ class SimplerFit:
 
 def compare_models(
     lines: Lines, groups: Sequence[GroupTrend]
-) -> tuple[dict[str, Comparison], dict[str, SimplerFit]]:
+) -> tuple[dict[str, ModelComparison], dict[str, SimplerFit]]:
     """The table of models, and the estimates under a common slope and under common variances."""
     visits, several = sum(group.visits for group in groups), len(groups) > 1
     full = [group.model for group in groups]
@@ -76,7 +76,7 @@ def compare_models(
     return table, {key: _described(fits[key][0], groups[0].confidence) for key in described}
 
 
-def _fit(lines: Lines, groups: Sequence[GroupTrend], structure: Structure) -> list[Model]:
+def _fit(lines: Lines, groups: Sequence[GroupTrend], structure: Structure) -> list[TrendModel]:
     """One model, or one for each group where they share nothing. Empty if any did not converge."""
     parts = [groups] if structure.shared or structure.common_slope else [[group] for group in groups]
     try:
@@ -88,16 +88,18 @@ def _fit(lines: Lines, groups: Sequence[GroupTrend], structure: Structure) -> li
         return []
 
 
-def _scored(models: Sequence[Model], visits: int, reml: bool) -> Comparison:
+def _scored(models: Sequence[TrendModel], visits: int, reml: bool) -> ModelComparison:
     if not models:
-        return Comparison(reml=reml)
+        return ModelComparison(reml=reml)
     loglik, parameters = sum(model.loglik for model in models), sum(model.parameters for model in models)
     observations = visits - reml * sum(model.design.shape[2] for model in models)
     aic, bic = (penalty * parameters - 2 * loglik for penalty in (2, math.log(observations)))
-    return Comparison(True, reml, parameters, loglik, aic, bic)
+    return ModelComparison(True, reml, parameters, loglik, aic, bic)
 
 
-def _tested(simpler: Sequence[Model], full: Sequence[Model], visits: int, structure: Structure) -> Comparison:
+def _tested(
+    simpler: Sequence[TrendModel], full: Sequence[TrendModel], visits: int, structure: Structure
+) -> ModelComparison:
     own, other = (_scored(models, visits, structure.reml) for models in (simpler, full))
     statistic = 2 * (other.loglik - own.loglik)
     if statistic < -_ROUNDING:
@@ -114,7 +116,7 @@ def _tested(simpler: Sequence[Model], full: Sequence[Model], visits: int, struct
     return replace(own, statistic=statistic, df=df, p=float(chdtrc(df, statistic)), approximate=approximate)
 
 
-def _described(model: Model, confidence: float) -> SimplerFit:
+def _described(model: TrendModel, confidence: float) -> SimplerFit:
     others = range(1, len(model.design))
     baselines = [model.mean_weights(0, group) - model.mean_weights(0) for group in others]
     slopes = [model.slope_weights(group) - model.slope_weights() for group in others]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
-from icc_core.trends.model import Model
+from icc_core.trends.model import TrendModel
 from icc_core.values import Floats, Interval
 
 
@@ -40,7 +40,7 @@ class FTest:
     p: float
 
 
-def combination(model: Model, weights: Floats, confidence: float, offset: float = 0.0) -> Estimate:
+def combination(model: TrendModel, weights: Floats, confidence: float, offset: float = 0.0) -> Estimate:
     """A weighted sum of the model's coefficients."""
     found = model.evaluation
     variance = float(weights @ found.covariance @ weights)
@@ -51,7 +51,7 @@ def combination(model: Model, weights: Floats, confidence: float, offset: float 
     return Estimate.of(float(weights @ found.coefficients) + offset, variance, df, confidence)
 
 
-def mean_at(model: Model, time: float, confidence: float) -> Estimate:
+def mean_at(model: TrendModel, time: float, confidence: float) -> Estimate:
     """The mean of the model's first group."""
     return combination(model, model.mean_weights(time), confidence, model.level)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.trends.comparisons import Comparison, SimplerFit, compare_models
+from icc_core.trends.comparisons import ModelComparison, SimplerFit, compare_models
 from icc_core.trends.discriminant import Features, Method, Rule, fit_rules
 from icc_core.trends.estimates import Estimate, FTest, difference, equality_test, holm
 from icc_core.trends.groups import GroupTrend, fit_group
@@ -15,7 +15,7 @@ from icc_core.values import Floats, check_confidence
 
 
 @dataclass(frozen=True)
-class Contrast:
+class GroupContrast:
     """How the groups' means of baseline, or of slope, differ."""
 
     test: FTest
@@ -34,8 +34,8 @@ class TrendFit:
     left_out: dict[str, int]  # subject -> their number of visits
     lines: Lines
     groups: tuple[GroupTrend, ...]
-    contrasts: dict[str, Contrast]  # "intercept" and "slope"
-    models: dict[str, Comparison]
+    contrasts: dict[str, GroupContrast]  # "intercept" and "slope"
+    models: dict[str, ModelComparison]
     simpler: dict[str, SimplerFit]
     rules: dict[tuple[Method, Features], Rule]
 
@@ -89,9 +89,9 @@ def fit_visits(
     )
 
 
-def _contrast(estimates: list[Estimate], confidence: float) -> Contrast:
+def _contrast(estimates: list[Estimate], confidence: float) -> GroupContrast:
     differences = tuple(difference(one, estimates[0], confidence) for one in estimates[1:])
-    return Contrast(equality_test(estimates), differences, tuple(holm([one.p for one in differences])))
+    return GroupContrast(equality_test(estimates), differences, tuple(holm([one.p for one in differences])))
 
 
 def _check(data: Visits, min_visits: int, origin: Origin | None, confidence: float) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables.labels import Labels, joint_labels, merge_spellings
-from icc_core.tables.ratings import Factor
+from icc_core.tables.values.factor import Factor
+from icc_core.tables.values.labels import Labels, joint_labels, merge_spellings
 from icc_core.trends.columns import ROW_PER_VISIT, time_unit
 from icc_core.trends.visits import DAYS_PER_YEAR, Visits, one_group, subject_groups
 from icc_core.values import Floats

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from icc_core.messages import FitError, InputError, counted
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
 from icc_core.trends.likelihood import Cohort, Whitened
 from icc_core.trends.lines import Lines
-from icc_core.trends.model import PARALLEL_LINES, Model, Structure, fit_model
+from icc_core.trends.model import PARALLEL_LINES, Structure, TrendModel, fit_model
 from icc_core.values import Floats, Interval
 
 FEWEST_SUBJECTS = 3  # with a slope: two SDs and a correlation need three points
@@ -33,7 +33,7 @@ class GroupTrend:
     members: Mask
     visits: int
     confidence: float
-    model: Model
+    model: TrendModel
     slopes_vary: bool  # by likelihood ratio, at the level of the intervals
 
     @property

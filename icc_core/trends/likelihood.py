@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.trends.lines import Lines
 from icc_core.values import Floats
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from icc_core.messages import FitError
-from icc_core.tables.cells import Mask
+from icc_core.tables.formats.cells import Mask
 from icc_core.trends.coordinates import BASELINE, CORRELATION, SLOPE, DistantSpace, Space, as_variances
 from icc_core.trends.likelihood import Cohort, Evaluation, evaluate
 from icc_core.trends.lines import Lines
@@ -31,7 +31,7 @@ PARALLEL_LINES = Structure(zero=(SLOPE, CORRELATION))
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class TrendModel:
     """A fit, kept in the frame that it was made in: time from `centre`, and values from `level`."""
 
     centre: float
@@ -70,8 +70,8 @@ class Model:
 
 
 def fit_model(
-    lines: Lines, groups: Sequence[Mask], structure: Structure, guides: Sequence[Model] = ()
-) -> Model:
+    lines: Lines, groups: Sequence[Mask], structure: Structure, guides: Sequence[TrendModel] = ()
+) -> TrendModel:
     """`guides` are each group's own full fit, to start from. Raises FitError if no start converges."""
     members = np.any(groups, axis=0)
     scales, start = np.array([_rough_spreads(lines, group) for group in groups]).swapaxes(0, 1)
@@ -97,7 +97,7 @@ def fit_model(
         )
     best = min(found, key=lambda position: position.evaluation.deviance)
     spreads = space.spreads(best.point)
-    return Model(
+    return TrendModel(
         centre=centre,
         level=level,
         design=design,
@@ -137,7 +137,7 @@ def _rough_spreads(lines: Lines, members: Mask) -> Floats:
     return np.array([[*noise, 1, error], [*np.sqrt(np.maximum(seen - noise**2, noise**2 / 4)), 0, error]])
 
 
-def _anchored_starts(start: Floats, guides: Sequence[Model]) -> list[Floats]:
+def _anchored_starts(start: Floats, guides: Sequence[TrendModel]) -> list[Floats]:
     """A common slope may settle on any one group's, and leave the others' misfit to their slope SDs."""
     slopes = np.array([guide.slope_weights() @ guide.evaluation.coefficients for guide in guides])
     starts = np.tile(start, (len(slopes), 1, 1))

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.special import chdtri
 
 from icc_core.messages import InputError, Note
-from icc_core.tables.opening import open_table
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.ratings import Factor
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.roles.words import label_key
 from icc_core.tables.source import Source
-from icc_core.tables.table import Table
-from icc_core.tables.words import label_key
+from icc_core.tables.structure.opening import open_table
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.factor import Factor
 from icc_core.trends.columns import TIME, VALUE, VISIT_ROLES, propose_time_and_value
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.fit import TrendFit

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.tables.cells import NUMBER, Mask, read_text
+from icc_core.tables.formats.cells import NUMBER, Mask, read_text
 from icc_core.trends.groups import Bounded, GroupTrend
 from icc_core.trends.lines import Lines
 from icc_core.values import Codes, Floats

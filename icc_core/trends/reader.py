@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.tables import words
-from icc_core.tables.cells import Mask, read_text
-from icc_core.tables.findings import accepting, answer
-from icc_core.tables.labels import Labels, joint_codes, joint_labels
-from icc_core.tables.missing_codes import ask_about_codes, ask_about_slips
-from icc_core.tables.numbers import read_numbers
-from icc_core.tables.opening import open_table
+from icc_core.tables.formats.cells import Mask, read_text
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.presenting import build_reading
-from icc_core.tables.ratings import Factor
-from icc_core.tables.reading import Reading
-from icc_core.tables.roles import Roles
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.presenting import build_reading
 from icc_core.tables.source import Source
-from icc_core.tables.table import Table
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.opening import open_table
+from icc_core.tables.structure.reading import Reading
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.factor import Factor
+from icc_core.tables.values.labels import Labels, joint_codes, joint_labels
+from icc_core.tables.values.missing_codes import ask_about_codes, ask_about_slips
+from icc_core.tables.values.numbers import read_numbers
 from icc_core.trends import columns
 from icc_core.trends.columns import GROUP, SUBJECT, TIME, VALUE
 from icc_core.trends.visits import DAYS_PER_YEAR, Visits, one_group, subject_groups
@@ -94,7 +94,9 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
     table.stop_if_blocked()
     notes = (*table.findings.notes, *_paired_note(table, ids, rows, subject))
     name = table.headings[value].written
-    visits = Visits(times[rows], values[rows], subject, groups, dated, unit, name, numbers.unit, notes)
+    visits = Visits(
+        times[rows], values[rows], subject, groups, dated, unit, name, numbers.unit, notes, table.origin.file
+    )
     sizes = [counted(len(subject.names), "subject"), counted(int(rows.sum()), "visit")]
     return visits, ", ".join(sizes + [counted(len(groups.names), "group")] * (group is not None))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from icc_core.messages import Note
+from icc_core.results import Result
 from icc_core.trends.comparisons import SimplerFit
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.estimates import Estimate
@@ -19,7 +20,7 @@ from icc_core.values import plain
 
 
 @dataclass(frozen=True, eq=False)
-class Trends:
+class Trends(Result):
     fit: TrendFit
     progression: Progression
     schedule: Schedule

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from icc_core.messages import InputError, Note, listed
-from icc_core.tables.cells import Mask
-from icc_core.tables.labels import Labels, spelling_key
-from icc_core.tables.ratings import Factor
+from icc_core.tables.formats.cells import Mask
+from icc_core.tables.source import FileRecord
+from icc_core.tables.values.factor import Factor
+from icc_core.tables.values.labels import Labels, spelling_key
 from icc_core.values import Codes, Floats
 
 Origin = Literal["first-visit", "zero"]
@@ -31,6 +32,7 @@ class Visits:
     name: str = ""
     unit: str = ""
     notes: tuple[Note, ...] = ()
+    file: FileRecord | None = None
 
     @property
     def counts(self) -> Codes:

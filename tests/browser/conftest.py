@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.driving import AppPage, launch_chromium, serving
+from tests.support.driving import AppPage, launch_chromium, serving
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
-from pathlib import Path
+from tests.support.paths import DATA
 
-DATA = Path(__file__).parents[1] / "data"
 FILES = DATA / "files"
 THREE_RATERS = "0.76 (0.60 to 0.87) moderate to good"
 

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from icc_core.mixtures.analysis import analyse_mixture
-from tests.mixtures.studies import COVARIATES, GROUPS, study
+from tests.support.mixture_studies import COVARIATES, GROUPS, study
 
 
 def test_from_upload_to_report(app, tmp_path):

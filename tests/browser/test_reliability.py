@@ -1,11 +1,11 @@
 import io
-from pathlib import Path
 
 import docx
 import openpyxl
 import pytest
 
-DATA = Path(__file__).parents[1] / "data"
+from tests.support.paths import DATA
+
 TEXTBOOK = DATA / "reference/complete/shrout-fleiss.csv"
 TABS = (
     "Manuscript",

@@ -1,9 +1,10 @@
 import io
-from pathlib import Path
 
 import docx
 
-STUDY = Path(__file__).parents[1] / "data/reference/trends/nerve-fibre-thickness.csv"
+from tests.support.paths import DATA
+
+STUDY = DATA / "reference/trends/nerve-fibre-thickness.csv"
 TABS = ("Manuscript", "Who is changing", "Model", "Reliability", "QQ plots", "Record", "Classification")
 
 

@@ -7,15 +7,15 @@ from itertools import combinations
 import numpy as np
 
 from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, Questions
-from icc_core.mixtures.bkmr.surface import Contrasts, Estimates
-from icc_core.mixtures.design import Design
+from icc_core.mixtures.bkmr.surface import ContrastEstimates, Contrasts
+from icc_core.mixtures.design import DesignMatrices
 from icc_core.values import Codes, Floats, Interval
 
 MOST_PAIRED = 3
 
 
 @dataclass(frozen=True)
-class Contrast:
+class SurfaceContrast:
     estimate: float
     sd: float
     ci: Interval
@@ -28,7 +28,7 @@ class Contrast:
 @dataclass(frozen=True, eq=False)
 class Curve:
     x: Floats  # quantiles for the overall effect, and otherwise the exposure in its own units
-    h: Estimates
+    h: ContrastEstimates
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Pair:
 
     first: str
     second: str
-    interaction: Contrast
+    interaction: SurfaceContrast
     x: Floats
     slices: Floats
 
@@ -46,17 +46,22 @@ class Pair:
 class Surface:
     """`Questions` defines each contrast."""
 
-    interquartile: Contrast
+    interquartile: SurfaceContrast
     overall: Curve
-    single: dict[str, tuple[Contrast, ...]]  # with the others at their lower quartile, median and upper
-    interactions: dict[str, Contrast]
-    bends: dict[str, Contrast]
+    single: dict[
+        str, tuple[SurfaceContrast, ...]
+    ]  # with the others at their lower quartile, median and upper
+    interactions: dict[str, SurfaceContrast]
+    bends: dict[str, SurfaceContrast]
     curves: dict[str, Curve]
     pairs: tuple[Pair, ...]  # among the exposures most often included
 
 
 def read_surface(
-    design: Design, units: Codes, pip: Floats, answer: Callable[[Sequence[Contrasts]], list[Estimates]]
+    design: DesignMatrices,
+    units: Codes,
+    pip: Floats,
+    answer: Callable[[Sequence[Contrasts]], list[ContrastEstimates]],
 ) -> Surface:
     """`answer` is called once, with every question, since each pass over the draws is costly."""
     ask, names = Questions(design.z), design.exposures
@@ -92,6 +97,6 @@ def read_surface(
     )
 
 
-def _each(values: Estimates) -> tuple[Contrast, ...]:
+def _each(values: ContrastEstimates) -> tuple[SurfaceContrast, ...]:
     rows = np.column_stack([values.estimate, values.sd, values.low, values.high]).tolist()
-    return tuple(Contrast(estimate, sd, Interval(low, high)) for estimate, sd, low, high in rows)
+    return tuple(SurfaceContrast(estimate, sd, Interval(low, high)) for estimate, sd, low, high in rows)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from icc_core.messages import InputError, Note, listed
+from icc_core.mixtures.bkmr.convergence import Convergence, inclusion_mixing, mixing_of
 from icc_core.mixtures.bkmr.findings import Surface, read_surface
 from icc_core.mixtures.bkmr.kernel import KernelModel, spread_knots
-from icc_core.mixtures.bkmr.mixing import Mixing, inclusion_mixing, mixing_of
 from icc_core.mixtures.bkmr.sampler import Chain, Sampler, joined
-from icc_core.mixtures.bkmr.surface import Contrasts, Estimates, averaged, draw_weights, plugged_in
-from icc_core.mixtures.design import Design, z_scores
+from icc_core.mixtures.bkmr.surface import ContrastEstimates, Contrasts, averaged, draw_weights, plugged_in
+from icc_core.mixtures.design import DesignMatrices, z_scores
 from icc_core.mixtures.tuning import Progress, Tuning
 from icc_core.values import Codes, Floats
 
@@ -36,7 +36,7 @@ class KernelFit:
     mixed: bool
     worst_rhat: float
     least_ess: float
-    diagnostics: dict[str, Mixing]
+    diagnostics: dict[str, Convergence]
     trace_iterations: Codes = field(repr=False)
     traces: Floats = field(repr=False)  # of λ: chains by iterations
     notes: tuple[Note, ...] = field(repr=False)
@@ -47,12 +47,12 @@ class KernelFit:
     surface: Surface | None = None
 
 
-def kernel_model(design: Design, knots: int) -> KernelModel:
+def kernel_model(design: DesignMatrices, knots: int) -> KernelModel:
     """h carries the level, so there is no intercept. Centred covariates make reference levels irrelevant."""
     return KernelModel(design.z, z_scores(design.y), design.basis[:, 1:], spread_knots(design.z, knots))
 
 
-def bkmr(design: Design, tuning: Tuning, progress: Progress) -> KernelFit:
+def bkmr(design: DesignMatrices, tuning: Tuning, progress: Progress) -> KernelFit:
     """With no number of iterations given, chains that have not mixed go on for a further round or more."""
     _check_feasible(design, tuning)
     model, length = kernel_model(design, tuning.knots), tuning.iterations or ROUND
@@ -80,25 +80,25 @@ def bkmr(design: Design, tuning: Tuning, progress: Progress) -> KernelFit:
     return fit
 
 
-def _is_hierarchical(design: Design, tuning: Tuning) -> bool:
+def _is_hierarchical(design: DesignMatrices, tuning: Tuning) -> bool:
     """One group for all would admit a single exposure at a time, so it is never the default."""
     return tuning.selection == "hierarchical" or (
         not tuning.selection and design.grouped and len(design.groups) > 1
     )
 
 
-def _most_rounds(design: Design, tuning: Tuning) -> int:
+def _most_rounds(design: DesignMatrices, tuning: Tuning) -> int:
     """Fewer for large data, to bound the time."""
     affordable = _MOST_WORK // (len(design.y) * tuning.knots * tuning.chains * ROUND)
     storable = _most_iterations(design) // (tuning.chains * ROUND)
     return 1 if tuning.iterations else max(1, min(_MOST_ROUNDS, affordable, storable))
 
 
-def _most_iterations(design: Design) -> int:
+def _most_iterations(design: DesignMatrices) -> int:
     return _MOST_KEPT_VALUES // (len(design.exposures) + 10)
 
 
-def _check_feasible(design: Design, tuning: Tuning) -> None:
+def _check_feasible(design: DesignMatrices, tuning: Tuning) -> None:
     if tuning.selection == "hierarchical" and not design.grouped:
         raise InputError("Hierarchical selection needs groups. Give some, or select per exposure.")
     if tuning.summary == "plug-in" and len(design.y) > MOST_PLUG_IN_ROWS:
@@ -107,13 +107,13 @@ def _check_feasible(design: Design, tuning: Tuning) -> None:
         raise InputError(f"With these exposures, chains times iterations can be at most {most:,}.")
 
 
-def _by_group(design: Design, r: np.ndarray) -> dict[str, Any]:
+def _by_group(design: DesignMatrices, r: np.ndarray) -> dict[str, Any]:
     """Whether each group is active. Exposures are on the last axis."""
     return {name: r[..., design.group_of == at].any(axis=-1) for at, name in enumerate(design.groups)}
 
 
 def _judge(
-    design: Design, tuning: Tuning, model: KernelModel, chains: list[Chain], iterations: int
+    design: DesignMatrices, tuning: Tuning, model: KernelModel, chains: list[Chain], iterations: int
 ) -> KernelFit:
     included, kept = np.array([chain.r > 0 for chain in chains]), len(chains[0].r)
     groups = _by_group(design, included) if design.grouped else {}
@@ -144,11 +144,11 @@ def _judge(
 
 
 def _conclude(
-    design: Design,
+    design: DesignMatrices,
     units: Codes,
     fit: KernelFit,
     pooled: Chain,
-    answer: Callable[[Sequence[Contrasts]], list[Estimates]],
+    answer: Callable[[Sequence[Contrasts]], list[ContrastEstimates]],
 ) -> KernelFit:
     pip = (pooled.r > 0).mean(axis=0)
     group_pip = {name: float(active.mean()) for name, active in _by_group(design, pooled.r).items()}
@@ -170,7 +170,7 @@ def _answer(
     rng: np.random.Generator,
     progress: Progress,
     questions: Sequence[Contrasts],
-) -> list[Estimates]:
+) -> list[ContrastEstimates]:
     def last_stretch(share: float, message: str) -> None:
         progress(_SAMPLING_SHARE + (1 - _SAMPLING_SHARE) * share, message)
 
@@ -183,7 +183,7 @@ def _answer(
     return plugged_in(model.z, draws.residual, *means, questions, tuning.confidence)
 
 
-def _notes(diagnostics: dict[str, Mixing], tuning: Tuning, iterations: int) -> Iterator[Note]:
+def _notes(diagnostics: dict[str, Convergence], tuning: Tuning, iterations: int) -> Iterator[Note]:
     if stuck := [name for name, one in diagnostics.items() if not one.mixed]:
         yield Note(
             "not-mixed",

@@ -21,7 +21,7 @@ class Contrasts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
+class ContrastEstimates:
     """A value for each contrast, in standard deviations of the outcome."""
 
     estimate: Floats
@@ -55,7 +55,7 @@ def draw_weights(model: KernelModel, r: Floats, scale: Floats, rng: np.random.Ge
 
 def averaged(
     knots: Floats, draws: Draws, questions: Sequence[Contrasts], confidence: float, progress: Progress
-) -> list[Estimates]:
+) -> list[ContrastEstimates]:
     """Posterior means and equal-tailed intervals, which carry the doubt about which exposures are active."""
     points = np.vstack([question.points for question in questions])
     weights = sparse.block_diag([sparse.coo_array(question.weights) for question in questions], format="csr")
@@ -69,7 +69,7 @@ def averaged(
     tails = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
     table = np.vstack([means.mean(axis=0).round(8), drawn.std(axis=0, ddof=1), tails])
     ends = np.cumsum([len(question.weights) for question in questions])[:-1]
-    return [Estimates(*part) for part in np.split(table, ends, axis=1)]
+    return [ContrastEstimates(*part) for part in np.split(table, ends, axis=1)]
 
 
 def plugged_in(
@@ -80,7 +80,7 @@ def plugged_in(
     variance: float,
     questions: Sequence[Contrasts],
     confidence: float,
-) -> list[Estimates]:
+) -> list[ContrastEstimates]:
     """The full kernel at one value of each parameter, whose own uncertainty is thus ignored."""
     root = linalg.cholesky(np.eye(len(z)) + scale * gaussian_kernel(z, z, r), lower=True)
     whitened = linalg.solve_triangular(root, residual, lower=True)
@@ -91,5 +91,5 @@ def plugged_in(
         estimate = (scale * whitened @ cross).round(8)
         sd = np.sqrt(scale * variance * (prior - scale * (cross**2).sum(axis=0)).clip(0))
         margin = ndtri((1 + confidence) / 2) * sd
-        results.append(Estimates(estimate, sd, estimate - margin, estimate + margin))
+        results.append(ContrastEstimates(estimate, sd, estimate - margin, estimate + margin))
     return results

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from icc_core.reliability.planning.chance import chance_of_goal
-from icc_core.reliability.planning.study import MOST_BIAS, MOST_RATERS, Claim, Study
+from icc_core.reliability.planning.study import MOST_BIAS, MOST_RATERS, PlannedInterval, Study
 from icc_core.reliability.projection import projected_icc, variance_shares
 from icc_core.reliability.result import IccResult
 
@@ -21,7 +21,7 @@ def next_study(result: IccResult) -> Study | None:
     single = round(float(projected_icc(variance, choice.type == "agreement", 1)), 2)
     if not single > 0:
         return None
-    claim: Claim = "consistency" if choice.type == "consistency" else choice.claim
+    claim: PlannedInterval = "consistency" if choice.type == "consistency" else choice.claim
     if choice.model == "one-way":
         claim = "one-way"
     errors = {part.source: part.share for part in variance_shares(variance) if part.source != "subject"}

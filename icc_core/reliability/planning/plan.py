@@ -8,6 +8,7 @@ from typing import Any
 from icc_core.messages import Note, counted
 from icc_core.reliability.planning.chance import chance_of_goal
 from icc_core.reliability.planning.study import Study
+from icc_core.results import Result
 from icc_core.values import plain
 
 FEWEST_SUBJECTS, MOST_SUBJECTS = 5, 100_000
@@ -29,7 +30,7 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SampleSizePlan(Result):
     study: Study
     size: Size
     trade: tuple[Size, ...]  # by number of raters, the study's own among them
@@ -42,18 +43,19 @@ class Plan:
         return plain(vars(self.size) | vars(study) | method | {"trade": self.trade, "notes": notes})
 
 
-def plan_study(study: Study) -> Plan:
+def plan_study(study: Study | None = None, **description: Any) -> SampleSizePlan:
     """
-    >>> plan_study(Study(icc=0.8, raters=2, lower=0.6, dropout=0.1)).size.recruit
+    >>> plan_study(icc=0.8, raters=2, lower=0.6, dropout=0.1).size.recruit
     56
     """
+    study = replace(study, **description) if study else Study(**description)
     sizes = {k: study_size(replace(study, raters=k)) for k in {*_USUAL_RATERS, study.raters}}
     for k in _MANY_RATERS:
         if sum(size.subjects is not None for size in sizes.values()) < 2:
             sizes[k] = study_size(replace(study, raters=k))
     size, trade = sizes[study.raters], tuple(sizes[k] for k in sorted(sizes))
     notes = _notes(study, size.subjects) if size.subjects else [_out_of_reach(study, trade)]
-    return Plan(study, size, trade, tuple(notes))
+    return SampleSizePlan(study, size, trade, tuple(notes)).answering(None, **vars(study))
 
 
 def study_size(study: Study) -> Size:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from icc_core.messages import InputError
 from icc_core.values import check_confidence
 
-Claim = Literal["one-way", "these-raters", "other-raters", "consistency"]
+PlannedInterval = Literal["one-way", "these-raters", "other-raters", "consistency"]
 
 MOST_RATERS = 100
 MOST_BIAS = 0.99
@@ -29,7 +29,7 @@ class Study:
     confidence: float = 0.95
     dropout: float = 0.0
     rater_bias: float = 0.0
-    interval: Claim | None = None
+    interval: PlannedInterval | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.icc <= 0.9999:
@@ -44,8 +44,8 @@ class Study:
         check_confidence(self.confidence)
         _check_share("The drop-out", self.dropout, 0, 0.9, 0.1)
         _check_share("The rater bias", self.rater_bias, 0, MOST_BIAS, 0.2)
-        if self.interval not in (None, *get_args(Claim)):
-            raise InputError(f"The interval must be one of: {', '.join(get_args(Claim))}.")
+        if self.interval not in (None, *get_args(PlannedInterval)):
+            raise InputError(f"The interval must be one of: {', '.join(get_args(PlannedInterval))}.")
 
     def _check_goal(self) -> None:
         if self.lower is None and self.width is None:
@@ -65,7 +65,7 @@ class Study:
             )
 
     @property
-    def claim(self) -> Claim:
+    def claim(self) -> PlannedInterval:
         return self.interval or ("these-raters" if self.rater_bias else "one-way")
 
     @property

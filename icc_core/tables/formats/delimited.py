@@ -11,18 +11,18 @@ import charset_normalizer
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.tables.cells import TEXT
-from icc_core.tables.formats.sheet import Sheet
-from icc_core.tables.grid import Grid, grid_from_rows
-from icc_core.tables.limits import check_shape
+from icc_core.tables.formats.cells import TEXT
+from icc_core.tables.formats.grid import Grid, grid_from_rows
+from icc_core.tables.formats.limits import check_shape
+from icc_core.tables.formats.sheet import Worksheet
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _SEPARATORS = ["\t", ";", ",", "|", " "]
 _SAMPLE_LINES, _SAMPLE_LINE_LENGTH = 20, 600
 
 
-def text_sheet(content: bytes) -> Sheet:
-    return Sheet("", lambda: _read(content))
+def text_sheet(content: bytes) -> Worksheet:
+    return Worksheet("", lambda: _read(content))
 
 
 def _read(content: bytes) -> Grid:

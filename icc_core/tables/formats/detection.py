@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from icc_core.messages import InputError
 from icc_core.tables.formats.delimited import text_sheet
 from icc_core.tables.formats.excel import xls_sheets, xlsx_sheets
+from icc_core.tables.formats.limits import MEGABYTE, check_file_size, check_unpacked_size
 from icc_core.tables.formats.opendocument import ods_sheets
-from icc_core.tables.formats.sheet import Sheet
+from icc_core.tables.formats.sheet import Worksheet
 from icc_core.tables.formats.statistical import statistical_format, statistical_sheet
-from icc_core.tables.limits import MEGABYTE, check_file_size, check_unpacked_size
 
 _ADVICE = "Save the table as .xlsx or .csv, and try again."
 _NOT_A_TABLE = re.compile(
@@ -21,7 +21,7 @@ _NOT_A_TABLE = re.compile(
 )
 
 
-def open_sheets(content: bytes) -> list[Sheet]:
+def open_sheets(content: bytes) -> list[Worksheet]:
     check_file_size(len(content))
     if content.startswith(b"\x1f\x8b"):
         content = _gunzipped(content)
@@ -62,7 +62,7 @@ def _gunzipped(content: bytes) -> bytes:
     return unpacked.getvalue()
 
 
-def _zipped_sheets(content: bytes) -> list[Sheet]:
+def _zipped_sheets(content: bytes) -> list[Worksheet]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     check_unpacked_size(sum(member.file_size for member in archive.infolist()))
     names = archive.namelist()

@@ -9,16 +9,16 @@ from functools import partial
 from typing import Any
 
 from icc_core.messages import InputError
-from icc_core.tables.formats.sheet import Sheet
-from icc_core.tables.grid import Grid, column_index, grid_from_rows
-from icc_core.tables.limits import MEGABYTE, check_shape
+from icc_core.tables.formats.grid import Grid, column_index, grid_from_rows
+from icc_core.tables.formats.limits import MEGABYTE, check_shape
+from icc_core.tables.formats.sheet import Worksheet
 
 _LARGEST_RECTANGLE = 6_000_000  # cells; calamine takes about 130 bytes for each
 _LARGEST_SIDE_PART = 20 * MEGABYTE  # styles and the like, which openpyxl holds as trees of objects
 _LONG_TEXT = re.compile(rb">[^<]{300}")
 
 
-def xlsx_sheets(content: bytes, archive: zipfile.ZipFile) -> list[Sheet]:
+def xlsx_sheets(content: bytes, archive: zipfile.ZipFile) -> list[Worksheet]:
     return _calamine_sheets(content) if _suits_calamine(archive) else _streamed_sheets(content)
 
 
@@ -61,7 +61,7 @@ def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
         yield rest
 
 
-def _calamine_sheets(content: bytes) -> list[Sheet]:
+def _calamine_sheets(content: bytes) -> list[Worksheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -70,13 +70,13 @@ def _calamine_sheets(content: bytes) -> list[Sheet]:
         return grid_from_rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
 
     return [
-        Sheet(sheet.name, partial(load, sheet.name), sheet.visible != SheetVisibleEnum.Visible)
+        Worksheet(sheet.name, partial(load, sheet.name), sheet.visible != SheetVisibleEnum.Visible)
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet
     ]
 
 
-def _streamed_sheets(content: bytes) -> list[Sheet]:
+def _streamed_sheets(content: bytes) -> list[Worksheet]:
     import openpyxl
 
     def load(sheet: Any) -> Grid:
@@ -87,11 +87,12 @@ def _streamed_sheets(content: bytes) -> list[Sheet]:
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
     return [
-        Sheet(sheet.title, partial(load, sheet), sheet.sheet_state != "visible") for sheet in book.worksheets
+        Worksheet(sheet.title, partial(load, sheet), sheet.sheet_state != "visible")
+        for sheet in book.worksheets
     ]
 
 
-def xls_sheets(content: bytes) -> list[Sheet]:
+def xls_sheets(content: bytes) -> list[Worksheet]:
     """xlrd keeps rows ragged, where calamine would allocate every sheet up to its farthest cell."""
     import xlrd
 
@@ -111,4 +112,4 @@ def xls_sheets(content: bytes) -> list[Sheet]:
         book.unload_sheet(name)
         return grid
 
-    return [Sheet(name, partial(load, name)) for name in book.sheet_names()]
+    return [Worksheet(name, partial(load, name)) for name in book.sheet_names()]

@@ -11,9 +11,9 @@ from itertools import repeat
 from typing import Any
 from xml.etree.ElementTree import Element, iterparse
 
-from icc_core.tables.formats.sheet import Sheet
-from icc_core.tables.grid import Grid, grid_from_rows
-from icc_core.tables.limits import check_shape
+from icc_core.tables.formats.grid import Grid, grid_from_rows
+from icc_core.tables.formats.limits import check_shape
+from icc_core.tables.formats.sheet import Worksheet
 
 _OFFICE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
@@ -21,7 +21,7 @@ _OFFICE, _TABLE, _TEXT = (
 _CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
 
 
-def ods_sheets(archive: zipfile.ZipFile) -> list[Sheet]:
+def ods_sheets(archive: zipfile.ZipFile) -> list[Worksheet]:
     grids: dict[str, Grid] = {}
     with archive.open("content.xml") as file:
         events = iterparse(file, ("start", "end"))
@@ -30,7 +30,7 @@ def ods_sheets(archive: zipfile.ZipFile) -> list[Sheet]:
                 name = element.get(f"{_TABLE}name", "")
                 grids[name] = grid_from_rows(_rows(events, element))
                 check_shape(sum(grid.codes.size for grid in grids.values()), 1)
-    return [Sheet(name, partial(grids.__getitem__, name)) for name in grids]
+    return [Worksheet(name, partial(grids.__getitem__, name)) for name in grids]
 
 
 def _rows(events: Iterator[tuple[str, Element]], table: Element) -> Iterator[list[Any]]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from icc_core.messages import Note
-from icc_core.tables.grid import Grid
+from icc_core.tables.formats.grid import Grid
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     name: str  # empty where the format has no sheets
     load: Callable[[], Grid]
     hidden: bool = False

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from icc_core.messages import Note, listed
-from icc_core.tables.formats.sheet import Sheet
-from icc_core.tables.grid import grid_from_rows
-from icc_core.tables.limits import check_shape
+from icc_core.tables.formats.grid import grid_from_rows
+from icc_core.tables.formats.limits import check_shape
+from icc_core.tables.formats.sheet import Worksheet
 
 _SIGNATURES = {
     "sav": rb"\$FL[23]",
@@ -24,7 +24,7 @@ def statistical_format(content: bytes) -> str:
     return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, content)), "")
 
 
-def statistical_sheet(content: bytes, kind: str) -> Sheet:
+def statistical_sheet(content: bytes, kind: str) -> Worksheet:
     """The variable names as row 1, and a case in each row below. Values declared missing are blank."""
     import pyreadstat
 
@@ -44,7 +44,9 @@ def statistical_sheet(content: bytes, kind: str) -> Sheet:
             if len(columns[0]) < step:
                 return
 
-    return Sheet("", lambda: replace(grid_from_rows(rows()), has_names=True), notes=_declared_missing(about))
+    return Worksheet(
+        "", lambda: replace(grid_from_rows(rows()), has_names=True), notes=_declared_missing(about)
+    )
 
 
 def _declared_missing(about: Any) -> tuple[Note, ...]:

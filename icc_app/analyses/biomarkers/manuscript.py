@@ -1,0 +1,86 @@
+"""The methods and results paragraphs for repeat measurements."""
+
+from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, people
+from icc_app.analyses.biomarkers.sections import needed_sentence, slope_sentence, variance_table
+from icc_app.analyses.biomarkers.view import View
+from icc_app.report import numbers
+from icc_app.report.model import Block, Copyable, Section
+from icc_app.report.record import SOFTWARE
+from icc_core.messages import counted, listed
+
+_WALD = (
+    "Wald A. A note on the analysis of variance with unequal class frequencies. "
+    "Ann Math Stat. 1940;11(1):96-100."
+)
+
+
+def manuscript_section(view: View) -> Section:
+    references = [PLEIL_REVIEW, *[_WALD] * (not view.is_censored), view.guideline.citation]
+    blocks: list[Block] = [
+        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
+        variance_table(view),
+        Copyable("References", "\n\n".join(references)),
+    ]
+    return Section("Manuscript", blocks)
+
+
+def _methods(view: View) -> str:
+    result, design = view.result, view.result.design
+    each = " to ".join(dict.fromkeys(map(str, (design.fewest_repeats, design.most_repeats))))
+    estimation = (
+        "Variance components were estimated by restricted maximum likelihood, and the confidence interval "
+        "(CI) by Wald's (1940) exact method."
+    )
+    if view.is_censored:
+        estimation = (
+            f"The {counted(design.below_detection, 'value')} below detection "
+            f"({numbers.percent(design.below_detection / design.samples, 1)}; {view.detection_limits}) "
+            "entered a maximum-likelihood fit as left-censored, with no substitution, and the confidence "
+            "interval (CI) came from the profile likelihood."
+        )
+    sentences = [
+        f"We measured {view.name or 'the biomarker'} in {counted(design.samples, 'sample')} from "
+        f"{people(design.subjects)} ({each} each).",
+        "We estimated the intraclass correlation coefficient (ICC), the share of variance that lies "
+        "between people, from a one-way random-effects model of the "
+        f"{'natural logarithms' if result.log else 'values'} (Pleil et al., 2018).",
+        estimation,
+        _adjustment(view),
+        f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, and the "
+        f"number of samples needed came from the Spearman-Brown formula. Analyses used {SOFTWARE}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _adjustment(view: View) -> str:
+    adjusted = view.result.adjusted
+    if adjusted is None:
+        return ""
+    names = [f"log {one.name}" if one.logged else one.name for one in view.samples.covariates]
+    part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
+    is_partial = adjusted.samples < view.result.design.samples
+    return f"A second model added {listed(names, len(names))} as fixed effects{part * is_partial}."
+
+
+def _results(view: View) -> str:
+    result, parts = view.result, view.result.partition
+    between, within = (numbers.significant(result.fold_range(one)) for one in (parts.between, parts.within))
+    fitted = "fitted " * view.is_censored
+    sentences = [
+        f"The {fitted}geometric mean was {amount(result.gm, view.unit)} (geometric SD "
+        f"{numbers.significant(result.gsd)}), with 95% fold ranges of {between} between people and {within} "
+        "within a person."
+        if result.log
+        else f"The {fitted}mean was {amount(result.mean, view.unit)} (SD {numbers.significant(result.sd)}).",
+        f"The ICC was {view.stated(parts)}, which indicates {view.guideline.verdict(parts.ci)} reliability "
+        "of a single sample.",
+        needed_sentence(view),
+        slope_sentence(view),
+    ]
+    if adjusted := result.adjusted:
+        same = f", against {view.icc(adjusted.unadjusted.icc)} unadjusted in the same samples"
+        sentences.append(
+            f"After adjustment, the ICC was {view.stated(adjusted.partition)}"
+            f"{same * (adjusted.samples < result.design.samples)}."
+        )
+    return " ".join(sentences)

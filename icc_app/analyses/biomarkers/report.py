@@ -1,0 +1,141 @@
+"""The report on repeat measurements, from its sections."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from icc_app.analyses.biomarkers import sections
+from icc_app.analyses.biomarkers.manuscript import manuscript_section
+from icc_app.analyses.biomarkers.panel import panel_blocks, panel_figure, panel_sheets
+from icc_app.analyses.biomarkers.parts import amount, callouts, people
+from icc_app.analyses.biomarkers.settings import RepeatSettings
+from icc_app.analyses.biomarkers.view import View
+from icc_app.report import numbers
+from icc_app.report.icc_figures import bands_figure
+from icc_app.report.model import Block, Fact, Facts, Figure, Heading, Headline, Report
+from icc_app.report.record import READER_IMPORTS, FileRecord, record_section
+from icc_core.biomarkers.analysis import ChemicalPanel, fit_panel
+from icc_core.biomarkers.samples import Samples
+from icc_core.messages import counted, listed
+
+FITTED_WITH = ("lod", "log", "confidence", "target")
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """All that is slow to compute. Any setting outside FITTED_WITH changes only the report."""
+
+    file: FileRecord
+    fitted_with: RepeatSettings
+    panel: ChemicalPanel
+
+
+def analyse(
+    file: FileRecord,
+    data: Sequence[Samples],
+    settings: RepeatSettings,
+    progress: Callable[[float, str], None] | None = None,
+) -> Analysis:
+    options = {name: getattr(settings, name) for name in FITTED_WITH}
+    return Analysis(file, settings, fit_panel(data, progress=progress, **options))
+
+
+def repeats_report(analysis: Analysis, settings: RepeatSettings) -> Report:
+    panel, chosen = analysis.panel, settings.chemical
+    view = View(panel.find(chosen).samples, panel.result(chosen), settings, len(panel.chemicals) > 1)
+    result, design = view.result, view.result.design
+    answer: list[Block] = [_headline(view), _facts(view)]
+    if view.in_panel:
+        answer = [*panel_blocks(panel, view), panel_figure(panel, view), Heading(result.name), *answer]
+    else:
+        answer.insert(1, _scale(view))
+    parts = [
+        manuscript_section(view),
+        sections.variance_section(view),
+        sections.checks_section(view),
+        sections.estimators_section(view),
+        *([sections.covariates_section(view, result.adjusted)] if result.adjusted else []),
+        sections.sampling_section(view),
+        record_section("biomarker", [analysis.file], settings, _python(analysis, result.name)),
+    ]
+    source = ", ".join(filter(None, [analysis.file.name, result.name * view.in_panel]))
+    what = settings.measured or (counted(len(panel.chemicals), "chemical") if view.in_panel else view.name)
+    return Report(
+        f"Repeat measurements of {what or 'a biomarker'}",
+        f"{source}: {people(design.subjects)}, {counted(design.samples, 'sample')}",
+        [*answer, *callouts(result.notes)],
+        parts,
+        panel_sheets(panel),
+    )
+
+
+def _headline(view: View) -> Headline:
+    result = view.result
+    share = numbers.percent(result.estimate, 1 if 0.99 < result.estimate < 1 else 0)
+    return Headline(
+        label=f"ICC{' of logs' * result.log} by {view.method}, with {view.ci}",
+        value=view.icc(result.estimate),
+        interval=view.limits(result.partition),
+        verdict=view.guideline.verdict(result.ci),
+        sentence=(
+            f"About {share} of the variation in a single sample comes from lasting differences between "
+            f"people. {sections.needed_sentence(view)}"
+        ),
+    )
+
+
+def _scale(view: View) -> Figure:
+    result = view.result
+    rows = {"One sample": (result.estimate, result.ci)}
+    if adjusted := result.adjusted:
+        rows = {"Unadjusted": rows["One sample"], "Adjusted": (adjusted.partition.icc, adjusted.partition.ci)}
+    return Figure(
+        "Where the ICC falls",
+        f"The dot is the estimate and the line its {view.ci}, over the bands of {view.guideline.name}.",
+        lambda: bands_figure(rows, view.guideline, "ICC"),
+        height=84 + 34 * len(rows),
+    )
+
+
+def _facts(view: View) -> Facts:
+    result, design = view.result, view.result.design
+    facts = [Fact("Mean", amount(result.mean, view.unit), f"SD {numbers.significant(result.sd)}")]
+    if result.log:
+        variances = (result.partition.between, result.partition.within)
+        between, within = (numbers.significant(result.fold_range(variance)) for variance in variances)
+        facts = [
+            Fact(
+                "Geometric mean",
+                amount(result.gm, view.unit),
+                f"geometric SD {numbers.significant(result.gsd)}",
+            ),
+            Fact("95% fold range", f"{between} between people", f"{within} within a person"),
+        ]
+    if view.is_censored:
+        share = numbers.percent(design.below_detection / design.samples, 1)
+        facts.append(
+            Fact(
+                "Below detection",
+                share,
+                f"never detected in {people(design.never_detected)}" * bool(design.never_detected),
+            )
+        )
+    else:
+        _, anova, direct = map(view.icc, result.estimators)
+        facts.append(Fact("Other estimators", f"{anova} by ANOVA", f"{direct} by the direct method"))
+    if adjusted := result.adjusted:
+        detail = f"{view.limits(adjusted.partition)}, for {listed(adjusted.covariates, 4)}"
+        facts.append(Fact("Adjusted ICC", view.icc(adjusted.partition.icc), detail))
+    return Facts(facts)
+
+
+def _python(analysis: Analysis, name: str) -> str:
+    options = ", ".join(f"{field}={getattr(analysis.fitted_with, field)!r}" for field in FITTED_WITH)
+    lines = [
+        "from icc_core.biomarkers.analysis import fit_panel",
+        "from icc_core.biomarkers.reader import read_repeats",
+        READER_IMPORTS,
+        f"data = read_repeats({analysis.file.python_arguments()}).require()",
+        f"result = fit_panel(data, {options}).result({name!r})",
+        "print(result.estimate, result.ci)",
+    ]
+    return "\n".join(lines)

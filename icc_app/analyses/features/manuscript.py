@@ -1,0 +1,119 @@
+"""The methods and results paragraphs."""
+
+import math
+
+import numpy as np
+
+from icc_app.analyses.features.comparison import verdict
+from icc_app.analyses.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
+from icc_app.report import numbers
+from icc_app.report.model import Block, Copyable, Section, Table
+from icc_app.report.record import SOFTWARE
+from icc_app.report.wording import MCGRAW_WONG
+from icc_core.features.notes import filter_rule
+from icc_core.features.summary import band_counts
+from icc_core.messages import counted, listed
+
+_ANDERS_HUBER = (
+    "Anders S, Huber W. Differential expression analysis for sequence count data. "
+    "Genome Biol. 2010;11(10):R106."
+)
+_SCALING = {
+    "counts": "Counts were divided by median-of-ratios size factors (Anders and Huber, 2010), from the "
+    "features with no zero count, and transformed as log2(x + 1).",
+    "normalised": "Normalised values were transformed as log2(x + 1).",
+    "as-is": "Values were analysed without transformation.",
+}
+_MODELS = {
+    "one-way": "from a one-way random-effects model",
+    "agreement": "for absolute agreement from a two-way model",
+    "consistency": "for consistency from a two-way model",
+}
+
+
+def manuscript_section(view: View) -> Section:
+    references = [MCGRAW_WONG, GUIDELINE.citation, *[_ANDERS_HUBER] * (view.study.values == "counts")]
+    blocks: list[Block] = [
+        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
+        _bands(view),
+        Copyable("References", "\n\n".join(references)),
+    ]
+    return Section("Manuscript", blocks)
+
+
+def _methods(view: View) -> str:
+    study, design, form = view.study, view.study.design, view.study.result.form
+    sizes, floor = np.bincount(design.group.codes), view.settings.min_level
+    each = " to ".join(map(str, sorted({sizes.min(), sizes.max()})))
+    is_uneven = sizes.min() < sizes.max() or bool((view.features["n"] < len(design.samples)).any())
+    if design.replicate and form != "one-way":
+        is_uneven |= len(design.replicate.names) > sizes.min()
+    adjusted = (
+        "the effective group size k0"
+        if form == "one-way"
+        else "adjusted mean squares (Henderson's method III)"
+    )
+    compared = [one.name for one in study.comparison.quantifications] if study.comparison else []
+    total = len(view.features) + study.removed
+    sentences = [
+        f"We assessed the agreement of replicates for {counted(total, 'feature')} "
+        f"in {counted(len(design.samples), 'sample')} ({counted(len(sizes), 'group')} of {each}).",
+        _SCALING[study.values],
+        floor is not None
+        and f"We removed {counted(study.removed, 'feature')} that did not reach "
+        f"{filter_rule(design, study.values, floor)}.",
+        "For each feature we estimated the single-measure intraclass correlation coefficient (ICC) "
+        f"{_MODELS[form]}, with groups as subjects ({view.key}; McGraw and Wong, 1996), by analysis of "
+        f"variance with F-based {numbers.level(study.result.confidence)} confidence intervals (CI).",
+        form == "agreement" and "These intervals hold for the scans or readers in the study.",
+        is_uneven and f"Unequal numbers of values were handled by {adjusted}, with none imputed.",
+        not study.has_mixed_units and "For each group we estimated ICC(1,1) with features as subjects.",
+        "Negative estimates and limits were set to zero, and intervals were not adjusted for multiplicity.",
+        not math.isnan(view.cv.median)
+        and "A feature's coefficient of variation (CV) was the root mean square of its CVs within groups"
+        f"{', before the logarithm' * (study.values != 'as-is')}.",
+        compared and f"We compared these quantifications on the same features: {listed(compared)}.",
+        study.comparison
+        and study.comparison.best("common_unit_icc")
+        and "Since the added 1 depends on the unit, ICCs were also compared in a common unit, with each "
+        "feature rescaled to the same mean in every quantification.",
+        f"ICCs were graded by the guideline of {GUIDELINE.name}. Analyses used {SOFTWARE}.",
+    ]
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+
+def _results(view: View) -> str:
+    passing, undefined = int(view.passing.sum()), len(view.features) - view.defined
+    per_group, show = view.groups["estimate"], numbers.tabled_coefficient
+    with_cv = int(view.features["cv"].count())
+    cv_basis = f"; {counted(with_cv, 'feature')} with a CV" * (with_cv != view.defined)
+    sentences = [
+        f"Across {counted(view.defined, 'feature')}, the median ICC was {icc_text(view.icc.median)} "
+        f"(interquartile range {numbers.span(quartiles(view.icc), icc_text)}), and the lower limit of the "
+        f"{view.ci} was at least {view.settings.threshold:g} for {passing:,} "
+        f"({numbers.percent(passing / view.defined, 1)}).",
+        undefined and f"The ICC was undefined for {counted(undefined, 'further feature')}.",
+        not (view.study.has_mixed_units or math.isnan(view.group_icc.median))
+        and f"The median ICC per group was {show(view.group_icc.median)} "
+        f"(range {show(per_group.min())} to {show(per_group.max())}).",
+        not math.isnan(view.cv.median)
+        and f"The median CV was {cv_text(view.cv.median)} "
+        f"(interquartile range {numbers.span(quartiles(view.cv), cv_text)}{cv_basis}).",
+        view.study.comparison and verdict(view.study.comparison),
+    ]
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+
+def _bands(view: View) -> Table:
+    cutoffs = GUIDELINE.cutoffs
+    ranges = [f"below {cutoffs[0]:.2f}", *(f"from {cutoff:.2f}" for cutoff in cutoffs)]
+    counts = [band_counts(view.features[column], cutoffs) for column in ("estimate", "low")]
+    rows = [
+        (
+            f"{label.capitalize()} ({extent})",
+            *(f"{count:,} ({numbers.percent(count / view.defined, 1)})" for count in found),
+        )
+        for label, extent, *found in zip(GUIDELINE.labels, ranges, *counts, strict=True)
+    ]
+    header = ("Reliability", "By the estimate", f"By the lower limit of the {view.ci}")
+    return Table("Features in each band", header, rows, f"Bands of {GUIDELINE.name}.")

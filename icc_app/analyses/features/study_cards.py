@@ -1,0 +1,150 @@
+"""Plain questions about a study of many features. Each has a proposed answer."""
+
+from markupsafe import Markup
+
+from icc_app.analyses.features.settings import FeatureSettings
+from icc_app.export.controls import button, calls, controls, pressed
+from icc_app.export.elements import Content, tags
+from icc_app.export.markup import blocks_markup
+from icc_app.report.model import Block, Callout, Controls, Prose, Table
+from icc_app.ui.layout import card
+from icc_core.features.design import ReplicateDesign
+from icc_core.features.matrix import Matrix
+from icc_core.features.scaling import USUAL_FLOORS, Values
+from icc_core.features.sheet import SampleSheet
+from icc_core.features.study import FeatureStudy
+from icc_core.messages import counted, listed
+
+_VALUES: dict[Values, tuple[str, str]] = {
+    "counts": ("Raw counts", "Reads per gene. They are scaled for sequencing depth, then logged."),
+    "normalised": ("Normalised levels", "TPM, FPKM, normalised counts or intensities. They are logged."),
+    "as-is": ("Ready to use", "Logarithms, radiomic features or scores. Nothing is done to them."),
+}
+_FORMS = {
+    "one-way": (
+        "No, replicates are interchangeable",
+        "Replicate 1 of one group has no tie to replicate 1 of another. One-way ICC.",
+    ),
+    "agreement": (
+        "Yes, and their values must match",
+        "If the rescan always reads higher, that is an error. Two-way agreement.",
+    ),
+    "consistency": (
+        "Yes, and a steady offset is fine",
+        "If reader 2 always reads higher, that does not matter. Two-way consistency.",
+    ),
+}
+_MOST_GROUPS_SHOWN = 6
+
+
+def study_cards(
+    settings: FeatureSettings,
+    matrix: Matrix,
+    sheet: SampleSheet | None,
+    compares: bool,
+    study: FeatureStudy | None,
+) -> Content:
+    """`study` is None while there is no result, when the questions must still be there to be put right."""
+    design = study.design if study else None
+    in_rows = design.samples_in_rows if design else matrix.samples_in_rows
+    columns = list(sheet.columns if sheet else matrix.with_samples_in(in_rows).about_samples)
+    further = controls(Controls(settings, ("compare_values",))) if compares else None
+    confidence = tags.details(tags.summary("Confidence level"), controls(Controls(settings, ("confidence",))))
+    return [
+        card(_values(settings, study), further, title="What are the values?"),
+        card(_groups(settings, design, columns, sheet is not None), title="Which samples are replicates?"),
+        card(
+            _form(settings, design, columns),
+            confidence,
+            title="Do the same scans or readers recur in every group?",
+        ),
+        card(_filter(settings, study), title="Leave out features that are barely expressed?"),
+    ]
+
+
+def _option(
+    name: str, value: object, words: tuple[str, str], chosen: bool, remark: Markup | None = None
+) -> Markup:
+    content = [tags.span(words[0]), tags.small(words[1]), remark]
+    return button(content, calls("set", name, value), pressed(chosen), kind="option")
+
+
+def _values(settings: FeatureSettings, study: FeatureStudy | None) -> Markup:
+    support = (
+        {study.proposal.values: tags.em(f"Your data suggest this: {study.proposal.reason}.")} if study else {}
+    )
+    chosen = settings.values or (study.values if study else None)
+    options = [
+        _option("values", key, words, key == chosen, support.get(key)) for key, words in _VALUES.items()
+    ]
+    return tags.div(options, class_="options")
+
+
+def _choices(columns: list[str], chosen: str, used: str) -> dict[str, str]:
+    proposed = f"Proposed: {used}" if used and not chosen else "From the data"
+    return {"": proposed, **{name: name for name in columns}}
+
+
+def _groups(
+    settings: FeatureSettings, design: ReplicateDesign | None, columns: list[str], has_sheet: bool
+) -> Markup:
+    names = ["group"] * bool(columns) + ["sample_column"] * has_sheet
+    used = {"group": design.columns.group, "sample_column": design.columns.sample} if design else {}
+    choices = {name: _choices(columns, getattr(settings, name), used.get(name, "")) for name in names}
+    blocks: list[Block] = []
+    if design:
+        group = design.group
+        rows = [
+            (name, listed([one for one, at in zip(design.samples, group.codes, strict=True) if at == code]))
+            for code, name in enumerate(group.names[:_MOST_GROUPS_SHOWN])
+        ]
+        note = f"The first {len(rows)} are shown. " * (len(rows) < len(group.names))
+        note += (
+            "To change them, download the sample sheet under Results, correct it, and add it to your data."
+        )
+        title = f"{counted(len(design.samples), 'sample')} in {counted(len(group.names), 'group')}"
+        blocks += [Table(title, ("Group", "Samples"), rows, note, text_columns=2)]
+        blocks += [Callout(one) for one in design.notes if one.level == "warning"]
+    return blocks_markup([*blocks, Controls(settings, [*names, "samples_in"], choices)], live=True)
+
+
+def _form(settings: FeatureSettings, design: ReplicateDesign | None, columns: list[str]) -> Content:
+    objection = design.objection_to_two_way if design else ""
+    options = [
+        _option(
+            "form",
+            key,
+            words,
+            key == settings.form,
+            tags.em(objection, class_="against") if objection and key != "one-way" else None,
+        )
+        for key, words in _FORMS.items()
+    ]
+    blocks: list[Block] = []
+    if columns and (settings.form != "one-way" or settings.replicate):
+        choices = _choices(columns, settings.replicate, design.columns.replicate if design else "")
+        blocks.append(Controls(settings, ("replicate",), {"replicate": choices}))
+    if design and design.replicate and not objection:
+        blocks.append(Prose(f"Your replicates are marked {listed(design.replicate.names, 5)}.", quiet=True))
+    return [tags.div(options, class_="options"), blocks_markup(blocks, live=True)]
+
+
+def _filter(settings: FeatureSettings, study: FeatureStudy | None) -> Content:
+    floor = settings.min_level
+    usual = USUAL_FLOORS.get(study.values, 1.0) if study else 1.0
+    level = usual if floor is None else floor
+    options = [
+        _option(
+            "min_level", None, ("Keep every feature", "Features near zero will have low ICCs."), floor is None
+        ),
+        _option(
+            "min_level",
+            level,
+            ("Leave them out", f"Keep those that reach {level:g} in enough samples."),
+            floor is not None,
+        ),
+    ]
+    notes = [note for note in study.notes if note.code in ("filtered", "barely-expressed")] if study else []
+    blocks: list[Block] = [Controls(settings, ("min_level",))] * (floor is not None)
+    blocks += [Prose(note.message, quiet=True) for note in notes]
+    return [tags.div(options, class_="options"), blocks_markup(blocks, live=True)]

@@ -1,0 +1,157 @@
+"""What each method contributes to the report, and the wording and figures that several share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from icc_app.report import figures, numbers
+from icc_app.report.model import Block, Figure, Headline, PlotSpec, Sheet, Table
+from icc_core.messages import listed
+from icc_core.mixtures.analysis import MixtureResult
+from icc_core.mixtures.design import DesignMatrices
+from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect
+from icc_core.values import Interval
+
+
+@dataclass(frozen=True)
+class Finding:
+    headline: Headline
+    methods: str  # for the manuscript
+    results: str
+    references: Sequence[str]
+    key_figure: Figure
+    blocks: Sequence[Block]
+    sheets: Sequence[Sheet] = ()
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # heading -> exposure -> cell
+
+
+def modelled(design: DesignMatrices, name: str) -> str:
+    return f"log {name}" if name in design.logged else name
+
+
+def interval_name(result: MixtureResult, kind: str = "CI") -> str:
+    return f"{numbers.level(result.tuning.confidence)} {kind}"
+
+
+def limits(interval: Interval) -> str:
+    return numbers.span(interval, numbers.significant)
+
+
+def change_in_outcome(design: DesignMatrices, change: float) -> str:
+    """Such as "score higher by 1.20", or "telomere lower by 1.5%" when the outcome is logged."""
+    is_ratio = design.outcome in design.logged
+    size = (
+        f"{numbers.significant(abs(100 * math.expm1(change)), 2)}%"
+        if is_ratio
+        else numbers.significant(abs(change))
+    )
+    return f"{design.outcome} {'higher' if change > 0 else 'lower'} by {size}"
+
+
+def is_clear(result: MixtureResult, test: JointTest) -> bool:
+    return test.p < 1 - result.tuning.confidence
+
+
+def joint_text(test: JointTest) -> str:
+    return numbers.f_test(test.f, test.df1, test.df2, test.p)
+
+
+def health_text(result: MixtureResult, health: Mapping[str, OutcomeEffect]) -> str:
+    level = interval_name(result)
+    parts = [
+        f"{numbers.significant(one.beta)} ({level} {limits(one.ci)}) for {name}"
+        for name, one in health.items()
+    ]
+    return listed(parts, len(parts))
+
+
+def health_figure(
+    result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], term: str, unit: str
+) -> Figure:
+    def draw() -> PlotSpec:
+        estimates, intervals = zip(*((one.beta, one.ci) for one in health.values()), strict=True)
+        x = f"Difference in {modelled(result.design, result.design.outcome)}, {unit}"
+        return figures.forest(list(health), estimates, intervals, x, term, shapes=[figures.rule(x=0)])
+
+    how = (
+        f"Bars are {interval_name(result)}s. One that crosses the dotted line is compatible with no "
+        "difference."
+    )
+    return Figure(f"{name}: the health model", how, draw, figures.height_for_rows(len(health)))
+
+
+def health_table(
+    result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], test: JointTest
+) -> Table:
+    rows = [
+        (term, numbers.precise(one.beta), numbers.precise(one.se), limits(one.ci), numbers.p_value(one.p))
+        for term, one in health.items()
+    ]
+    header = ("Term", "Coefficient", "SE", interval_name(result), "p")
+    return Table(
+        f"{name}: coefficients of the health model", header, rows, f"All together: {joint_text(test)}."
+    )
+
+
+def heat_map(
+    rows: Sequence[str], columns: Sequence[str], values: Any, x: str, y: str, scale: str, reach: float = 1
+) -> PlotSpec:
+    """Blue for negative and orange for positive, with the numbers written in while they fit."""
+    trace = {
+        "type": "heatmap",
+        "z": np.round(values, 2) + 0.0,
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": [[0, "#3b94c6"], [0.5, "#ffffff"], [1, "#e57f2e"]],
+        "colorbar": {"title": {"text": scale}, "thickness": 12, "outlinewidth": 0},
+        "xgap": 1,
+        "ygap": 1,
+        "text": [[f"{figures.shortened(row)}, {figures.shortened(one)}" for one in columns] for row in rows],
+        "hovertemplate": "%{text}: %{z}<extra></extra>",
+        "texttemplate": "%{z:.2f}" if len(columns) <= 20 else "",
+        "textfont": {"size": 11, "color": figures.INK},
+    }
+    return figures.plot([trace], figures.named_axis(x, columns), figures.named_axis(y, rows, downward=True))
+
+
+def bars(
+    result: MixtureResult, values: Mapping[str, float], x: Any, *extra: figures.Trace, **layout: Any
+) -> PlotSpec:
+    """A bar for each exposure, in the order given, with its ICC in the label where there is one."""
+    iccs = result.iccs
+    names = [
+        f"{figures.shortened(name, 17)} (ICC {numbers.fixed(iccs[name])})" if name in iccs else name
+        for name in values
+    ]
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": list(values.values()),
+        "y": list(range(len(values))),
+        "marker": {"color": figures.SKY},
+        "hovertext": list(values),
+        "hovertemplate": "%{hovertext}: %{x:.3~g}<extra></extra>",
+    }
+    return figures.plot([trace, *extra], x, figures.named_axis("Exposure", names, downward=True), **layout)
+
+
+def largest_first(values: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(values.items(), key=lambda item: -abs(item[1])))
+
+
+def by_count(values: Mapping[int, float], chosen: int, x: str, y: str) -> PlotSpec:
+    """A criterion against the number of clusters, components or factors, with the number in use marked."""
+    curve = figures.line(list(values), list(values.values()), mode="lines+markers")
+    ticks = figures.axis(x, dtick=1 if len(values) <= 20 else 5)
+    return figures.plot([curve], ticks, y, shapes=[figures.rule(x=chosen)])
+
+
+def exposure_sheet(name: str, design: DesignMatrices, columns: Mapping[str, Mapping[str, float]]) -> Sheet:
+    return Sheet(
+        name,
+        ("Exposure", *columns),
+        lambda: ((one, *(column[one] for column in columns.values())) for one in design.exposures),
+    )

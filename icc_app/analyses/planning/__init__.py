@@ -1,0 +1,1 @@
+"""Sample size for a reliability study."""

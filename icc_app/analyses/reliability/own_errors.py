@@ -1,0 +1,60 @@
+"""Each rater's own error: against the others, and between their own trials."""
+
+from collections.abc import Iterator
+
+from icc_app.analyses.reliability.view import View
+from icc_app.report import numbers
+from icc_app.report.model import Block, Table
+from icc_app.report.wording import capital
+
+
+def standout_sentences(view: View) -> Iterator[str]:
+    words = view.words
+    others = f"the other {words.rater.one if view.design.raters == 2 else words.rater.many}"
+    for standout, finding, measure in (
+        (view.examined.own_errors.standout, "is less precise than", "own error SD"),
+        (view.examined.own_repeats.standout, "repeats less closely than", "SD between trials"),
+    ):
+        if standout:
+            yield (
+                f"{standout.rater} {finding} {others}: their {measure} is {words.amount(standout.sd)}, "
+                f"against {words.amount(standout.others_sd)}."
+            )
+
+
+def own_error_cells(view: View) -> tuple[tuple[str, ...], dict[str, tuple[str, str]], str]:
+    """Further columns for the table of offsets: their titles, each rater's cells, and a note."""
+    words, errors = view.words, view.examined.own_errors.errors
+    if not errors:
+        is_pair = view.design.raters == 2 and view.design.trials == 1
+        return (
+            (),
+            {},
+            f"With two {words.rater.many}, there is no telling whose error is whose." if is_pair else "",
+        )
+    cells = {one.rater: (words.difference(one.sd), numbers.span(one.ci, words.difference)) for one in errors}
+    scores = "the mean of their trials" if view.design.trials > 1 else "their scores"
+    note = (
+        f"Own error is the SD of {scores} around the true ones, once the offset is removed (Grubbs's "
+        "estimate). Its interval assumes normal, independent errors."
+    )
+    return ("Own error (ratio)" if words.log else words.with_unit("Own error"), view.ci), cells, note
+
+
+def own_repeats_blocks(view: View) -> list[Block]:
+    words, show = view.words, numbers.tabled_coefficient
+    rows = [
+        (
+            name,
+            show(form.estimate),
+            numbers.span(form.ci_reported, show),
+            words.difference(form.sem),
+            numbers.span(form.sem_ci, words.difference),
+            words.difference(form.mdc),
+        )
+        for name, form in view.examined.own_repeats.forms.items()
+    ]
+    sem, mdc = (f"{name} (ratio)" if words.log else words.with_unit(name) for name in ("SEM", "MDC95"))
+    header = (capital(words.rater.one), "Own ICC", view.ci, sem, view.ci, mdc)
+    note = f"ICC(1,1) of single trials, from that {words.rater.one}'s scores alone."
+    return [Table(f"Each {words.rater.one}'s own trials", header, rows, note)] if rows else []

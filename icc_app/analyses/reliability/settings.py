@@ -1,0 +1,68 @@
+"""What a person can choose in a reliability analysis."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from icc_app.report.settings import setting
+from icc_core.reliability.analysis import default_choice
+from icc_core.reliability.bands import GUIDELINES
+from icc_core.reliability.choice import Choice, Claim, Model, Type, Unit
+from icc_core.reliability.result import IccFit
+from icc_core.tables.ratings.data import StudyKind
+
+MODELS = {"one-way": "One-way random", "two-way-random": "Two-way random", "two-way-mixed": "Two-way mixed"}
+TYPES = {"agreement": "Absolute agreement", "consistency": "Consistency"}
+UNITS = {"single": "Single rating", "average": "Mean of the ratings"}
+CLAIMS = {"these-raters": "These raters", "other-raters": "Raters in general"}
+STUDIES = {"raters": "Several raters", "trials": "One rater repeating", "occasions": "Test and retest"}
+
+
+@dataclass(frozen=True)
+class ReliabilitySettings:
+    """The first five are the wizard's answers, and None until they are given."""
+
+    study: StudyKind | None = setting(None, "Kind of study", choices=STUDIES, placeholder="From the data")
+    model: Model | None = setting(None, "Model", choices=MODELS, placeholder="From the data")
+    unit: Unit | None = setting(None, "Unit", choices=UNITS, placeholder="Not chosen (single)")
+    type: Type | None = setting(None, "Type", choices=TYPES, placeholder="Not chosen (agreement)")
+    claim: Claim | None = setting(
+        None,
+        "Claim",
+        "Whose ratings the interval is to hold for.",
+        choices=CLAIMS,
+        placeholder="Not chosen (these raters)",
+    )
+    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
+    null: float = setting(0.0, "Null value", "The F test asks whether the ICC is above this.")
+    guideline: Literal["koo-li", "cicchetti"] = setting(
+        "koo-li", "Guideline", choices={key: guideline.name for key, guideline in GUIDELINES.items()}
+    )
+    log: bool = setting(False, "Log scale", "For error that grows with the score.")
+    independent: bool = setting(
+        False, "Ignore clusters", "Take eyes or lesions of one patient as independent."
+    )
+    outcome: str = setting("", "Outcome in detail", "Which of several outcomes or subgroups to open.")
+    instrument: str = setting("", "What was measured", "Such as knee flexion by goniometer.")
+    score_unit: str = setting("", "Unit of the scores", "Such as degrees or mm.")
+    subject_noun: str = setting("", "A subject is called", "Such as patient, or child/children.")
+    cluster_noun: str = setting("", "A cluster is called", "Such as patient, when the subjects are eyes.")
+    rater_noun: str = setting("", "A rater is called", "Such as examiner or reader.")
+    first: str = setting("", "Compare", "The first of the Bland-Altman pair.", option="pair-first")
+    second: str = setting("", "With", "The second of the Bland-Altman pair.", option="pair-second")
+
+    def can_generalise(self, fit: IccFit | None) -> bool:
+        """Whether the other answers leave room for a claim about raters in general."""
+        study = fit.design.kind_of_study(self.study) if fit else self.study or "raters"
+        return study == "raters" and self.model != "two-way-mixed"
+
+    def in_force(self, fit: IccFit | None) -> Self:
+        """Without any earlier answer to a question that no longer arises."""
+        is_one_way = self.model == "one-way" or (
+            self.model is None and fit is not None and fit.two_way is None
+        )
+        lapsed = self.claim == "other-raters" and not self.can_generalise(fit)
+        return replace(self, type=None if is_one_way else self.type, claim=None if lapsed else self.claim)
+
+    def choice(self, fit: IccFit) -> Choice:
+        unit, kind, claim = self.unit or "single", self.type or "agreement", self.claim or "these-raters"
+        return default_choice(fit, self.model, unit, kind, claim, self.study)

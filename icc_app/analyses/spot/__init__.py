@@ -1,0 +1,1 @@
+"""Long-term levels of a biomarker, from one sample for each person."""

@@ -1,0 +1,293 @@
+"""The report on spot samples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people
+from icc_app.analyses.biomarkers.settings import SpotSettings
+from icc_app.analyses.spot.plots import distribution_figure, levels_figure
+from icc_app.report import numbers
+from icc_app.report.model import (
+    Block,
+    Controls,
+    Copyable,
+    Fact,
+    Facts,
+    Headline,
+    Prose,
+    Report,
+    Section,
+    Sheet,
+    Table,
+)
+from icc_app.report.record import READER_IMPORTS, SOFTWARE, FileRecord, record_section
+from icc_app.report.wording import titled
+from icc_core.biomarkers.samples import Samples, find_chemical, stated_limits
+from icc_core.biomarkers.spot import PERCENTILES, SpotEstimate, SpotResult, spot_levels
+from icc_core.biomarkers.survey import Survey
+from icc_core.messages import InputError, counted
+
+_PLEIL_SOBUS = (
+    "Pleil JD, Sobus JR. Estimating lifetime risk from spot biomarker data and intraclass correlation "
+    "coefficients (ICC). J Toxicol Environ Health A. 2013;76(12):747-766."
+)
+_MEASURES = {
+    "spot": "A single sample",
+    "long_term": "Long-term geometric mean",
+    "long_term_arithmetic": "Long-term arithmetic mean",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class SpotAnalysis:
+    file: FileRecord | None
+    settings: SpotSettings
+    result: SpotResult
+    python: str  # the lines that make the survey
+
+    @property
+    def unit(self) -> str:
+        samples = self.result.survey.samples
+        return (samples.unit if samples else "") or self.settings.value_unit
+
+    @property
+    def limit(self) -> str:
+        return f"{self.result.limit:g} {self.unit}".strip()
+
+    @property
+    def ci(self) -> str:
+        return f"{numbers.level(self.result.confidence)} CI"
+
+
+def analyse_spot(file: FileRecord | None, data: Sequence[Samples], settings: SpotSettings) -> SpotAnalysis:
+    """A GM and GSD in the settings take the place of the file."""
+    if settings.icc is None:
+        raise InputError('Give an ICC under "Your study" (--icc), or take one from Repeat measurements.')
+    low, high = settings.icc_low, settings.icc_high
+    if (low is None) != (high is None):
+        raise InputError("Give both confidence limits of the ICC (--icc-low and --icc-high), or neither.")
+    file = None if settings.is_summary else file
+    survey, python = _from_file(file, data, settings) if file else _from_summary(settings)
+    limits = None if low is None or high is None else (low, high)
+    result = spot_levels(
+        survey, settings.icc, limits, limit=settings.health_limit, confidence=settings.confidence
+    )
+    return SpotAnalysis(file, settings, result, python)
+
+
+def _from_summary(settings: SpotSettings) -> tuple[Survey, str]:
+    if settings.gm is None or settings.gsd is None:
+        raise InputError("Give a survey file, or both its geometric mean and geometric SD (--gm and --gsd).")
+    given = (settings.gm, settings.gsd, settings.people)
+    return Survey.of_summary(*given), f"survey = Survey.of_summary{given!r}"
+
+
+def _from_file(file: FileRecord, data: Sequence[Samples], settings: SpotSettings) -> tuple[Survey, str]:
+    names = [samples.name for samples in data]
+    if len(data) > 1 and not settings.chemical:
+        raise InputError(
+            f'The file has {counted(len(data), "chemical")}, and an ICC belongs to one. Pick it under "Your '
+            f'study" (such as --chemical {names[0]}).'
+        )
+    at = find_chemical(names, settings.chemical) if settings.chemical else 0
+    lod = stated_limits(settings.lod, names).get(names[at])
+    lines = [
+        "from icc_core.biomarkers.reader import read_spot",
+        READER_IMPORTS,
+        f"samples = read_spot({file.python_arguments()}).require()[{at}]",
+        f"survey = Survey.of_samples(samples, lod={lod!r})",
+    ]
+    return Survey.of_samples(data[at], lod), "\n".join(lines)
+
+
+def spot_report(analysis: SpotAnalysis) -> Report:
+    result, survey, unit = analysis.result, analysis.result.survey, analysis.unit
+    manuscript: list[Block] = [
+        Copyable("Methods and results", f"{_methods(analysis)}\n\n{_results(analysis)}"),
+        Copyable("References", f"{_PLEIL_SOBUS}\n\n{PLEIL_REVIEW}"),
+    ]
+    sections = [
+        Section("Manuscript", manuscript),
+        Section("Population", _population(analysis)),
+        Section("Each person", _persons(analysis)),
+        record_section(
+            "biomarker spot", [analysis.file] if analysis.file else [], analysis.settings, _python(analysis)
+        ),
+    ]
+    source = (
+        [analysis.file.name, survey.samples.name]
+        if analysis.file and survey.samples
+        else ["A typed GM and GSD"]
+    )
+    size = f"{people(survey.people)}, " if survey.people else ""
+    return Report(
+        "Long-term levels from spot samples",
+        f"{', '.join(source)}: {size}ICC {numbers.coefficient(result.icc)}",
+        [_headline(analysis), _facts(analysis), distribution_figure(result, unit), *callouts(result.notes)],
+        sections,
+        [_sheet(result)] if survey.samples else [],
+    )
+
+
+def _share(share: float) -> str:
+    if 0 < share < 0.0005 or 0.9995 < share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return numbers.percent(share, 1)
+
+
+def _level(analysis: SpotAnalysis, found: SpotEstimate) -> str:
+    limits = numbers.span(found.ci, numbers.significant)
+    return f"{amount(found.estimate, analysis.unit)} ({analysis.ci} {limits})"
+
+
+def _headline(analysis: SpotAnalysis) -> Headline:
+    result, unit = analysis.result, analysis.unit
+    if result.limit is None:
+        top, spot = result.percentile(95), result.percentile(95, long_term=False)
+        return Headline(
+            f"95th percentile of people's long-term levels, with {analysis.ci}",
+            amount(top.estimate, unit),
+            numbers.span(top.ci, numbers.significant),
+            "",
+            f"Single samples put it at {amount(spot.estimate, unit)}, as they also catch people's passing "
+            "peaks. Give a health limit to see the share above it.",
+        )
+    spot, lasting, arithmetic = result.shares_above().values()
+    return Headline(
+        f"People whose long-term geometric mean is above {analysis.limit}, with {analysis.ci}",
+        _share(lasting.estimate),
+        numbers.span(lasting.ci, _share),
+        "",
+        f"Single samples would put {_share(spot.estimate)} above the limit. If the limit is for a long-term "
+        f"arithmetic mean, the share is {_share(arithmetic.estimate)}.",
+    )
+
+
+def _facts(analysis: SpotAnalysis) -> Facts:
+    result, show = analysis.result, numbers.significant
+    lasting = result.long_term_gsd
+    facts = [
+        Fact(
+            "Geometric mean",
+            amount(result.survey.gm, analysis.unit),
+            f"GSD of samples {show(result.survey.gsd)}",
+        ),
+        Fact("GSD of long-term levels", show(lasting.estimate), numbers.span(lasting.ci, show)),
+        Fact("GSD within a person", show(result.within_gsd), "about their own level"),
+    ]
+    return Facts(facts)
+
+
+def _population(analysis: SpotAnalysis) -> list[Block]:
+    result, show = analysis.result, numbers.significant
+    rows = []
+    for percent in PERCENTILES:
+        spot, lasting = result.percentile(percent, long_term=False), result.percentile(percent)
+        rows.append(
+            (f"{percent}th", show(spot.estimate), show(lasting.estimate), numbers.span(lasting.ci, show))
+        )
+    header = ("Percentile", "Single samples", "Long-term levels", analysis.ci)
+    blocks: list[Block] = [Controls(analysis.settings, ["health_limit"])]
+    if shares := result.shares_above():
+        above = [
+            (_MEASURES[kind], _share(one.estimate), numbers.span(one.ci, _share))
+            for kind, one in shares.items()
+        ]
+        note = f"A person's arithmetic mean is {show(result.mean_factor)} times their geometric mean."
+        blocks.append(Table("Share above the health limit", ("Judged by", "Share", analysis.ci), above, note))
+    note = "Both columns are from the fitted lognormal distribution."
+    return [*blocks, Table(titled("Percentiles", analysis.unit), header, rows, note)]
+
+
+def _persons(analysis: SpotAnalysis) -> list[Block]:
+    result, asked, show = analysis.result, analysis.settings.spot_value, numbers.significant
+    spots = {f"{at}th percentile": result.percentile(at, long_term=False).estimate for at in PERCENTILES}
+    spots = spots if asked is None else {"Your value": asked, **spots}
+    found = result.long_term(list(spots.values()))
+    width = 4 + (result.limit is not None)
+    rows = [
+        (name, show(spot), show(level), f"{show(low)} to {show(high)}", _share(chance))[:width]
+        for (name, spot), level, low, high, chance in zip(spots.items(), *vars(found).values(), strict=True)
+    ]
+    interval = f"{numbers.level(result.confidence)} interval"
+    header = ("Sample", "Spot value", "Long-term level", interval, "Chance above the limit")[:width]
+    note = "Do not count these estimates against a limit: they spread less than people's true levels do."
+    title = titled("From a spot value to a long-term geometric mean", analysis.unit)
+    everyone = Prose('The sheet "Long-term levels" in the downloads has a row for every person.', quiet=True)
+    return [
+        levels_figure(result, analysis.unit),
+        Controls(analysis.settings, ["spot_value"]),
+        Table(title, header, rows, note, highlight=None if asked is None else 0),
+        *[everyone] * (result.survey.samples is not None),
+    ]
+
+
+def _methods(analysis: SpotAnalysis) -> str:
+    result, survey = analysis.result, analysis.result.survey
+    below = int(survey.samples.below.sum()) if survey.samples else 0
+    limits = f" ({analysis.ci} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
+    carried = ["the ICC"] * bool(result.icc_ci) + ["the survey's geometric mean and SD"] * bool(survey.people)
+    sentences = [
+        f"We estimated long-term levels from one spot sample from each of {people(survey.people)},"
+        if survey.people
+        else "We estimated long-term levels from the distribution of spot samples,",
+        f"using an intraclass correlation coefficient (ICC) of {numbers.coefficient(result.icc)}{limits} "
+        "from repeat measurements (Pleil and Sobus, 2013).",
+        "Levels between and within people were taken as lognormal, and the ICC as holding for this "
+        "population.",
+        f"The {counted(below, 'value')} below detection entered a maximum-likelihood fit as left-censored."
+        * bool(below),
+        f"Intervals allow for the uncertainty of {' and of '.join(carried)}." * bool(carried),
+        "The ICC was taken as exact." * (result.icc_ci is None),
+        f"Analyses used {SOFTWARE}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _results(analysis: SpotAnalysis) -> str:
+    result, show = analysis.result, numbers.significant
+    text = (
+        f"Spot samples had a geometric mean of {amount(result.survey.gm, analysis.unit)} and a geometric SD "
+        f"of {show(result.survey.gsd)}. People's long-term geometric means had an estimated geometric SD of "
+        f"{show(result.long_term_gsd.estimate)} and a 95th percentile of "
+        f"{_level(analysis, result.percentile(95))}."
+    )
+    if result.limit is None:
+        return text
+    spot, lasting, arithmetic = (
+        f"{_share(one.estimate)} ({analysis.ci} {numbers.span(one.ci, _share)})"
+        for one in result.shares_above().values()
+    )
+    return (
+        f"{text} The estimated share of people above {analysis.limit} was {lasting} by long-term geometric "
+        f"mean and {arithmetic} by long-term arithmetic mean, against {spot} by a single sample."
+    )
+
+
+def _python(analysis: SpotAnalysis) -> str:
+    result = analysis.result
+    limits = result.icc_ci and tuple(result.icc_ci)
+    lines = [
+        "from icc_core.biomarkers.spot import spot_levels",
+        "from icc_core.biomarkers.survey import Survey",
+        analysis.python,
+        f"result = spot_levels(survey, {result.icc!r}, {limits!r}, limit={result.limit!r}, "
+        f"confidence={result.confidence!r})",
+        "print(result.percentile(95), result.shares_above())",
+    ]
+    return "\n".join(lines)
+
+
+def _sheet(result: SpotResult) -> Sheet:
+    def rows() -> Iterator[Sequence[Any]]:
+        for person in result.people():
+            yield list((person | {"below_detection": "yes" if person["below_detection"] else "no"}).values())
+
+    header = ("Person", "Spot value or limit", "Below detection", "Long-term GM", "Low", "High")
+    return Sheet(
+        "Long-term levels",
+        (*header, "Chance above the limit", "Long-term arithmetic mean"),
+        rows,
+        "Each person (CSV)",
+    )

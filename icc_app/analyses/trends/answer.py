@@ -1,0 +1,110 @@
+"""The answer first: how fast the groups change, and how they differ."""
+
+import math
+from collections.abc import Iterator
+
+from icc_app.analyses.trends.plots import trajectories_figure
+from icc_app.analyses.trends.view import NONE, View, boundary_mark, chi_square, limits, model_p, point
+from icc_app.report import numbers
+from icc_app.report.model import Action, Block, Callout, Headline, Prose, Table
+from icc_core.messages import Note
+from icc_core.trends.notes import FAR_BASELINE
+
+Row = tuple[str, str, str, str, str]
+
+SPREADS = {"sd_intercept": "baseline", "sd_slope": "slope", "sd_error": "error"}
+
+
+def answer_blocks(view: View) -> list[Block]:
+    warnings = [_callout(note) for note in view.result.notes if note.level == "warning"]
+    remarks = [note.message for note in view.result.notes if note.level != "warning"]
+    headline = _groups_headline(view) if view.several else _lone_headline(view)
+    blocks: list[Block] = [headline, *warnings, _questions(view), trajectories_figure(view)]
+    return blocks + [Prose(" ".join(remarks), quiet=True)] * bool(remarks)
+
+
+def _callout(note: Note) -> Callout:
+    mend = Action("Count from each first visit", {"origin": "first-visit"})
+    return Callout(note, mend if note.code == FAR_BASELINE else None)
+
+
+def _lone_headline(view: View) -> Headline:
+    group = view.fit.groups[0]
+    slope, level = group.slope, f"{point(group.intercept)} {view.unit}".strip()
+    way = "falling" if slope.estimate < 0 else "rising"
+    vary = "vary" if view.is_clear(view.fit.models["no_slope_variance"].p) else "do not clearly vary"
+    sentence = (
+        f"The average {view.subject.one} was at {level} at {view.baseline} and changed by {point(slope)} "
+        f"{view.rate}. True slopes {vary} around that (SD {point(group.sd_slope)})."
+    )
+    verdict = way if view.is_clear(slope.p) else "no clear change"
+    return Headline(f"Mean slope ({view.rate})", point(slope), limits(slope), verdict, sentence)
+
+
+def _groups_headline(view: View) -> Headline:
+    fit, contrast = view.fit, view.fit.contrasts["slope"]
+    slopes = [group.slope for group in fit.groups]
+    verdict = "the rates differ" if view.is_clear(contrast.test.p) else "no clear difference"
+    sentence = f"The mean change per {view.time.one} was {view.each(list(map(point, slopes)))}."
+    if view.is_clear(fit.models["common_sd_slope"].p):
+        widest = max(fit.groups, key=lambda group: group.sd_slope.estimate)
+        sentence += f" Rates of change vary most within the {widest.name} group."
+    if len(slopes) > 2:
+        low, high = (point(end(slopes, key=lambda slope: slope.estimate)) for end in (min, max))
+        label = f"Mean slope ({view.rate}), from the lowest group to the highest"
+        return Headline(label, f"{low} to {high}", "", verdict, sentence)
+    gap = contrast.differences[0]
+    label = f"Mean slope, {view.names[1]} minus {view.names[0]} ({view.rate})"
+    return Headline(label, point(gap), limits(gap), verdict, sentence)
+
+
+def _questions(view: View) -> Table:
+    title, rows = (
+        ("How the groups differ", _group_rows) if view.several else ("What the data show", _lone_rows)
+    )
+    note = "“Not clearly” does not mean no: the study may be too small to tell."
+    asked = [f"common_{key}" for key in SPREADS] if view.several else ["no_correlation"]
+    note += boundary_mark([view.fit.models[key] for key in asked])
+    return Table(
+        title, ("Question", "Answer", "Estimates", "Test", "p"), list(rows(view)), note, text_columns=3
+    )
+
+
+def _group_rows(view: View) -> Iterator[Row]:
+    for key, word in (("intercept", "baselines"), ("slope", "slopes")):
+        test = view.fit.contrasts[key].test
+        statistic = f"F({numbers.degrees(test.df1)}, {numbers.degrees(test.df2)}) = {numbers.fixed(test.f)}"
+        answer = _verdict(view, test.p)
+        yield f"Do average {word} differ?", answer, _by_group(view, key), statistic, numbers.p_value(test.p)
+    topics = ("the spread of baselines", "the spread of slopes", "measurement error")
+    for topic, key in zip(topics, SPREADS, strict=True):
+        yield _tested_row(view, f"Does {topic} differ?", f"SD {_by_group(view, key)}", f"common_{key}")
+
+
+def _lone_rows(view: View) -> Iterator[Row]:
+    group = view.fit.groups[0]
+    slope, seen = group.slope, f"{point(group.slope)} {view.rate}"
+    statistic = f"t({numbers.degrees(slope.df)}) = {numbers.fixed(slope.estimate / slope.se)}"
+    yield "Does the average change?", _verdict(view, slope.p), seen, statistic, numbers.p_value(slope.p)
+    question = f"Do {view.subject.many} change at different rates?"
+    yield _tested_row(view, question, f"SD {point(group.sd_slope)}", "no_slope_variance")
+    seen = f"Correlation {numbers.fixed(group.correlation)}"
+    yield _tested_row(view, "Is the rate related to the baseline?", seen, "no_correlation")
+
+
+def _by_group(view: View, key: str) -> str:
+    estimates = [(getattr(group, key), group.name) for group in view.fit.groups]
+    texts = {f"{point(one)} ({name})": one.estimate for one, name in estimates}
+    ordered = sorted(texts, key=texts.__getitem__)
+    return ", ".join(texts) if len(texts) <= 3 else f"from {ordered[0]} to {ordered[-1]}"
+
+
+def _verdict(view: View, p: float) -> str:
+    return "Yes" if view.is_clear(p) else "Not clearly"
+
+
+def _tested_row(view: View, question: str, seen: str, key: str) -> Row:
+    model = view.fit.models[key]
+    if math.isnan(model.p):
+        return question, "No test", seen, "did not converge", NONE
+    return question, _verdict(view, model.p), seen, chi_square(model), model_p(model)

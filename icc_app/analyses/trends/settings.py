@@ -1,0 +1,63 @@
+"""What a person can choose in a trend analysis."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from icc_app.report.settings import setting
+
+ORIGINS = {"first-visit": "Each subject's first visit", "zero": "Time 0 in the file"}
+DIRECTIONS = {"down": "A fall", "up": "A rise"}
+METHODS = {"linear": "Linear", "quadratic": "Quadratic"}
+FEATURES = {"both": "Baseline and slope", "intercept": "Baseline", "slope": "Slope"}
+_TIME_UNITS = {unit: f"{unit.title()}s" for unit in ("year", "month", "week", "day", "hour", "visit")}
+_DATE_ORDERS = {"day-first": "Day first", "month-first": "Month first"}
+
+FITTED_WITH = ("reference", "min_visits", "origin", "confidence")
+
+
+@dataclass(frozen=True)
+class TrendSettings:
+    reference: str | None = setting(
+        None, "Reference group", "The others are compared with it.", placeholder="The first in the file"
+    )
+    origin: Literal["first-visit", "zero"] | None = setting(
+        None,
+        "Baseline is",
+        "Dates and calendar years count from each first visit, and other times from 0.",
+        choices=ORIGINS,
+        placeholder="From the data",
+    )
+    min_visits: int = setting(1, "Fewest visits", "Subjects with fewer are left out, and listed.")
+    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
+    direction: Literal["down", "up"] = setting("down", "Change to watch for", choices=DIRECTIONS)
+    percentile: float = setting(10, "Percentile", "10 sets the cut-off that 10% of the reference group pass.")
+    schedule: str = setting(
+        "",
+        "Schedule of visits",
+        "Their times, such as 0 0.5 1 1.5 2.",
+        placeholder="As is typical in the study",
+    )
+    method: Literal["linear", "quadratic"] = setting(
+        "linear", "Discriminant", "Quadratic lets each group have its own spread.", choices=METHODS
+    )
+    features: Literal["both", "intercept", "slope"] = setting("both", "Classify by", choices=FEATURES)
+    new_patient: tuple[str, ...] = setting(
+        (),
+        "A new patient's visits",
+        "One visit to a line: the time or date, then the value.",
+        option="new-visit",
+    )
+    new_date_order: Literal["day-first", "month-first"] | None = setting(
+        None, "The new patient's dates", choices=_DATE_ORDERS, placeholder="From the dates"
+    )
+    show: str = setting("", "Subject to draw", "An ID from the file.", placeholder="The fastest to change")
+    measure: str = setting("", "What was measured", "Such as nerve fibre thickness.")
+    value_unit: str = setting("", "Unit of the values", "Such as µm or mmHg.")
+    time_unit: str | None = setting(
+        None,
+        "Unit of the times",
+        "Dates always give years.",
+        choices=_TIME_UNITS,
+        placeholder="From the data",
+    )
+    subject_noun: str = setting("", "A subject is called", "Such as patient, or eye.")

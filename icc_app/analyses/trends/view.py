@@ -1,0 +1,157 @@
+"""A result with the user's own words for it: what every section is written from."""
+
+import math
+from dataclasses import dataclass
+
+from icc_app.analyses.trends.settings import FEATURES, TrendSettings
+from icc_app.report import numbers
+from icc_app.report.wording import Noun, capital, titled
+from icc_core.messages import listed
+from icc_core.trends.comparisons import ModelComparison
+from icc_core.trends.discriminant import Features, Method
+from icc_core.trends.estimates import Estimate
+from icc_core.trends.fit import TrendFit
+from icc_core.trends.groups import Bounded
+from icc_core.trends.result import Trends
+
+NONE = "–"
+MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class View:
+    result: Trends
+    settings: TrendSettings
+
+    @property
+    def fit(self) -> TrendFit:
+        return self.result.fit
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.fit.visits.group.names
+
+    @property
+    def several(self) -> bool:
+        return len(self.names) > 1
+
+    @property
+    def subject(self) -> Noun:
+        return Noun.of(self.settings.subject_noun.strip() or "subject")
+
+    @property
+    def measure(self) -> str:
+        return self.settings.measure or self.fit.visits.name or "value"
+
+    @property
+    def unit(self) -> str:
+        return self.settings.value_unit or self.fit.visits.unit
+
+    @property
+    def time(self) -> Noun:
+        return Noun.of(self.fit.visits.time_unit or "unit of time/units of time")
+
+    @property
+    def rate(self) -> str:
+        """The unit of a slope: "µm per year"."""
+        return f"{self.unit} per {self.time.one}".strip()
+
+    @property
+    def ci(self) -> str:
+        return f"{numbers.level(self.fit.confidence)} CI"
+
+    @property
+    def baseline(self) -> str:
+        return "the first visit" if self.fit.origin == "first-visit" else "time 0"
+
+    @property
+    def time_axis(self) -> str:
+        title = capital(self.time.many) if self.fit.visits.time_unit else "Time"
+        return f"{title} since the first visit" if self.fit.origin == "first-visit" else title
+
+    @property
+    def rule_key(self) -> tuple[Method, Features] | None:
+        """The rule in view: the chosen one if the data allow it. It is never picked for its error rate."""
+        chosen = (self.settings.method, self.settings.features)
+        return chosen if chosen in self.fit.rules else next(iter(self.fit.rules), None)
+
+    def with_unit(self, text: str) -> str:
+        return text if self.unit in text else titled(text, self.unit)
+
+    def of_group(self, code: int) -> str:
+        return f"the {self.names[code]} group" if self.several else f"all {self.subject.many}"
+
+    def is_clear(self, p: float) -> bool:
+        """At the level that matches the intervals."""
+        return p < 1 - self.fit.confidence
+
+    def each(self, texts: list[str]) -> str:
+        """One text for each group, as a phrase."""
+        placed = [f"{text} in {self.of_group(code)}" for code, text in enumerate(texts)]
+        return listed(placed, len(placed)) if self.several else texts[0]
+
+    def stated(self, estimate: Estimate, unit: str) -> str:
+        value = f"{point(estimate)} {unit}".strip()
+        return f"{value} ({self.ci} {limits(estimate)})"
+
+    def duration(self, time: float) -> str:
+        return f"{numbers.significant(time)} {self.time.many}"
+
+
+def amount(value: float) -> str:
+    """A number in the user's units, or a dash where there is none."""
+    return NONE if math.isnan(value) else numbers.significant(value)
+
+
+def measured(value: float, se: float) -> str:
+    """To the decimal place of the standard error's second digit, so that no digit shown is noise or lost.
+
+    >>> measured(-0.00223, 0.134), measured(1000.237, 0.05), measured(2.5, math.nan)
+    ('0.00', '1,000.237', '2.50')
+    """
+    if not 1e-7 < se < 1e9:
+        return amount(value)
+    return numbers.fixed(value, max(0, 1 - math.floor(math.log10(se))))
+
+
+def measured_span(low: float, high: float, se: float) -> str:
+    return NONE if math.isnan(low) else f"{measured(low, se)} to {measured(high, se)}"
+
+
+def point(estimate: Estimate | Bounded) -> str:
+    return (
+        measured(estimate.estimate, estimate.se)
+        if isinstance(estimate, Estimate)
+        else amount(estimate.estimate)
+    )
+
+
+def limits(estimate: Estimate | Bounded) -> str:
+    return measured_span(*estimate.ci, estimate.se if isinstance(estimate, Estimate) else math.nan)
+
+
+def with_limits(estimate: Estimate | Bounded) -> str:
+    return point(estimate) if math.isnan(estimate.ci.low) else f"{point(estimate)} ({limits(estimate)})"
+
+
+def share(estimate: Bounded) -> str:
+    value = numbers.coefficient(estimate.estimate)
+    return value if math.isnan(estimate.ci.low) else f"{value} ({numbers.span(estimate.ci)})"
+
+
+def model_p(model: ModelComparison) -> str:
+    if math.isnan(model.p):
+        return NONE
+    return f"{numbers.p_value(model.p)} †" if model.approximate else numbers.p_value(model.p)
+
+
+def chi_square(model: ModelComparison) -> str:
+    return f"χ²({model.df:g}) = {numbers.fixed(model.statistic)}"
+
+
+def rule_name(key: tuple[Method, Features]) -> str:
+    return f"{key[0]} discriminant on {FEATURES[key[1]].lower()}"
+
+
+def boundary_mark(models: list[ModelComparison]) -> str:
+    return " † Approximate, since a fit lies on a boundary." * any(model.approximate for model in models)

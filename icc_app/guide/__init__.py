@@ -1,0 +1,1 @@
+"""The Guide: what an ICC is, with ratings to play with."""

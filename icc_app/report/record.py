@@ -1,0 +1,79 @@
+"""The last section of every report: what was analysed, with which choices, and how to do it again."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import PurePath
+from typing import Any
+
+from icc_app.report.model import Block, Copyable, Prose, Section, Table
+from icc_app.report.settings import arguments, in_words
+from icc_core.tables.options import IGNORE, ReadOptions
+from icc_core.tables.source import Source
+from icc_core.version import __version__
+
+SOFTWARE = f"Intraclass {__version__}"
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    """A file and how it was read, without its content."""
+
+    name: str
+    checksum: str
+    options: ReadOptions
+
+    @classmethod
+    def of(cls, source: Source, options: ReadOptions) -> "FileRecord":
+        return cls(PurePath(source.name).name, source.checksum, options)
+
+    def python_arguments(self) -> str:
+        """The source and options of a reader call, as Python."""
+        untouched = vars(ReadOptions())
+        given = {field.name: getattr(self.options, field.name) for field in fields(self.options)}
+        options = ", ".join(f"{name}={value!r}" for name, value in given.items() if value != untouched[name])
+        return f"Source.from_path({self.name!r}), ReadOptions({options})"
+
+
+READER_IMPORTS = "from icc_core.tables.options import ReadOptions\nfrom icc_core.tables.source import Source"
+
+
+def record_section(command: str, files: Sequence[FileRecord], settings: Any, python: str) -> Section:
+    """`files[0]` is the command's FILE. Any others reach the command line through `settings`."""
+    rows = [("Software", SOFTWARE)]
+    for file in files:
+        rows += [("File", file.name), ("SHA-256 of the file", file.checksum), *_reading_rows(file.options)]
+    words = ["intraclass", *command.split()]
+    for file in files[:1]:
+        words += [f"./{file.name}" if file.name.startswith("-") else file.name, *file.options.arguments()]
+    blocks: list[Block] = [
+        Table("Choices and corrections", ("Item", "Value"), [*rows, *in_words(settings)], text_columns=2),
+        Copyable("The same analysis on the command line", shlex.join([*words, *arguments(settings)]), True),
+        Copyable("The same analysis in Python", python, code=True),
+    ]
+    if files:
+        blocks.append(Prose("Run either in the folder that holds the file.", quiet=True))
+    return Section("Record", blocks)
+
+
+def _reading_rows(options: ReadOptions) -> list[tuple[str, str]]:
+    singles = {
+        "Sheet": options.sheet,
+        "Range": options.range,
+        "Header rows": options.header_rows,
+        "Rows and columns swapped": {True: "yes", False: "no", None: None}[options.transpose],
+        "Decimal mark": options.decimal,
+        "Dates": options.date_order,
+    }
+    return [
+        *((label, str(value)) for label, value in singles.items() if value is not None),
+        *(("Only rows where", condition) for condition in options.where),
+        *(("Read as missing", text) for text in options.missing),
+        *(("Reading confirmed", code) for code in options.accept),
+        *((f"Cell {at} corrected to", text or "missing") for at, text in options.corrections.items()),
+        *((f"Score for “{text}”", f"{score:g}") for text, score in options.levels.items()),
+        *(
+            (f"Column “{name}”", "left out" if role == IGNORE else role)
+            for name, role in options.roles.items()
+        ),
+    ]

@@ -1,0 +1,261 @@
+"""The first step of every analysis: choose a file, see how it was read, and put that right."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from markupsafe import Markup
+from shiny import reactive, req
+from shiny.module import resolve_id
+from shiny.session import require_active_session, session_context
+from shiny.types import SilentException
+
+from icc_app.assets import EXAMPLES
+from icc_app.export.controls import button, calls, labelled
+from icc_app.export.elements import Content, tags
+from icc_app.report.record import FileRecord
+from icc_app.ui.jobs import Jobs
+from icc_app.ui.layout import card, markup, module_root, slot
+from icc_app.ui.reading_view import reading_view
+from icc_app.ui.state import PageSettings, handles, parsed, recall, remember, variable
+from icc_app.ui.uploads import drop_zone, on_upload, send_download
+from icc_core.tables.options import IGNORE, ReadOptions, Role
+from icc_core.tables.source import Source
+from icc_core.tables.structure.reading import Reading
+
+Data = TypeVar("Data")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A file in icc_app/examples, with the settings that describe it."""
+
+    label: str
+    file: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class FileKind(Generic[Data]):
+    """A kind of file that an analysis takes. The first example, if any, is open on arrival."""
+
+    name: str
+    prompt: str
+    read: Callable[[Source, ReadOptions], Reading[Data]]
+    roles: Sequence[Role]
+    examples: Sequence[Example] = ()
+    templates: Mapping[str, str] = field(default_factory=dict)  # label -> file in icc_app/examples
+    single_roles: Sequence[str] = ()  # roles that pass from one column to another
+    optional: bool = False  # the user can take the file away again
+    tied_settings: Sequence[str] = ()  # settings that make sense for one file only
+
+
+@dataclass(frozen=True)
+class Loaded(Generic[Data]):
+    file: FileRecord
+    data: Data
+
+
+@dataclass(frozen=True)
+class _Kept:
+    example: int | None
+    name: str
+    checksum: str
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class _Request:
+    """One file with one set of options. Calling it, in a worker, gives the reading and its view."""
+
+    kind: FileKind[Any]
+    source: Source
+    options: ReadOptions
+    example: int | None = None
+
+    @property
+    def first_options(self) -> ReadOptions:
+        return ReadOptions() if self.example is None else self.kind.examples[self.example].options
+
+    def __call__(self) -> tuple[Reading[Any], str]:
+        reading = self.kind.read(self.source, self.options)
+        buttons = [
+            button("Undo my changes", calls("reset")) if self.options != self.first_options else None,
+            button("Remove", calls("remove")) if self.kind.optional else None,
+        ]
+        view = reading_view(reading, self.source.name, self.options, self.kind.roles, buttons)
+        return reading, str(view)
+
+
+def data_step_ui(kind: FileKind[Any], beside: Content = None) -> Markup:
+    """`beside` stands next to the drop zone: the worked example's answer, or a word on the file."""
+    namespace = resolve_id(kind.name)
+    paste = tags.details(
+        tags.summary("Paste cells from a spreadsheet"),
+        labelled("Copy the cells with their headings, and paste them here", tags.textarea(rows=5)),
+        button("Use these cells", {"data-paste": ""}),
+    )
+    examples = [button(one.label, calls("example", at), kind="link") for at, one in enumerate(kind.examples)]
+    templates = [button(label, calls("template", label), kind="link") for label in kind.templates]
+    chooser = card(
+        drop_zone(kind.prompt, namespace),
+        paste,
+        tags.p(tags.span("Examples"), examples, class_="links") if examples else None,
+        tags.p(tags.span("Blank template"), templates, class_="links") if templates else None,
+    )
+    return tags.div(
+        tags.div(module_root(chooser, namespace=namespace), beside, class_="side-by-side"),
+        module_root(slot(namespace("reading")), namespace=namespace),
+    )
+
+
+class DataStep(Generic[Data]):
+    """The server side of `data_step_ui`."""
+
+    def __init__(self, kind: FileKind[Data], jobs: Jobs, settings: PageSettings[Any]) -> None:
+        self.loaded: reactive.Value[Loaded[Data] | None] = variable(None)
+        """The last file that was read with no question left open."""
+        self._kind, self._settings = kind, settings
+        self._request: reactive.Value[_Request | None] = variable(None)
+        self._last_good: _Request | None = None
+        self._job = jobs.add("Reading the file", self._request)
+        self._session = require_active_session(None).make_scope(kind.name)
+        with session_context(self._session):
+            self._kept = recall("file", _Kept)
+            self._listen()
+            self._start()
+
+    def require(self) -> Loaded[Data]:
+        loaded = self.loaded()
+        if loaded is None:
+            raise SilentException
+        return loaded
+
+    def waiting(self) -> bool:
+        """Whether the file in view needs an answer, and so is not the one analysed."""
+        shown = self._job.result()
+        return shown is not None and shown[0].data is None
+
+    def is_example(self) -> bool:
+        request = self._request()
+        return request is not None and request.example is not None
+
+    def _start(self) -> None:
+        kept = self._kept
+        if kept is None:
+            if self._kind.examples:
+                self._open_example(0)
+        elif kept.example is not None:
+            self._open_example(kept.example, kept.options)
+        elif kept.checksum:
+
+            @reactive.effect
+            async def ask_for_the_file_again() -> None:
+                wanted: dict[str, object] = {"id": self._session.ns("file"), "name": kept.name}
+                await self._session.send_custom_message("resend", wanted)
+
+    def _listen(self) -> None:
+        on_upload(self._open_upload)
+        remember("file", self._to_keep)
+        handlers: dict[str, Callable[..., Any]] = {
+            "example": self._open_example,
+            "template": self._send_template,
+            "save": self._send_source,
+            "remove": self._remove,
+            "reset": lambda: self._revise(lambda _: self._job.finished_call.first_options),
+            "answer": self._answer,
+            "fill": lambda name, entries: self._answer({name: entries}),
+            "option": self._set_option,
+            "role": self._set_role,
+        }
+        for name, handler in handlers.items():
+            handles(name)(handler)
+        # Ahead of the jobs, so that none runs on the new file with the old file's settings.
+        reactive.effect(priority=1)(reactive.event(self._job.result)(self._take_reading))
+
+        @markup
+        def reading() -> Content:
+            shown = self._job.result()
+            return Markup(shown[1]) if shown else None
+
+    def _to_keep(self) -> _Kept:
+        req(self._job.result() or self._kept is None)
+        request = self._job.finished_call if self._job.result() else None
+        if request is None:
+            return _Kept(None, "", "", ReadOptions())
+        return _Kept(request.example, request.source.name, request.source.checksum, request.options)
+
+    def _open_example(self, index: int, options: ReadOptions | None = None) -> None:
+        example = self._kind.examples[index]
+        source = Source.from_path(EXAMPLES / example.file)
+        self._request.set(_Request(self._kind, source, options or example.options, index))
+
+    def _open_upload(self, source: Source) -> None:
+        resent = self._kept and self._kept.checksum == source.checksum
+        self._request.set(
+            _Request(self._kind, source, self._kept.options if self._kept and resent else ReadOptions())
+        )
+
+    def _remove(self) -> None:
+        self._kept = None
+        for value in (self._request, self._job.result, self.loaded):
+            value.set(None)
+
+    def _take_reading(self) -> None:
+        request, shown = self._job.finished_call, self._job.result()
+        restored, self._kept = self._kept and self._kept.checksum == request.source.checksum, None
+        if shown is None or shown[0].data is None:
+            return
+        previous, self._last_good = self._last_good, request
+        if not restored and (previous is None or previous.source is not request.source):
+            self._swap_settings(previous, request)
+        self.loaded.set(Loaded(FileRecord.of(request.source, request.options), shown[0].data))
+
+    def _swap_settings(self, previous: _Request | None, request: _Request) -> None:
+        """What described the last file must not end up in the next one's manuscript."""
+        stale = list(self._kind.tied_settings) if previous else []
+        if previous and previous.example is not None:
+            described = self._kind.examples[previous.example].settings
+            stale += [name for name, value in described.items() if getattr(self._settings(), name) == value]
+        fresh = {} if request.example is None else self._kind.examples[request.example].settings
+        self._settings.change({**dict.fromkeys(stale), **fresh})
+
+    def _revise(self, change: Callable[[ReadOptions], ReadOptions]) -> None:
+        """After a failure the grid in view is still the earlier file's, and so is the change."""
+        base = self._job.finished_call if self._job.status() in ("failed", "cancelled") else self._request()
+        assert base is not None
+        self._request.set(dataclasses.replace(base, options=change(base.options)))
+
+    def _answer(self, fields: Mapping[str, Any]) -> None:
+        answer = parsed(ReadOptions, fields)
+        self._revise(lambda options: options.merged(answer))
+
+    def _set_option(self, name: str, value: str | bool) -> None:
+        entry: Any = None if value == "" else value
+        if name in ("missing", "where"):
+            entry = [line.strip() for line in str(value).splitlines() if line.strip()]
+        given = parsed(ReadOptions, {name: entry})
+        # Another part of the workbook has other columns and raises other questions.
+        outdated: dict[str, Any] = (
+            {"roles": {}, "accept": ()} if name in ("range", "header_rows", "transpose") else {}
+        )
+        changes = {name: getattr(given, name), **outdated}
+        self._revise(lambda options: given if name == "sheet" else dataclasses.replace(options, **changes))
+
+    def _set_role(self, column: str, role: str) -> None:
+        """Naming one column for a role rules out the unnamed, so the others in that role are named too."""
+        shown = self._job.result()
+        columns = shown[0].columns if shown else ()
+        fellows = [one.name for one in columns if one.role == role != IGNORE and one.name != column]
+        shared = role not in self._kind.single_roles or len(fellows) > 1
+        self._answer({"roles": {**dict.fromkeys(fellows, role if shared else IGNORE), column: role}})
+
+    async def _send_template(self, label: str) -> None:
+        source = Source.from_path(EXAMPLES / self._kind.templates[label])
+        await send_download(self._session, self._kind.templates[label], source.content)
+
+    async def _send_source(self) -> None:
+        source = self._job.finished_call.source
+        await send_download(self._session, source.name, source.content)

@@ -1,0 +1,164 @@
+"""A page's background work. Shiny has one lock for all users, so nothing slow may run under it."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Generic, Literal, TypeVar
+
+from shiny import reactive
+from shiny.session import require_active_session
+from shiny.types import SilentException
+
+from icc_app.export.controls import button, calls
+from icc_app.export.elements import Content, tags
+from icc_app.hosting import memory, workers
+from icc_app.ui.layout import markup
+from icc_app.ui.state import handles, variable
+from icc_core.messages import InputError
+
+Result = TypeVar("Result")
+Status = Literal["idle", "running", "failed", "cancelled"]
+
+
+class Job(Generic[Result]):
+    """Runs the picklable call that `describe` returns in a worker, anew whenever it changes.
+
+    `describe` is reactive, and may return None or fail a `req` when there is nothing to do.
+    `result` keeps the last success, so that a bad upload leaves the last good analysis in place.
+    """
+
+    def __init__(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> None:
+        self.label = label
+        self.status: reactive.Value[Status] = variable("idle")
+        self.error = variable(InputError())
+        self.progress: reactive.Value[tuple[float, str] | None] = variable(None)
+        self.result: reactive.Value[Result | None] = variable(None)
+        self.finished_call: Any = None
+        self._attempts = variable(0)
+        self._task: asyncio.Task[None] | None = None
+        self._ticker: asyncio.Task[None] | None = None
+        self._session = require_active_session(None)
+        self._session.on_ended(self._stop)
+
+        @reactive.effect
+        def start() -> None:
+            self._attempts()
+            self._stop()
+            self.progress.set(None)
+            try:
+                call = describe()
+            except SilentException:
+                call = None
+            except InputError as error:
+                self._fail(error)
+                return
+            self.status.set("running" if call else "idle")
+            if call:
+                self._task = asyncio.create_task(self._run(call))
+
+    def cancel(self) -> None:
+        if self.status() == "running":
+            self._stop()
+            self.status.set("cancelled")
+
+    def retry(self) -> None:
+        self._attempts.set(self._attempts() + 1)
+
+    def _stop(self) -> None:
+        # A task that is handing over its result holds the lock, and must finish its flush.
+        if self._task and self._task is not asyncio.current_task():
+            self._task.cancel()
+        self._task = None
+
+    def _fail(self, error: InputError) -> None:
+        self.error.set(error.with_traceback(None))
+        self.status.set("failed")
+
+    async def _run(self, call: Callable[[], Result]) -> None:
+        outcome: Result | InputError
+        try:
+            outcome = await workers.run(call, self._on_progress)
+            memory.reserve(self._session.id, self, await memory.size_of(outcome))
+        except InputError as error:
+            outcome = error
+        async with reactive.lock():
+            self._task = None
+            with reactive.isolate():
+                if isinstance(outcome, InputError):
+                    self._fail(outcome)
+                else:
+                    self.finished_call = call
+                    self.result.set(outcome)
+                    self.status.set("idle")
+            await reactive.flush()
+
+    def _on_progress(self, share: float, message: str) -> None:
+        async def show() -> None:
+            async with reactive.lock():
+                self.progress.set((share, message))
+                await reactive.flush()
+
+        if self._ticker is None or self._ticker.done():
+            self._ticker = asyncio.create_task(show())
+
+
+class Jobs:
+    """All of a page's work, with its progress, Cancel and errors in the page's `status` slot."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Job[Any]] = []
+        self._feeding: list[Job[Any]] = []
+
+        @handles("cancel")
+        def cancel(index: int) -> None:
+            self._jobs[index].cancel()
+
+        @handles("retry")
+        def retry(index: int) -> None:
+            self._jobs[index].retry()
+
+        @markup
+        def status() -> Content:
+            lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
+            return tags.div(
+                lines, {"data-busy": _any_running(self._jobs), "data-updating": _any_running(self._feeding)}
+            )
+
+    def add(
+        self, label: str, describe: Callable[[], Callable[[], Result] | None], aside: bool = False
+    ) -> Job[Result]:
+        """`label` is shown while it runs. The results in view stay true, whatever befalls an `aside` job."""
+        job = Job(label, describe)
+        self._jobs.append(job)
+        if not aside:
+            self._feeding.append(job)
+        return job
+
+    def stuck(self) -> bool:
+        """Whether work failed or was cancelled, so that the results in view are an older analysis."""
+        return any(job.status() in ("failed", "cancelled") for job in self._feeding)
+
+
+def _any_running(jobs: list[Job[Any]]) -> str:
+    return str(any(job.status() == "running" for job in jobs)).lower()
+
+
+def _status_line(index: int, job: Job[Any]) -> Content:
+    again = button("Try again", calls("retry", index))
+    match job.status():
+        case "running":
+            share, detail = job.progress() or (None, "")
+            bar = tags.progress({"aria-label": job.label}, value=share, max=1)
+            text = tags.span(f"{job.label}… {detail}")
+            return tags.div(
+                text, bar, button("Cancel", calls("cancel", index)), class_="working", role="status"
+            )
+        case "failed":
+            # Only the server's own troubles may pass by themselves.
+            retry = again if isinstance(job.error(), workers.WorkerError) else None
+            return tags.div(tags.p(str(job.error())), retry, class_="callout error", role="alert")
+        case "cancelled":
+            return tags.div(
+                tags.p(f"{job.label} was cancelled."), again, class_="callout info", role="status"
+            )
+        case _:
+            return None

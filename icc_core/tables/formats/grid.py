@@ -1,0 +1,181 @@
+"""A sheet of cells, whatever file it came from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from icc_core.messages import InputError
+from icc_core.tables.formats.addresses import CellPositions, column_letter
+from icc_core.tables.formats.cells import BLANK, ERASED, Kinds, Lexicon
+from icc_core.tables.formats.limits import check_shape
+from icc_core.values import Codes, Floats
+
+_CELLS_PER_BATCH = 400_000
+_ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Only rows and columns that hold something are kept, so that a far-away cell costs nothing."""
+
+    codes: NDArray[np.int32]  # positions in the lexicon
+    lexicon: Lexicon
+    rows: Codes  # where each row stands in the sheet, from 0
+    columns: Codes
+    turned: bool = False  # rows here are columns in the sheet
+    field_counts: Codes | None = None  # how many cells were written in each row of the sheet
+    separator: str = ""  # of a text file
+    has_names: bool = False  # the format itself says that the first row names the columns
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return self.lexicon.kind[self.codes]
+
+    @property
+    def values(self) -> Floats:
+        return self.lexicon.value[self.codes]
+
+    def text(self, row: int, column: int) -> str:
+        return str(self.lexicon.text[self.codes[row, column]])
+
+    def row_text(self, row: int) -> list[str]:
+        return list(self.lexicon.text[self.codes[row]].tolist())
+
+    def column_text(self, column: int) -> list[str]:
+        return list(self.lexicon.text[self.codes[:, column]].tolist())
+
+    def take(self, rows: Any = _ALL, columns: Any = _ALL) -> "Grid":
+        """Part of the grid, by slices, masks or lists of positions."""
+        codes = self.codes[rows][:, columns]
+        return replace(self, codes=codes, rows=self.rows[rows], columns=self.columns[columns])
+
+    def trimmed(self) -> "Grid":
+        filled = self.kinds > BLANK
+        rows, columns = filled.any(axis=1), filled.any(axis=0)
+        return self if rows.all() and columns.all() else self.take(rows, columns)
+
+    def transposed(self) -> "Grid":
+        return Grid(self.codes.T, self.lexicon, self.columns, self.rows, not self.turned)
+
+    def cells(self, rows: Any, columns: Any) -> CellPositions:
+        """Where these positions stand in the user's sheet."""
+        down, across = self.rows[rows], self.columns[columns]
+        return CellPositions(across, down) if self.turned else CellPositions(down, across)
+
+    def address(self, row: int, column: int) -> str:
+        return self.cells([row], [column]).address(0)
+
+    def row_label(self, row: int) -> str:
+        return column_letter(int(self.rows[row])) if self.turned else str(self.rows[row] + 1)
+
+    def row_name(self, row: int) -> str:
+        return f"{'column' if self.turned else 'row'} {self.row_label(row)}"
+
+    def column_label(self, column: int) -> str:
+        return str(self.columns[column] + 1) if self.turned else column_letter(int(self.columns[column]))
+
+    @property
+    def range(self) -> str:
+        return f"{self.address(0, 0)}:{self.address(-1, -1)}"
+
+    def within(self, cell_range: str) -> "Grid":
+        """The cells in a range such as A2:D40, A:D or 2:40."""
+        corners = [_corner(text) for text in cell_range.split(":")]
+        if len(corners) != 2 or (None, None) in corners:
+            raise InputError(f'"{cell_range}" is not a range. Give its first and last cell, as in A2:D40.')
+        (top, left), (bottom, right) = corners
+        part = self.take(_between(self.rows, top, bottom), _between(self.columns, left, right)).trimmed()
+        if not part.codes.size:
+            raise InputError(f"The range {cell_range} is empty. The sheet has cells in {self.range}.")
+        return part
+
+    def corrected(self, corrections: dict[str, str]) -> tuple["Grid", list[str]]:
+        """The grid with new content at some addresses, and what those cells held before."""
+        added = Lexicon.of(corrections.values())
+        added.kind[added.kind == BLANK] = ERASED
+        codes, before = self.codes.copy(), []
+        for code, address in enumerate(corrections, len(self.lexicon.kind)):
+            row, column = _corner(address)
+            down, across = np.flatnonzero(self.rows == row), np.flatnonzero(self.columns == column)
+            if not (down.size and across.size):
+                raise InputError(f'"{address}" cannot be corrected: it is not a cell within {self.range}.')
+            before.append(self.text(down[0], across[0]))
+            codes[down[0], across[0]] = code
+        return replace(self, codes=codes, lexicon=Lexicon.joined([self.lexicon, added])), before
+
+
+def column_index(letters: str) -> int:
+    """
+    >>> column_index("A"), column_index("AB")
+    (0, 27)
+    """
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1])) - 1
+
+
+def _corner(text: str) -> tuple[int | None, int | None]:
+    match = re.fullmatch(r"([A-Z]{0,4})([0-9]{0,9})", text.replace("$", "").strip().upper())
+    letters, digits = match.groups() if match else ("", "")
+    return int(digits) - 1 if digits else None, column_index(letters) if letters else None
+
+
+def _between(places: Codes, one: int | None, other: int | None) -> NDArray[np.bool_]:
+    low, high = sorted((one or 0, np.inf if other is None else other))
+    return (places >= low) & (places <= high)
+
+
+def grid_from_rows(rows: Iterable[Sequence[Any]]) -> Grid:
+    """Gather rows of any length, a batch at a time, so that few Python objects are alive at once."""
+    lexicons, blocks, counts = [Lexicon.of([""])], [], []
+    known, top, held = 1, 0, 0
+    for cells, lengths in _batches(rows):
+        codes, distinct = pd.factorize(np.fromiter(cells, object, len(cells)))
+        lexicon = Lexicon.of(distinct)
+        filled = np.flatnonzero(np.append(lexicon.kind, BLANK)[codes])  # None and NaN have the code -1
+        down = np.repeat(np.arange(len(lengths)), lengths)[filled]
+        across = filled - (np.cumsum(lengths) - lengths)[down]
+        (used_rows, down), (used_columns, across) = _compact(down), _compact(across)
+        check_shape(len(used_rows), len(used_columns))
+        block = np.zeros((len(used_rows), len(used_columns)), np.int32)
+        block[down, across] = codes[filled] + known
+        blocks.append((used_rows + top, used_columns, block))
+        lexicons.append(lexicon)
+        counts.append(lengths)
+        known, top = known + len(distinct), top + len(lengths)
+        held += block.size
+        check_shape(held, 1)
+    all_rows = np.concatenate([used for used, _, _ in blocks])
+    all_columns = np.unique(np.concatenate([used for _, used, _ in blocks]))
+    check_shape(len(all_rows), len(all_columns))
+    # Most rules run down a column, or across the few columns of a long table.
+    whole, top = np.zeros((len(all_rows), len(all_columns)), np.int32, "F"), 0
+    for _, used_columns, block in blocks:
+        whole[top : top + len(block), np.searchsorted(all_columns, used_columns)] = block
+        top += len(block)
+    return Grid(whole, Lexicon.joined(lexicons), all_rows, all_columns, field_counts=np.concatenate(counts))
+
+
+def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[tuple[list[Any], Codes]]:
+    cells: list[Any] = []
+    lengths: list[int] = []
+    seen = 0
+    for row in rows:
+        cells.extend(row or (None,))
+        lengths.append(len(row) or 1)
+        if len(cells) >= _CELLS_PER_BATCH:
+            seen += len(cells)
+            check_shape(seen, 1)
+            yield cells, np.array(lengths, np.intp)
+            cells, lengths = [], []
+    yield cells, np.array(lengths, np.intp)
+
+
+def _compact(places: Codes) -> tuple[Codes, Codes]:
+    """The places in use, and the rank of each place among them."""
+    used = np.bincount(places) > 0
+    return np.flatnonzero(used), (np.cumsum(used) - 1)[places]

@@ -1,0 +1,1 @@
+"""The layouts of ratings: subjects, raters, trials and clusters."""

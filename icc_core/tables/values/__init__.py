@@ -1,0 +1,1 @@
+"""Columns to numbers, dates, labels and missing values."""

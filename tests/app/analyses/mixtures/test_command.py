@@ -1,0 +1,140 @@
+"""From a file to JSON and reports."""
+
+import json
+import shlex
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from icc_app.analyses.mixtures.questions import METHODS
+from icc_app.analyses.mixtures.report import mixture_report, prepare
+from icc_app.analyses.mixtures.settings import MixtureSettings
+from icc_app.cli import main
+from icc_app.report.model import Copyable, Figure, Table
+from icc_app.report.record import FileRecord
+from icc_core.mixtures.analysis import fit_method
+from icc_core.mixtures.reader import read_panel
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.source import Source
+from tests.support.mixture_studies import GROUPS, study
+
+TABLE = study(1, 100, lambda logs: 0.8 * logs.a1).round(4)
+SCORE = ReadOptions(roles={"score": "outcome"})
+
+
+def read(table, options=SCORE, **csv):
+    return read_panel(Source("study.csv", table.to_csv(index=False, **csv).encode()), options)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("study.csv", index=False)
+
+    def run(*words):
+        status = main(["mixtures", *words, "--json"])
+        out, error = capsys.readouterr()
+        return error if status else json.loads(out)
+
+    return run
+
+
+def test_the_outcome_is_asked_for_and_the_rest_proposed():
+    assert [question.code for question in read(TABLE, ReadOptions()).questions] == ["outcome"]
+    panel = read(TABLE.assign(id=range(100), race=np.arange(100) % 7)).require()
+    assert [column.name for column in panel.exposures] == list(GROUPS)
+    assert {column.name: len(column.levels) for column in panel.covariates} == {"age": 0, "sex": 2, "race": 7}
+
+
+def test_semicolons_decimal_commas_and_letter_case_change_nothing():
+    messy = TABLE.assign(sex=TABLE.sex.mask(TABLE.index % 3 == 1, TABLE.sex.str.upper()))
+    for clean, other in zip(
+        *(one.require().columns for one in (read(TABLE), read(messy, sep=";", decimal=","))), strict=True
+    ):
+        assert other.values == approx(clean.values)
+
+
+def test_a_stated_detection_limit_is_substituted_and_an_unstated_one_is_not_dropped():
+    def with_cell(text):
+        return read(TABLE.assign(a1=TABLE.a1.astype(str).mask(TABLE.index == 4, text)))
+
+    assert with_cell("<0.2").require().exposures[0].values[4] == approx(0.2 / 2**0.5)
+    assert [problem.address for problem in with_cell("ND").problems] == ["A6"]
+
+
+def test_several_rows_for_one_person_are_questioned():
+    assert [question.code for question in read(TABLE.assign(id=np.arange(100) // 2)).questions] == [
+        "repeated-ids"
+    ]
+
+
+@pytest.mark.parametrize("header", ["", "substance;family\n"])
+def test_a_list_gives_the_exposures_and_their_groups(run, tmp_path, header):
+    (tmp_path / "list.csv").write_text(f"{header}A1;first\na2;First\nb1;second\n")
+    given = ["--outcome", "score", "--exposures", "list.csv", "--covariate", "age", "--method", "pca"]
+    design = run("study.csv", *given)["design"]
+    assert (design["groups"], design["covariates"]) == (
+        {"a1": "first", "a2": "first", "b1": "second"},
+        ["age"],
+    )
+
+
+@pytest.mark.parametrize("lines", ["a9,x\na1,x\na2,y\n", "a9,x\na1,y\na2,z\n", "a1,x\na2,y\na9,z\n"])
+def test_a_misspelt_name_in_the_list_is_never_dropped(run, tmp_path, lines):
+    (tmp_path / "list.csv").write_text(lines)
+    assert 'names "a9"' in run("study.csv", "--outcome", "score", "--exposures", "list.csv")
+
+
+def test_iccs_are_matched_and_strays_are_named(run):
+    start = ["study.csv", "--outcome", "score", "--method", "pca"]
+    result = run(*start, "--icc", "A1=0,4", "--icc", "b2=0.9", "--icc", "zinc=0.5")
+    notes = {note["code"]: note["message"] for note in result["notes"]}
+    assert result["iccs"] == {"a1": 0.4, "b2": 0.9}
+    assert '"zinc"' in notes["unmatched-icc"] and "0.40 (a1)" in notes["unequal-iccs"]
+    assert "up to 1" in run(*start, "--icc", "a1=62")
+
+
+def report_of(settings):
+    source = Source.from_path("study.csv")
+    prepared = prepare(FileRecord.of(source, SCORE), read_panel(source, SCORE).require(), settings)
+    tuning = settings.tuning(settings.methods)
+    fits = {method: fit_method(prepared.design, method, tuning) for method in settings.methods}
+    return mixture_report(prepared, fits, settings), fits
+
+
+def test_every_method_reports_and_every_figure_draws(run):
+    groups = tuple(f"{name}={group}" for name, group in GROUPS.items())
+    quick = {"splits": 5, "bootstraps": 5, "alpha": 0.5, "chains": 2, "iterations": 4000, "knots": 10}
+    report, fits = report_of(MixtureSettings(tuple(METHODS), groups, ("a1=0.6",), **quick))
+    figures = [block for block in report.blocks() if isinstance(block, Figure)]
+    tables = {block.title: block for block in report.blocks() if isinstance(block, Table)}
+    assert fits["bkmr"].group_pip["a"] > 0.9
+    assert len({figure.title for figure in figures}) == len(figures)
+    assert all(json.dumps(figure.draw()["data"][0], allow_nan=False) for figure in figures)
+    assert len(tables["What each method found"].rows) == len(METHODS)
+    assert tables["Each exposure"].rows[0][:3] == ("a1", "a", "0.60")
+    assert all(len(row) == len(sheet.header) for sheet in report.sheets for row in sheet.rows())
+
+
+def test_the_record_reproduces_the_result(run):
+    settings = MixtureSettings(
+        ("pca", "wqs"), ("a1=a", "a2=a"), square=("age",), splits=3, bootstraps=4, seed=7
+    )
+    report, fits = report_of(settings)
+    command, python = (block.text for block in report.sections[-1].blocks if isinstance(block, Copyable))
+    printed, scope = run(*shlex.split(command)[2:]), {}
+    exec(python, scope)
+    assert printed == scope["result"].to_dict()
+    assert printed["wqs"]["beta"] == fits["wqs"].beta
+
+
+def test_bkmr_gives_group_probabilities_and_the_published_summaries(run, monkeypatch):
+    monkeypatch.setattr("icc_core.mixtures.bkmr.fit.SUMMARY_DRAWS", 200)
+    groups = [f"--group={name}={group}" for name, group in GROUPS.items()]
+    words = ["study.csv", "--outcome=score", "--method=bkmr", "--chains=2", "--iterations=4000", "--knots=10"]
+    fit = run(*words, *groups, "--summary=plug-in")["bkmr"]
+    truth = 0.8 * np.log(TABLE.a1).quantile([0.25, 0.75]).diff().iloc[1] / TABLE.score.std()
+    low, high = fit["surface"]["interquartile"]["ci"]
+    assert fit["group_pip"]["a"] > 0.9 > fit["group_pip"]["b"]
+    assert 0 < low < truth < high

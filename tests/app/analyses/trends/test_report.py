@@ -1,0 +1,98 @@
+import io
+import json
+import shlex
+import shutil
+
+import numpy as np
+import openpyxl
+import pytest
+
+from benchmarks.trends import GLAUCOMA, NORMAL, simulate
+from icc_app.analyses.trends.report import analyse, trends_report
+from icc_app.analyses.trends.settings import TrendSettings
+from icc_app.assets import EXAMPLES
+from icc_app.cli import main
+from icc_app.export.html import html_document
+from icc_app.export.text import terminal_text
+from icc_app.export.workbook import excel_workbook
+from icc_app.report.model import Copyable, Figure
+from icc_app.report.record import FileRecord
+from icc_core import FitError
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.source import Source
+from icc_core.trends import comparisons
+from icc_core.trends.reader import read_visits
+
+KIDNEYS = EXAMPLES / "synthetic-kidney-function.csv"
+PATIENT = ("0 70", "1 68.5", "3 61")
+
+
+def report_of(source, **choices):
+    if not isinstance(source, Source):
+        source = Source("visits.csv", source.to_csv(index=False).encode())
+    settings, options = TrendSettings(**choices), ReadOptions()
+    analysis = analyse(FileRecord.of(source, options), read_visits(source, options).require(), settings)
+    return trends_report(analysis, settings)
+
+
+def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    choices = {
+        "reference": "severe",
+        "min_visits": 6,
+        "direction": "up",
+        "schedule": "0 0,5 3",
+        "confidence": 0.9,
+    }
+    visits = ("01/02/2020 70", "01/02/2021 68", "01/08/2022 61")
+    source = Source.from_path(shutil.copy(KIDNEYS, tmp_path))
+    report = report_of(source, new_patient=visits, new_date_order="day-first", **choices)
+    command, python = (block.text for block in report.sections[-1].blocks if isinstance(block, Copyable))
+    assert main([*shlex.split(command)[1:], "--json"]) == 0
+    printed, names = json.loads(capsys.readouterr().out), {}
+    exec(python, names)
+    assert printed == names["result"].to_dict()
+    assert (printed["reference_group"], printed["schedule"]) == ("severe", [0, 0.5, 3])
+    assert printed["new_patient"]["follow_up"] == pytest.approx(2.5, abs=0.01)
+    assert f"{printed['fixed']['slope']['estimate']:.2f} in the severe group" in report.lead[0].sentence
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        simulate(1, [25], [NORMAL], fewest_visits=1),
+        simulate(2, [3, 4], [(0, 0, 0, 1), (5, 1, 1, 1)]),
+        simulate(3, [30] * 4, [GLAUCOMA] * 4).replace({"g0": "<script>x</script>"}),
+        simulate(1, [8], [NORMAL]).assign(value=lambda t: t.subject + t.groupby("subject").cumcount() % 2),
+    ],
+)
+def test_every_kind_of_study_gives_a_whole_report(table):
+    report = report_of(table, new_patient=PATIENT)
+    page, text = html_document(report).decode(), terminal_text(report, full=True)
+    titles = [block.title for block in report.blocks() if isinstance(block, Figure)]
+    assert len(set(titles)) == len(titles) == 9
+    assert page.count('data-spec="{') == 9
+    assert "<script>x" not in page
+    assert not {"nan", "None", "inf"} & set(text.split())
+    sheet = openpyxl.load_workbook(io.BytesIO(excel_workbook(report)))["Subjects"]
+    header, *rows = sheet.values
+    last = table[table.subject == table.subject.max()]
+    assert len(rows) == table.subject.nunique()
+    assert rows[-1][header.index("Slope")] == pytest.approx(np.polyfit(last.time, last.value, 1)[0])
+
+
+def test_a_model_that_did_not_converge_is_reported_as_such(monkeypatch):
+    def refuse(*_):
+        raise FitError
+
+    monkeypatch.setattr(comparisons, "fit_model", refuse)
+    text = " ".join(terminal_text(report_of(Source.from_path(KIDNEYS)), full=True).split())
+    assert "Common slope SD (did not converge) – – – – – – –" in text
+    assert "χ²(" not in text
+
+
+def test_an_unreadable_patient_warns_on_the_page_and_fails_the_command(capsys):
+    report = report_of(Source.from_path(KIDNEYS), new_patient=("0 70", "1 6o", "2 66"))
+    assert '"6o": this is not a number' in " ".join(terminal_text(report, full=True).split())
+    assert main(["trends", str(KIDNEYS), "--new-visit", "0 70", "--json"]) == 2
+    assert "two or more times" in capsys.readouterr().err

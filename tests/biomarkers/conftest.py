@@ -1,1 +1,0 @@
-from tests.app.conftest import command  # noqa: F401
