@@ -3,7 +3,7 @@ from hypothesis import settings
 
 from icc_app.cli import main
 
-pytest_plugins = ["tests.support.feature_fixtures"]
+pytest_plugins = ["tests.support.browser_fixtures", "tests.support.feature_fixtures"]
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -1,4 +1,4 @@
-"""The `intraclass` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+"""The `intraclass` command. It has a subcommand for each registered analysis, and `serve`."""
 
 import argparse
 import io
@@ -6,26 +6,18 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any
 
+from icc_app import registry
 from icc_core.messages import InputError
 from icc_core.version import __version__
-
-COMMANDS = {
-    "serve": "run the app",
-    "icc": "the ICC of a rating spreadsheet",
-    "plan": "how many subjects a reliability study needs",
-    "biomarker": "how well one sample of a biomarker stands for a person",
-    "biomarker spot": "long-term levels from one sample for each person",
-    "biomarker synthetic": "make a synthetic study, or compare the three estimators on many",
-    "features": "an ICC for each of many genes or other features",
-    "trends": "who is changing over time, and how fast",
-    "mixtures": "what a panel of exposures does to a health outcome",
-}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["serve", "--open"]
-    if " ".join(words[:2]) in COMMANDS:
+    purposes = {"serve": "run the app"} | {name: entry.purpose for name, entry in registry.ANALYSES.items()}
+    if " ".join(words[:2]) in purposes:
         words[:2] = [" ".join(words[:2])]
     parser = argparse.ArgumentParser(
         prog="intraclass",
@@ -33,13 +25,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"intraclass {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for name, purpose in COMMANDS.items():
+    for name, purpose in purposes.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         # Only the command in use is imported, which keeps start-up quick.
         if name == words[0]:
-            module = import_module(f"{__name__}.{name.replace(' ', '_')}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            handler = _handler(name)
+            handler.add_arguments(command)
+            command.set_defaults(run=handler.run)
     args = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -56,3 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has left. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _handler(name: str) -> Any:
+    """What has the subcommand's `add_arguments(parser)` and `run(args)`."""
+    if name == "serve":
+        return import_module("icc_app.cli.serve")
+    analysis = registry.analysis(name)
+    return resolve_name(analysis.command_line)(analysis)

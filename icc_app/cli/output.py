@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from icc_app.report.model import Report
+from icc_app.export.files import SUFFIXES, WRONG_SUFFIX, report_file
+from icc_app.report.model import Report, Sheet
 from icc_core.messages import InputError
 
 
@@ -18,8 +19,8 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _report_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".html", ".xlsx"):
-        raise argparse.ArgumentTypeError("the name must end in .html or .xlsx (Word comes from the app)")
+    if Path(text).suffix.lower() not in SUFFIXES:
+        raise argparse.ArgumentTypeError(WRONG_SUFFIX)
     return Path(text)
 
 
@@ -27,7 +28,7 @@ def emit(args: argparse.Namespace, as_dict: Callable[[], Any], as_report: Callab
     """Print the result, and write the report if one was asked for. Only what is needed is built."""
     report = as_report() if args.report or not args.json else None
     if report and args.report:
-        write_new(args, args.report, _report_bytes(report, args.report))
+        write_new(args, args.report, report_file(report, args.report.suffix))
     if report and not args.json:
         from icc_app.export.text import terminal_text
 
@@ -37,14 +38,10 @@ def emit(args: argparse.Namespace, as_dict: Callable[[], Any], as_report: Callab
     return 0
 
 
-def _report_bytes(report: Report, path: Path) -> bytes:
-    if path.suffix.lower() == ".html":
-        from icc_app.export.html import html_document
+def write_sheet(args: argparse.Namespace, path: Path, sheet: Sheet) -> None:
+    from icc_app.export.workbook import csv_sheet
 
-        return html_document(report)
-    from icc_app.export.workbook import excel_workbook
-
-    return excel_workbook(report)
+    write_new(args, path, csv_sheet(sheet))
 
 
 def write_new(args: argparse.Namespace, path: Path, content: bytes) -> None:

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from icc_app.assets import WWW, plotly_script
 from icc_app.export.elements import tags
 from icc_app.export.markup import blocks_markup
-from icc_app.report.model import Report
+from icc_app.report.model import Action, Controls, Figure, Report
 
 _NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
@@ -27,3 +27,9 @@ def html_document(report: Report) -> bytes:
     main = tags.main(heading, blocks_markup(report.lead, live=False), sections)
     page = tags.html(head, tags.body(main, scripts, class_="document"), lang="en")
     return f"<!doctype html>\n{page}".encode()
+
+
+def html_summary(report: Report) -> str:
+    """The answer without its figures, for a notebook, which has styles of its own and runs no script."""
+    blocks = [block for block in report.lead if not isinstance(block, Figure | Controls | Action)]
+    return str(tags.div(tags.h3(report.title), tags.p(report.subtitle), blocks_markup(blocks, live=False)))

@@ -44,6 +44,14 @@ def plot(
     return _as_text(plain({"data": data, "layout": themed | layout}))
 
 
+def titled(plot: PlotSpec, title: str) -> PlotSpec:
+    """For a figure that stands alone. On a page the title is in its caption."""
+    layout = plot["layout"]
+    margin = layout["margin"] | {"t": layout["margin"]["t"] + 56}
+    heading = {"text": _as_text(title), "x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 12}}
+    return plot | {"layout": layout | {"title": heading, "margin": margin, "template": "none"}}
+
+
 def _as_text(value: Any) -> Any:
     if isinstance(value, str):
         return html.escape(value, quote=False).replace("\n", "<br>")

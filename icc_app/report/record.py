@@ -1,55 +1,41 @@
 """The last section of every report: what was analysed, with which choices, and how to do it again."""
 
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from pathlib import PurePath
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from icc_app.report.model import Block, Copyable, Prose, Section, Table
+from icc_app.report.script import Script
 from icc_app.report.settings import arguments, in_words
 from icc_core.tables.options import IGNORE, ReadOptions
-from icc_core.tables.source import Source
+from icc_core.tables.source import FileRecord
 from icc_core.version import __version__
 
 SOFTWARE = f"Intraclass {__version__}"
 
 
-@dataclass(frozen=True)
-class FileRecord:
-    """A file and how it was read, without its content."""
-
-    name: str
-    checksum: str
-    options: ReadOptions
-
-    @classmethod
-    def of(cls, source: Source, options: ReadOptions) -> "FileRecord":
-        return cls(PurePath(source.name).name, source.checksum, options)
-
-    def python_arguments(self) -> str:
-        """The source and options of a reader call, as Python."""
-        untouched = vars(ReadOptions())
-        given = {field.name: getattr(self.options, field.name) for field in fields(self.options)}
-        options = ", ".join(f"{name}={value!r}" for name, value in given.items() if value != untouched[name])
-        return f"Source.from_path({self.name!r}), ReadOptions({options})"
-
-
-READER_IMPORTS = "from icc_core.tables.options import ReadOptions\nfrom icc_core.tables.source import Source"
-
-
-def record_section(command: str, files: Sequence[FileRecord], settings: Any, python: str) -> Section:
+def record_section(
+    command: str, files: Sequence[FileRecord | None], kind: type, settings: Mapping[str, Any], script: Script
+) -> Section:
     """`files[0]` is the command's FILE. Any others reach the command line through `settings`."""
-    rows = [("Software", SOFTWARE)]
-    for file in files:
+    rows, words = [("Software", SOFTWARE)], ["intraclass", *command.split()]
+    for file in filter(None, files):
         rows += [("File", file.name), ("SHA-256 of the file", file.checksum), *_reading_rows(file.options)]
-    words = ["intraclass", *command.split()]
-    for file in files[:1]:
+    choices = Table(
+        "Choices and corrections", ("Item", "Value"), [*rows, *in_words(kind, settings)], text_columns=2
+    )
+    if None in files:
+        return Section(
+            "Record", [choices, Prose("The data were given in Python, and came from no file.", quiet=True)]
+        )
+    for file in filter(None, files[:1]):
         words += [f"./{file.name}" if file.name.startswith("-") else file.name, *file.options.arguments()]
     blocks: list[Block] = [
-        Table("Choices and corrections", ("Item", "Value"), [*rows, *in_words(settings)], text_columns=2),
-        Copyable("The same analysis on the command line", shlex.join([*words, *arguments(settings)]), True),
-        Copyable("The same analysis in Python", python, code=True),
+        choices,
+        Copyable(
+            "The same analysis on the command line", shlex.join([*words, *arguments(kind, settings)]), True
+        ),
+        Copyable("The same analysis in Python", script.text(), code=True),
     ]
     if files:
         blocks.append(Prose("Run either in the folder that holds the file.", quiet=True))

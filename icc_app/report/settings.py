@@ -24,6 +24,7 @@ class Setting:
     placeholder: str  # what an empty value means
     option: str
     page_only: bool  # changes what is in view, and no number
+    refits: bool  # a change needs a new fit, and not only a new report
 
 
 def setting(
@@ -35,10 +36,12 @@ def setting(
     placeholder: str = "",
     option: str = "",
     page_only: bool = False,
+    refits: bool = False,
 ) -> Any:
     """Declare a field. `option` is its command-line name, where that is not the field's own."""
     details = {"label": label, "help": help, "choices": choices or {}, "placeholder": placeholder}
-    return dataclasses.field(default=default, metadata={**details, "option": option, "page_only": page_only})
+    flags = {"option": option, "page_only": page_only, "refits": refits}
+    return dataclasses.field(default=default, metadata={**details, **flags})
 
 
 def declared(settings: Any) -> dict[str, Setting]:
@@ -51,6 +54,11 @@ def declared(settings: Any) -> dict[str, Setting]:
     return found
 
 
+def refitting(settings: Any) -> tuple[str, ...]:
+    """The names of the settings that the fit depends on."""
+    return tuple(name for name, field in declared(settings).items() if field.refits)
+
+
 def _kind(annotation: Any) -> type:
     origin = get_origin(annotation)
     if origin in (Union, UnionType):
@@ -58,11 +66,11 @@ def _kind(annotation: Any) -> type:
     return str if origin is Literal else origin or annotation
 
 
-def arguments(settings: Any) -> list[str]:
+def arguments(kind: type, values: Mapping[str, Any]) -> list[str]:
     """The command-line words for every setting that is not at its default."""
     words = []
-    for field in declared(settings).values():
-        value = getattr(settings, field.name)
+    for field in declared(kind).values():
+        value = values.get(field.name, field.default)
         if field.page_only or value == field.default:
             continue
         if field.kind is bool:
@@ -73,11 +81,11 @@ def arguments(settings: Any) -> list[str]:
     return words
 
 
-def in_words(settings: Any) -> list[tuple[str, str]]:
+def in_words(kind: type, values: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Each setting that has a value, as a label and that value."""
     rows = []
-    for field in declared(settings).values():
-        value = getattr(settings, field.name)
+    for field in declared(kind).values():
+        value = values.get(field.name)
         if field.page_only or value in (None, "", ()):
             continue
         if field.kind is bool:

@@ -1,8 +1,8 @@
 """The first step of every analysis: choose a file, see how it was read, and put that right."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from markupsafe import Markup
@@ -14,48 +14,17 @@ from shiny.types import SilentException
 from icc_app.assets import EXAMPLES
 from icc_app.export.controls import button, calls, labelled
 from icc_app.export.elements import Content, tags
-from icc_app.report.record import FileRecord
+from icc_app.inputs import FileKind, Loaded
 from icc_app.ui.jobs import Jobs
 from icc_app.ui.layout import card, markup, module_root, slot
 from icc_app.ui.reading_view import reading_view
 from icc_app.ui.state import PageSettings, handles, parsed, recall, remember, variable
 from icc_app.ui.uploads import drop_zone, on_upload, send_download
-from icc_core.tables.options import IGNORE, ReadOptions, Role
-from icc_core.tables.source import Source
+from icc_core.tables.options import IGNORE, ReadOptions
+from icc_core.tables.source import FileRecord, Source
 from icc_core.tables.structure.reading import Reading
 
 Data = TypeVar("Data")
-
-
-@dataclass(frozen=True)
-class Example:
-    """A file in icc_app/examples, with the settings that describe it."""
-
-    label: str
-    file: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    options: ReadOptions = field(default_factory=ReadOptions)
-
-
-@dataclass(frozen=True)
-class FileKind(Generic[Data]):
-    """A kind of file that an analysis takes. The first example, if any, is open on arrival."""
-
-    name: str
-    prompt: str
-    read: Callable[[Source, ReadOptions], Reading[Data]]
-    roles: Sequence[Role]
-    examples: Sequence[Example] = ()
-    templates: Mapping[str, str] = field(default_factory=dict)  # label -> file in icc_app/examples
-    single_roles: Sequence[str] = ()  # roles that pass from one column to another
-    optional: bool = False  # the user can take the file away again
-    tied_settings: Sequence[str] = ()  # settings that make sense for one file only
-
-
-@dataclass(frozen=True)
-class Loaded(Generic[Data]):
-    file: FileRecord
-    data: Data
 
 
 @dataclass(frozen=True)
@@ -211,7 +180,7 @@ class DataStep(Generic[Data]):
         previous, self._last_good = self._last_good, request
         if not restored and (previous is None or previous.source is not request.source):
             self._swap_settings(previous, request)
-        self.loaded.set(Loaded(FileRecord.of(request.source, request.options), shown[0].data))
+        self.loaded.set(Loaded(shown[0].data, (FileRecord.of(request.source, request.options),)))
 
     def _swap_settings(self, previous: _Request | None, request: _Request) -> None:
         """What described the last file must not end up in the next one's manuscript."""

@@ -1,8 +1,10 @@
 """The frame of a page: its steps, its tabs, and the places that the server fills."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 
 from markupsafe import Markup
+from shiny import module
 from shiny.module import current_namespace, resolve_id
 from shiny.render.renderer import Renderer
 from shiny.session import require_active_session
@@ -11,6 +13,23 @@ from icc_app.export.controls import button
 from icc_app.export.elements import Attributes, Content, joined, tags
 
 STEPS = {"data": "Your data", "study": "Your study", "results": "Results"}
+
+
+class Page(ABC):
+    """A page, or a part of one with names of its own. Each visit has its own instance."""
+
+    @abstractmethod
+    def layout(self) -> Content: ...
+
+    @abstractmethod
+    def serve(self) -> None:
+        """Fill the layout's slots, and handle its calls."""
+
+    def ui(self, name: str) -> Content:
+        return module.ui(self.layout)(name)
+
+    def start(self, name: str) -> None:
+        module.server(lambda _input, _output, _session: self.serve())(name)
 
 
 class markup(Renderer[Content]):
@@ -22,6 +41,16 @@ class markup(Renderer[Content]):
 
     async def transform(self, value: Content) -> str:
         return joined(value)
+
+
+def fill(name: str, content: Callable[[], Content]) -> None:
+    """Keep the `slot` of this name filled from a reactive function."""
+
+    def render() -> Content:
+        return content()
+
+    render.__name__ = name
+    markup(render)
 
 
 def slot(name: str, class_: str = "") -> Markup:

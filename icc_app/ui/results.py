@@ -52,9 +52,15 @@ def glance_ui() -> Markup:
 
 
 def results_server(
-    jobs: Jobs, describe: Callable[[], Callable[[], Report] | None], files: Sequence[DataStep[Any]] = ()
+    jobs: Jobs,
+    describe: Callable[[], Callable[[], Report] | None],
+    files: Sequence[DataStep[Any]],
+    keep_last: bool,
 ) -> None:
-    """`describe` returns a picklable call that builds the Report."""
+    """`describe` returns a picklable call that builds the Report.
+
+    With `keep_last`, the last result stays in view when newer work fails.
+    """
     session = require_active_session(None)
     job = jobs.add("Writing the report", lambda: (build := describe()) and _Rendering(build))
     wanted: reactive.Value[Callable[[], tuple[str, bytes]] | None] = variable(None)
@@ -64,7 +70,7 @@ def results_server(
     @markup
     def results() -> Content:
         shown = job.result()
-        if shown is None or job.status() in ("failed", "cancelled"):
+        if shown is None or job.status() in ("failed", "cancelled") or (jobs.stuck() and not keep_last):
             return card(tags.p("The result will appear here.", class_="quiet"))
         outdated = jobs.stuck() or any(file.waiting() for file in files)
         back = go_to("data", "Go to your data", "plain") if files else None

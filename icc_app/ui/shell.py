@@ -1,39 +1,36 @@
 """The app: a header, and one page in view. A page's server starts when the page is first opened."""
 
 import re
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from markupsafe import Markup
 from shiny import App, Inputs, Outputs, Session, ui
 
+from icc_app import registry
 from icc_app.assets import WWW, asset_link, plotly_script
 from icc_app.export.elements import tags
+from icc_app.ui.layout import Page
+from icc_app.ui.page import page_of
 from icc_app.ui.state import handles, recalling
 from icc_core.version import __version__
 
-# Each is a module of this package with `page_ui` and `page_server`. Rater reliability is the front door.
-MAIN_PAGES = {"reliability": "Rater reliability", "plan": "Plan a study", "guide": "Guide"}
-FURTHER_PAGES = {
-    "biomarkers": "Biomarkers",
-    "features": "Many features",
-    "trends": "Trends",
-    "mixtures": "Mixtures",
-}
+# These lead the header. Rater reliability is the front door.
+MAIN_PAGES = ("reliability", "plan", "guide")
+GUIDE = "icc_app.guide.page:GuidePage"
 
 _SHINY_GOES_HERE = "<!-- shiny -->"
 
 
 def create_app() -> App:
-    pages = {
-        name: import_module(
-            {"guide": "icc_app.guide.page", "plan": "icc_app.analyses.planning.page"}.get(
-                name, f"icc_app.analyses.{name}.page"
-            )
-        )
-        for name in MAIN_PAGES | FURTHER_PAGES
+    entries = {command: entry for command, entry in registry.ANALYSES.items() if entry.page}
+    pages: dict[str, Callable[[], Page]] = {
+        entry.address: partial(page_of, command) for command, entry in entries.items()
     }
+    pages["guide"] = resolve_name(GUIDE)
+    labels = {entry.address: entry.page for entry in entries.values()} | {"guide": "Guide"}
 
     def server(_input: Inputs, _output: Outputs, session: Session) -> None:
         session.allow_reconnect("force")
@@ -44,12 +41,12 @@ def create_app() -> App:
             if name not in started:
                 started.add(name)
                 with recalling(memory):
-                    pages[name].page_server(name)
+                    pages[name]().start(name)
 
     bodies = [
-        tags.div({"data-page-body": name}, page.page_ui(name), hidden=True) for name, page in pages.items()
+        tags.div({"data-page-body": name}, page().ui(name), hidden=True) for name, page in pages.items()
     ]
-    document = ui.page_html(_frame(bodies), deps_replace_pattern=_SHINY_GOES_HERE)
+    document = ui.page_html(_frame(bodies, labels), deps_replace_pattern=_SHINY_GOES_HERE)
     app = App(document, server, static_assets={"/www": WWW, "/plotly.min.js": plotly_script()})
     # Shiny's one inline script turns on its own spinners, and the content security policy forbids it.
     app.ui["html"] = re.sub("<script>.*?</script>", "", app.ui["html"])  # type: ignore[index]
@@ -57,9 +54,9 @@ def create_app() -> App:
     return app
 
 
-def _frame(bodies: list[Markup]) -> str:
-    def links(pages: Mapping[str, str]) -> Markup:
-        return tags.ul([tags.li(tags.a(label, href=f"#{name}")) for name, label in pages.items()])
+def _frame(bodies: list[Markup], labels: Mapping[str, str]) -> str:
+    def links(pages: Iterable[str]) -> Markup:
+        return tags.ul([tags.li(tags.a(labels[name], href=f"#{name}")) for name in pages])
 
     head = tags.head(
         tags.meta(charset="utf-8"),
@@ -77,7 +74,9 @@ def _frame(bodies: list[Markup]) -> str:
     brand = tags.a(
         tags.img(src=asset_link("icon.svg"), alt=""), "Intraclass", href="#reliability", class_="brand"
     )
-    navigation = tags.nav({"aria-label": "Pages"}, links(MAIN_PAGES), links(FURTHER_PAGES))
+    navigation = tags.nav(
+        {"aria-label": "Pages"}, links(MAIN_PAGES), links(name for name in labels if name not in MAIN_PAGES)
+    )
     footer = f"Intraclass {__version__}. Your data stay on this server, and are gone when you close the page."
     body = tags.body(
         tags.header(tags.div(brand, navigation), class_="top"),

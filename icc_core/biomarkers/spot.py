@@ -267,4 +267,4 @@ def spot_levels(
         raise InputError("The health limit must be a number above 0, in the unit of the values.")
     return SpotResult(
         survey, icc, Interval(max(icc_ci[0], 0), icc_ci[1]) if icc_ci else None, limit, confidence
-    )
+    ).answering(survey)

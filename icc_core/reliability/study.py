@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from icc_core.messages import InputError
 from icc_core.reliability.analysis import fit_ratings, named_outcome, prepared
@@ -45,29 +46,39 @@ class Examination:
     disputed: tuple[Disagreement, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class FittedOutcomes:
+    """Every outcome, and the one that is opened in full."""
+
+    outcomes: tuple[Outcome, ...]
+    opened: Outcome
+    opened_fit: IccFit
+    log: bool
+
+    @cached_property
+    def examined(self) -> Examination:
+        return examine(self.opened.ratings, self.opened_fit, self.log)
+
+
 def fit_outcomes(
-    outcomes: Sequence[Ratings], confidence: float, null: float, log: bool, independent: bool = False
-) -> tuple[Outcome, ...]:
-    fitted = []
-    for read in outcomes:
+    data: Sequence[Ratings], confidence: float, null: float, *, log: bool, independent: bool, opened: str
+) -> FittedOutcomes:
+    """`opened` names an outcome. With no name, it is the first that has a fit."""
+    outcomes = []
+    for read in data:
         ratings = prepared(read, log=False, independent=independent)
         try:
-            fit = fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null)
-            fitted.append(Outcome(ratings, fit))
+            outcomes.append(
+                Outcome(ratings, fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null))
+            )
         except InputError as error:
-            fitted.append(Outcome(ratings, None, str(error)))
-    if not any(outcome.fit for outcome in fitted):
-        raise InputError(fitted[0].reason)
-    return tuple(fitted)
-
-
-def find_outcome(outcomes: Sequence[Outcome], name: str) -> tuple[Ratings, IccFit]:
-    """The named outcome, or with no name the first that has a fit."""
-    named = named_outcome([outcome.ratings for outcome in outcomes], name) if name else None
-    outcome = next(one for one in outcomes if (one.ratings is named if named else one.fit))
-    if outcome.fit is None:
-        raise InputError(outcome.reason)
-    return outcome.ratings, outcome.fit
+            outcomes.append(Outcome(ratings, None, str(error)))
+    chosen = next((outcome for outcome in outcomes if outcome.fit), outcomes[0])
+    if opened and chosen.fit:
+        chosen = outcomes[data.index(named_outcome(data, opened))]
+    if chosen.fit is None:
+        raise InputError(chosen.reason)
+    return FittedOutcomes(tuple(outcomes), chosen, chosen.fit, log)
 
 
 def examine(ratings: Ratings, fit: IccFit, log: bool) -> Examination:

@@ -34,11 +34,21 @@ def free_port():
 
 
 @contextmanager
-def serving(port=None):
-    """`intraclass serve` on loopback, yielding its address once it answers."""
+def serving(port=None, before="pass"):
+    """`intraclass serve` on loopback, after the Python in `before`. Yields its address once it answers."""
     port = port or free_port()
     url = f"http://127.0.0.1:{port}/"
-    server = subprocess.Popen([sys.executable, "-m", "icc_app.cli", "serve", "--port", str(port)])
+    code = f"{before}; from icc_app.cli import main; main()"
+    server = subprocess.Popen(
+        [
+            sys.executable,
+            "-c",
+            code,
+            "serve",
+            "--port",
+            str(port),
+        ]
+    )
     try:
         for _ in range(3000):
             assert server.poll() is None, "the server stopped as it started"

@@ -1,67 +1,77 @@
-"""Biomarkers: three analyses, each a module of its own, and the hand-over of an ICC between two of them."""
+"""Biomarkers: three analyses on one page, and the hand-over of an ICC between two of them."""
 
 from markupsafe import Markup
-from shiny import Inputs, Outputs, Session, module
 
-from icc_app.analyses.biomarkers import repeats_page as biomarkers_repeats
-from icc_app.analyses.spot import page as biomarkers_spot
-from icc_app.analyses.synthetic import page as biomarkers_synthetic
+from icc_app.analyses.biomarkers.settings import RepeatSettings
+from icc_app.analyses.spot.page import SpotPage
 from icc_app.export.controls import button, calls
 from icc_app.export.elements import Content, tags
 from icc_app.report import numbers
-from icc_app.ui.layout import card, markup, module_root, page_heading, shows, slot, tabs
+from icc_app.spec import Analysis
+from icc_app.ui.layout import Page, card, fill, module_root, page_heading, shows, slot, tabs
+from icc_app.ui.page import AnalysisPage, page_of
 from icc_app.ui.state import handles
+from icc_core.biomarkers.analysis import ChemicalPanel
 
 _SPOT = "Spot samples"
 _PARTS = "step"  # the group whose switch also scrolls to the top
 
 
-@module.ui
-def page_ui() -> Markup:
-    parts = {
-        "Repeat measurements": biomarkers_repeats.part_ui("repeats", module_root(slot("offer"))),
-        _SPOT: biomarkers_spot.part_ui("spot", module_root(slot("reminder"))),
-        "Synthetic studies": biomarkers_synthetic.part_ui("synthetic"),
-    }
-    heading = page_heading(
-        "How well does one sample stand for a person?",
-        "For chemicals measured in blood or urine, with unequal repeats and values below detection.",
-    )
-    return tags.div(heading, module_root(tabs(_PARTS, "Biomarker analyses", parts)))
+class _RepeatsPart(AnalysisPage[RepeatSettings, ChemicalPanel]):
+    offer: Content = None
+
+    def heading_ui(self) -> Content:
+        return None
+
+    def results_ui(self) -> Content:
+        return [super().results_ui(), self.offer]
 
 
-@module.server
-def page_server(input: Inputs, output: Outputs, session: Session) -> None:
-    latest = biomarkers_repeats.part_server("repeats")
-    spot = biomarkers_spot.part_server("spot")
-    biomarkers_synthetic.part_server("synthetic")
+class BiomarkersPage(Page):
+    def __init__(self, analysis: Analysis[object, RepeatSettings, ChemicalPanel]) -> None:
+        spot = page_of("biomarker spot")
+        assert isinstance(spot, SpotPage)
+        self._repeats, self._spot = _RepeatsPart(analysis), spot
+        self._synthetic = page_of("biomarker synthetic")
 
-    @handles("carry")
-    def carry(changes: dict[str, float]) -> None:
-        spot.change(changes)
+    def layout(self) -> Content:
+        self._repeats.offer, self._spot.reminder = module_root(slot("offer")), module_root(slot("reminder"))
+        parts = {
+            "Repeat measurements": self._repeats.ui("repeats"),
+            _SPOT: self._spot.ui("spot"),
+            "Synthetic studies": self._synthetic.ui("synthetic"),
+        }
+        analysis = self._repeats.analysis
+        heading = page_heading(analysis.heading, analysis.invitation)
+        return tags.div(heading, module_root(tabs(_PARTS, "Biomarker analyses", parts)))
 
-    def carry_button(label: str) -> tuple[str, Markup] | None:
+    def serve(self) -> None:
+        self._repeats.start("repeats")
+        self._spot.start("spot")
+        self._synthetic.start("synthetic")
+        handles("carry")(self._spot.settings.change)
+        fill("offer", self._offer)
+        fill("reminder", self._reminder)
+
+    def _carry_button(self, label: str) -> tuple[str, Markup] | None:
         """The ICC in view and its source, in words, and a button that takes it to the spot samples."""
-        found = latest()
-        if found is None or not found[1].log:
+        run = self._repeats.fitting.result()
+        if run is None or not run.settings.log or run.files[0] is None:
             return None
-        file, result = found
+        result = run.fit.result(self._repeats.answers().chemical)
         values = (round(value, 4) for value in (result.estimate, *result.ci))
         changes = dict(zip(("icc", "icc_low", "icc_high"), values, strict=True), confidence=result.confidence)
         stated = f"{numbers.coefficient(result.estimate)} ({numbers.span(result.ci)})"
-        return f"{stated} for {result.name} in {file}", button(
-            label, calls("carry", changes), shows(_PARTS, _SPOT)
-        )
+        carry = button(label, calls("carry", changes), shows(_PARTS, _SPOT))
+        return f"{stated} for {result.name} in {run.files[0].name}", carry
 
-    @markup
-    def offer() -> Content:
-        found = carry_button("Use this ICC with spot samples")
+    def _offer(self) -> Content:
+        found = self._carry_button("Use this ICC with spot samples")
         purpose = "A survey with one sample for each person can borrow the ICC of"
         return found and card(tags.p(f"{purpose} {found[0]}."), found[1])
 
-    @markup
-    def reminder() -> Content:
-        found = carry_button("Use that ICC")
+    def _reminder(self) -> Content:
+        found = self._carry_button("Use that ICC")
         return found and tags.div(
             tags.p(f"Repeat measurements gave {found[0]}."), found[1], class_="callout info"
         )

@@ -1,8 +1,5 @@
 """The report on repeat measurements, from its sections."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
 from icc_app.analyses.biomarkers import sections
 from icc_app.analyses.biomarkers.manuscript import manuscript_section
 from icc_app.analyses.biomarkers.panel import panel_blocks, panel_figure, panel_sheets
@@ -12,35 +9,15 @@ from icc_app.analyses.biomarkers.view import View
 from icc_app.report import numbers
 from icc_app.report.icc_figures import bands_figure
 from icc_app.report.model import Block, Fact, Facts, Figure, Heading, Headline, Report
-from icc_app.report.record import READER_IMPORTS, FileRecord, record_section
-from icc_core.biomarkers.analysis import ChemicalPanel, fit_panel
-from icc_core.biomarkers.samples import Samples
+from icc_app.spec import Run
+from icc_core.biomarkers.analysis import ChemicalPanel
 from icc_core.messages import counted, listed
 
-FITTED_WITH = ("lod", "log", "confidence", "target")
+RepeatsRun = Run[RepeatSettings, ChemicalPanel]
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    """All that is slow to compute. Any setting outside FITTED_WITH changes only the report."""
-
-    file: FileRecord
-    fitted_with: RepeatSettings
-    panel: ChemicalPanel
-
-
-def analyse(
-    file: FileRecord,
-    data: Sequence[Samples],
-    settings: RepeatSettings,
-    progress: Callable[[float, str], None] | None = None,
-) -> Analysis:
-    options = {name: getattr(settings, name) for name in FITTED_WITH}
-    return Analysis(file, settings, fit_panel(data, progress=progress, **options))
-
-
-def repeats_report(analysis: Analysis, settings: RepeatSettings) -> Report:
-    panel, chosen = analysis.panel, settings.chemical
+def repeats_report(run: RepeatsRun, settings: RepeatSettings) -> Report:
+    panel, chosen = run.fit, settings.chemical
     view = View(panel.find(chosen).samples, panel.result(chosen), settings, len(panel.chemicals) > 1)
     result, design = view.result, view.result.design
     answer: list[Block] = [_headline(view), _facts(view)]
@@ -55,13 +32,12 @@ def repeats_report(analysis: Analysis, settings: RepeatSettings) -> Report:
         sections.estimators_section(view),
         *([sections.covariates_section(view, result.adjusted)] if result.adjusted else []),
         sections.sampling_section(view),
-        record_section("biomarker", [analysis.file], settings, _python(analysis, result.name)),
     ]
-    source = ", ".join(filter(None, [analysis.file.name, result.name * view.in_panel]))
+    counts = f"{people(design.subjects)}, {counted(design.samples, 'sample')}"
     what = settings.measured or (counted(len(panel.chemicals), "chemical") if view.in_panel else view.name)
     return Report(
         f"Repeat measurements of {what or 'a biomarker'}",
-        f"{source}: {people(design.subjects)}, {counted(design.samples, 'sample')}",
+        run.subtitle(counts, result.name if view.in_panel else ""),
         [*answer, *callouts(result.notes)],
         parts,
         panel_sheets(panel),
@@ -126,16 +102,3 @@ def _facts(view: View) -> Facts:
         detail = f"{view.limits(adjusted.partition)}, for {listed(adjusted.covariates, 4)}"
         facts.append(Fact("Adjusted ICC", view.icc(adjusted.partition.icc), detail))
     return Facts(facts)
-
-
-def _python(analysis: Analysis, name: str) -> str:
-    options = ", ".join(f"{field}={getattr(analysis.fitted_with, field)!r}" for field in FITTED_WITH)
-    lines = [
-        "from icc_core.biomarkers.analysis import fit_panel",
-        "from icc_core.biomarkers.reader import read_repeats",
-        READER_IMPORTS,
-        f"data = read_repeats({analysis.file.python_arguments()}).require()",
-        f"result = fit_panel(data, {options}).result({name!r})",
-        "print(result.estimate, result.ci)",
-    ]
-    return "\n".join(lines)

@@ -1,126 +1,87 @@
-"""Many features: an ICC for each row of a matrix."""
+"""The page for many features, which takes up to five files."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from markupsafe import Markup
-from shiny import Inputs, Outputs, Session, module, reactive
+from shiny import reactive
 
-from icc_app.analyses.features.report import features_report
-from icc_app.analyses.features.settings import FITTED_WITH, FeatureSettings
+from icc_app.analyses.features.inputs import (
+    FURTHER_FILES,
+    MATRIX_FILE,
+    SHEET_COLUMNS,
+    SHEET_FILE,
+    FeatureData,
+)
+from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.analyses.features.study_cards import study_cards
-from icc_app.analyses.features.view import Files, Opened, analyse
+from icc_app.analyses.features.view import FeatureFit, FeatureRun, Opened
 from icc_app.export.elements import Content, tags
-from icc_app.ui.data_step import DataStep, Example, FileKind, Loaded, data_step_ui
-from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, markup, page_heading, slot, three_steps
-from icc_app.ui.results import glance_ui, results_server, results_ui
-from icc_app.ui.state import PageSettings
-from icc_core.features.matrix import ID, LENGTH, MATRIX_ROLES, Matrix, read_matrix
-from icc_core.features.sheet import SHEET_ROLES, SampleSheet, read_sheet
-
-_COLUMNS = ("group", "sample_column", "replicate")
-MATRIX_FILE = FileKind(
-    name="matrix",
-    prompt="Your matrix of features and samples",
-    read=read_matrix,
-    roles=MATRIX_ROLES,
-    examples=(
-        Example("RNA-seq counts", "synthetic-rna-counts.csv"),
-        Example("Scan and rescan", "synthetic-radiomics.csv", {"form": "agreement"}),
-    ),
-    templates={"Matrix": "template-matrix.csv"},
-    single_roles=(ID, LENGTH),
-    tied_settings=(*_COLUMNS, "samples_in", "values", "min_level", "form", "feature", "search", "page"),
-)
-SHEET_FILE = FileKind(
-    name="sheet",
-    prompt="Your sample sheet (optional)",
-    read=read_sheet,
-    roles=SHEET_ROLES,
-    templates={"Sample sheet": "template-sample-sheet.csv"},
-    optional=True,
-    tied_settings=_COLUMNS,
-)
-FURTHER_FILES = [
-    FileKind(
-        f"further{at}", f"A {nth} matrix", read_matrix, MATRIX_ROLES, single_roles=(ID, LENGTH), optional=True
-    )
-    for at, nth in enumerate(("second", "third", "fourth"))
-]
+from icc_app.inputs import Loaded
+from icc_app.report.settings import refitting
+from icc_app.ui.data_step import DataStep, data_step_ui
+from icc_app.ui.layout import card, fill, slot
+from icc_app.ui.page import AnalysisPage
 
 
-@module.ui
-def page_ui() -> Markup:
-    about_sheet = tags.div(
-        card(
-            tags.p("A sample sheet has a row for each sample, with its name and its group."),
-            tags.p("Without one, groups are read from names such as M01_1 and M01_2.", class_="quiet"),
-            title="Which samples are replicates?",
+class FeaturesPage(AnalysisPage[FeatureSettings, FeatureFit]):
+    def data_ui(self) -> Content:
+        about_sheet = tags.div(
+            card(
+                tags.p("A sample sheet has a row for each sample, with its name and its group."),
+                tags.p("Without one, groups are read from names such as M01_1 and M01_2.", class_="quiet"),
+                title="Which samples are replicates?",
+            )
         )
-    )
-    further = tags.details(
-        tags.summary("Compare other quantifications of the same samples, such as TPM or FPKM"),
-        [data_step_ui(kind) for kind in FURTHER_FILES],
-    )
-    data = [data_step_ui(MATRIX_FILE, glance_ui()), data_step_ui(SHEET_FILE, about_sheet), card(further)]
-    return tags.div(
-        page_heading(
-            "Which features can you rely on?",
-            "An ICC for each of thousands of genes or radiomic features, and which quantification does best.",
-        ),
-        three_steps(data, slot("study"), results_ui()),
-    )
+        further = tags.details(
+            tags.summary("Compare other quantifications of the same samples, such as TPM or FPKM"),
+            [data_step_ui(kind) for kind in FURTHER_FILES],
+        )
+        return [super().data_ui(), data_step_ui(SHEET_FILE, about_sheet), card(further)]
 
+    def study_ui(self) -> Content:
+        return slot("study")
 
-@module.server
-def page_server(input: Inputs, output: Outputs, session: Session) -> None:
-    settings, jobs = PageSettings(FeatureSettings), Jobs()
-    data, sheet_step = DataStep(MATRIX_FILE, jobs, settings), DataStep(SHEET_FILE, jobs, settings)
-    further = [DataStep(kind, jobs, settings) for kind in FURTHER_FILES]
+    def open_files(self) -> list[DataStep[Any]]:
+        kinds: list[Any] = [MATRIX_FILE, SHEET_FILE, *FURTHER_FILES]
+        return [DataStep(kind, self.jobs, self.settings) for kind in kinds]
 
-    @reactive.calc
-    def companions() -> tuple[Loaded[SampleSheet] | None, list[Loaded[Matrix]]]:
-        """The user's other files say nothing about an example, and wait for the user's own matrix."""
-        data.require()
-        with reactive.isolate():
-            if data.is_example():
-                return None, []
-        return sheet_step.loaded(), [loaded for step in further if (loaded := step.loaded())]
-
-    def describe_analysis() -> Any:
-        matrix, (sheet, others), plan = data.require(), companions(), settings.only(*FITTED_WITH).plan()
-        if sheet is None:
+    def to_fit(self) -> tuple[Loaded[FeatureData], FeatureSettings]:
+        data, settings = self._data(), self.settings.only(*refitting(FeatureSettings))
+        if data.sheet is None:
             # Columns that were chosen in a sheet go when it does.
-            own = {*matrix.data.annotation, *matrix.data.header_rows}
-            gone: Any = {name: "" for name in _COLUMNS if getattr(plan, name) not in own}
-            plan = replace(plan, **gone)
-        files = Files(matrix.file, sheet.file if sheet else None, tuple(other.file for other in others))
-        return partial(
-            analyse, files, matrix.data, sheet.data if sheet else None, [other.data for other in others], plan
-        )
+            own = {*data.matrix.annotation, *data.matrix.header_rows}
+            gone: Any = {name: "" for name in SHEET_COLUMNS if getattr(settings, name) not in own}
+            settings = replace(settings, **gone)
+        return data.loaded(), settings
 
-    analysis = jobs.add("Working out the ICCs", describe_analysis)
+    def to_report(self) -> tuple[FeatureRun, FeatureSettings] | None:
+        """The report gets the one row that it shows, so that the matrix itself can stay behind."""
+        run, settings = self.fitting.result(), self.settings()
+        if run is None:
+            return None
+        opened = Opened.of(run.fit.study, self.fitted_data().matrix, settings.feature, run.fit.typical)
+        return replace(run, fit=replace(run.fit, opened=opened)), settings
 
-    def describe_report() -> Any:
-        if fitted := analysis.result():
-            now, matrix = settings(), analysis.finished_call.args[1]
-            return partial(features_report, fitted, Opened.of(fitted, matrix, now.feature), now)
-        return None
+    def serve_slots(self) -> None:
+        @reactive.effect(priority=1)
+        @reactive.event(lambda: self.settings.only("search", "order"), ignore_init=True)
+        def back_to_the_first_page() -> None:
+            self.settings.change({"page": 1})
 
-    results_server(jobs, describe_report, [data, sheet_step, *further])
+        fill("study", self._study)
 
-    @reactive.effect(priority=1)
-    @reactive.event(lambda: settings.only("search", "order"), ignore_init=True)
-    def back_to_the_first_page() -> None:
-        settings.change({"page": 1})
+    def _data(self) -> FeatureData:
+        """The user's other files say nothing about an example, and wait for the user's own matrix."""
+        first, sheet_step, *further = self.files
+        matrix = first.require().data
+        with reactive.isolate():
+            if first.is_example():
+                return FeatureData.of_files(matrix, None, [])
+        sheet, others = sheet_step.loaded(), [loaded.data for step in further if (loaded := step.loaded())]
+        return FeatureData.of_files(matrix, sheet.data if sheet else None, others)
 
-    @markup
-    def study() -> Content:
-        (sheet, others), fitted = companions(), analysis.result()
-        current = fitted.study if fitted and analysis.status() != "failed" else None
-        matrix = data.require().data
-        return study_cards(
-            settings.only(*FITTED_WITH), matrix, sheet.data if sheet else None, bool(others), current
-        )
+    def _study(self) -> Content:
+        data, fit = self._data(), self.fit()
+        current = fit.study if fit and self.fitting.status() != "failed" else None
+        settings = self.settings.only(*refitting(FeatureSettings))
+        return study_cards(settings, data.matrix, data.sheet, bool(data.others), current)

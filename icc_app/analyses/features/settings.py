@@ -1,12 +1,11 @@
 """What a person can choose in an analysis of many features."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from icc_app.report.settings import setting
 from icc_core.features.analysis import FeatureForm
 from icc_core.features.design import Axis
 from icc_core.features.scaling import Values
-from icc_core.features.study import Plan
 from icc_core.features.summary import Order
 
 VALUES = {"counts": "Raw counts", "normalised": "Normalised", "as-is": "As they are"}
@@ -19,7 +18,6 @@ ORDERS = {
     "name": "By name",
     "file": "As in the file",
 }
-FITTED_WITH = tuple(field.name for field in fields(Plan))
 
 _PROPOSED = "From the data"
 
@@ -36,27 +34,33 @@ class FeatureSettings:
     compare_options: tuple[str, ...] = setting(
         (), "How to read each further matrix", "Reading options in quotes, in the order of --compare."
     )
-    group: str = setting("", "Column of groups", "Replicates have the same entry.", placeholder=_PROPOSED)
-    sample_column: str = setting("", "Column of sample names", placeholder="Found by matching")
-    replicate: str = setting("", "Column of scans or readers", placeholder=_PROPOSED)
+    group: str = setting(
+        "", "Column of groups", "Replicates have the same entry.", placeholder=_PROPOSED, refits=True
+    )
+    sample_column: str = setting("", "Column of sample names", placeholder="Found by matching", refits=True)
+    replicate: str = setting("", "Column of scans or readers", placeholder=_PROPOSED, refits=True)
     samples_in: Axis | None = setting(
         None,
         "In the matrix, each sample is",
         choices={"columns": "A column", "rows": "A row"},
         placeholder=_PROPOSED,
+        refits=True,
     )
-    values: Values | None = setting(None, "The values are", choices=VALUES, placeholder=_PROPOSED)
+    values: Values | None = setting(
+        None, "The values are", choices=VALUES, placeholder=_PROPOSED, refits=True
+    )
     compare_values: Values | None = setting(
-        None, "The further matrices are", choices=VALUES, placeholder=_PROPOSED
+        None, "The further matrices are", choices=VALUES, placeholder=_PROPOSED, refits=True
     )
     min_level: float | None = setting(
         None,
         "Lowest level to keep",
         "A feature must reach it in as many samples as the smallest group has, and in at least two.",
         placeholder="No filter",
+        refits=True,
     )
-    form: FeatureForm = setting("one-way", "Form of the ICC per feature", choices=FORMS)
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
+    form: FeatureForm = setting("one-way", "Form of the ICC per feature", choices=FORMS, refits=True)
+    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
     threshold: float = setting(0.75, "Threshold", "A feature passes when its lower limit reaches this.")
     feature: str = setting("", "Feature in detail", "Which feature's data to show.")
     search: str = setting("", "Search", "Part of a name or annotation, then Enter.", page_only=True)
@@ -67,6 +71,3 @@ class FeatureSettings:
         if 0 <= self.threshold <= 1:
             return ""
         return f"The threshold is an ICC, so it must be from 0 to 1, not {self.threshold:g}."
-
-    def plan(self) -> Plan:
-        return Plan(**{name: getattr(self, name) for name in FITTED_WITH})

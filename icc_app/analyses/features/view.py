@@ -1,53 +1,22 @@
-"""The slow part of the analysis, and what every section of its report needs."""
+"""The fit, and what every section of its report needs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
+from icc_app.analyses.features.inputs import Companions
 from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.report import numbers
-from icc_app.report.record import FileRecord
+from icc_app.spec import Run
 from icc_core.features.analysis import FORM_KEYS
 from icc_core.features.matrix import Matrix
-from icc_core.features.sheet import SampleSheet
-from icc_core.features.study import FeatureStudy, Plan, study_features
-from icc_core.features.summary import Quartiles, clears, typical
+from icc_core.features.study import FeatureStudy
+from icc_core.features.summary import Quartiles, clears
 from icc_core.reliability.bands import GUIDELINES
 from icc_core.values import Floats, Interval
 
 GUIDELINE = GUIDELINES["koo-li"]
-
-
-@dataclass(frozen=True)
-class Files:
-    matrix: FileRecord
-    sheet: FileRecord | None = None
-    others: tuple[FileRecord, ...] = ()
-
-    @property
-    def labels(self) -> list[str]:
-        """The further matrices' names, numbered where two files have the same."""
-        names = [self.matrix.name, *(file.name for file in self.others)]
-        return [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names)][1:]
-
-
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    files: Files
-    plan: Plan
-    study: FeatureStudy
-    typical: str
-
-
-def analyse(
-    files: Files, matrix: Matrix, sheet: SampleSheet | None, others: Sequence[Matrix], plan: Plan
-) -> Analysis:
-    study = study_features(
-        matrix, sheet, plan, dict(zip(files.labels, others, strict=True)), files.matrix.name
-    )
-    return Analysis(files, plan, replace(study, request=None), typical(study.result.features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +28,27 @@ class Opened:
     analysed: Floats
 
     @classmethod
-    def of(cls, analysis: Analysis, matrix: Matrix, wanted: str) -> "Opened":
-        name = wanted if wanted in analysis.study.result.features.index else analysis.typical
-        return cls(name, *analysis.study.observed(matrix, name))
+    def of(cls, study: FeatureStudy, matrix: Matrix, wanted: str, otherwise: str) -> "Opened":
+        name = wanted if wanted in study.result.features.index else otherwise
+        return cls(name, *study.observed(matrix, name))
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureFit:
+    study: FeatureStudy
+    companions: Companions
+    name: str  # of the first matrix, beside the others
+    typical: str  # the feature that is opened until another is chosen
+    opened: Opened
+
+    def usable(self, settings: FeatureSettings) -> FeatureSettings:
+        """Their controls are in the report, so refusing a bad entry would leave no way to mend it."""
+        threshold = FeatureSettings.threshold if settings.threshold_fault() else settings.threshold
+        feature = settings.feature if settings.feature == self.opened.name else ""
+        return replace(settings, threshold=threshold, feature=feature)
+
+
+FeatureRun = Run[FeatureSettings, FeatureFit]
 
 
 @dataclass(frozen=True, eq=False)

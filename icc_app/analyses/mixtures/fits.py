@@ -5,32 +5,30 @@ from dataclasses import dataclass
 
 from shiny import reactive
 
-from icc_app.analyses.mixtures.report import Prepared
-from icc_app.analyses.mixtures.settings import MixtureSettings, read_by
+from icc_app.analyses.mixtures.report import MixtureRun
+from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
 from icc_app.hosting.workers import report_progress
 from icc_app.ui.jobs import Job, Jobs
 from icc_app.ui.state import PageSettings, variable
 from icc_core.mixtures.analysis import Fit, fit_method
 
-SLOW = "bkmr"
-
 
 @dataclass(frozen=True)
 class _Request:
-    prepared: Prepared
+    prepared: MixtureRun
     method: str
     settings: MixtureSettings
 
     def __call__(self) -> Fit:
         tuning = self.settings.tuning([self.method])
-        return fit_method(self.prepared.design, self.method, tuning, report_progress)
+        return fit_method(self.prepared.fit.design, self.method, tuning, report_progress)
 
 
 class Fits:
     """A quick method runs when it is picked. The slow one waits for `start_slow`."""
 
     def __init__(
-        self, jobs: Jobs, settings: PageSettings[MixtureSettings], prepared: Callable[[], Prepared | None]
+        self, jobs: Jobs, settings: PageSettings[MixtureSettings], prepared: Callable[[], MixtureRun | None]
     ) -> None:
         self._settings, self._prepared = settings, prepared
         self._kept: reactive.Value[dict[str, tuple[_Request, Fit]]] = variable({})

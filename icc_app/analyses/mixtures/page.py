@@ -1,155 +1,115 @@
-"""Mixtures: from a research question to the right method for a panel of exposures."""
+"""The page for mixtures, where a question leads to a method."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 from markupsafe import Markup
-from shiny import Inputs, Outputs, Session, module, reactive
 
-from icc_app.analyses.mixtures.fits import SLOW, Fits
+from icc_app.analyses.mixtures.fits import Fits
 from icc_app.analyses.mixtures.questions import METHODS, QUESTIONS, ResearchQuestion
-from icc_app.analyses.mixtures.report import Prepared, mixture_report, prepare
-from icc_app.analyses.mixtures.settings import MODEL, MixtureSettings, read_by
+from icc_app.analyses.mixtures.report import MixtureRun
+from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
 from icc_app.analyses.mixtures.summary import correlation_figure
 from icc_app.export.controls import button, calls, controls, pressed
 from icc_app.export.elements import Attributes, Content, tags
 from icc_app.export.markup import blocks_markup
+from icc_app.inputs import Loaded
 from icc_app.report import numbers
-from icc_app.report.model import Block, Callout, Controls, Fact, Facts, Report
-from icc_app.ui.data_step import DataStep, Example, FileKind, data_step_ui
-from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, markup, page_heading, shows, slot, three_steps
-from icc_app.ui.results import glance_ui, results_server, results_ui
-from icc_app.ui.state import PageSettings, handles
+from icc_app.report.model import Block, Callout, Controls, Fact, Facts
+from icc_app.report.settings import refitting
+from icc_app.ui.layout import card, fill, shows, slot
+from icc_app.ui.page import AnalysisPage
+from icc_app.ui.state import handles
 from icc_core.messages import InputError, Note
+from icc_core.mixtures.analysis import MixtureResult
+from icc_core.mixtures.design import DesignMatrices
 from icc_core.mixtures.names import by_exposure, read_iccs
 from icc_core.mixtures.panel import ExposurePanel
-from icc_core.mixtures.reader import OUTCOME, PANEL_ROLES, read_panel
-from icc_core.tables.options import ReadOptions
 
 _TICK = " ✓"
-_FAMILIES = {"metals": ("lead", "cadmium", "mercury"), "PCBs": ("pcb118", "pcb153", "pcb180")}
-_GROUPS = tuple(f"{name}={group}" for group, names in _FAMILIES.items() for name in names)
-PANEL_FILE = FileKind(
-    name="data",
-    prompt="Your table, with a row for each person",
-    read=read_panel,
-    roles=PANEL_ROLES,
-    examples=(
-        Example(
-            "Pollutants and blood pressure",
-            "synthetic-pollutants.csv",
-            {"groups": _GROUPS},
-            ReadOptions(roles={"systolic_bp": OUTCOME}),
-        ),
-    ),
-    templates={"A row per person": "template-mixture.csv"},
-    single_roles=(OUTCOME,),
-    tied_settings=(
-        "log_exposures",
-        "log",
-        "square",
-        "clusters",
-        "components",
-        "factors",
-        "penalty",
-        "direction",
-    ),
-)
+_MODEL = refitting(MixtureSettings)
 
 
-@module.ui
-def page_ui() -> Markup:
-    study = [
-        card(slot("model"), title="How should the columns enter the model?"),
-        card(slot("overview"), title="Your exposures"),
-        card(slot("questions"), title="What do you want to know?"),
-    ]
-    return tags.div(
-        page_heading(
-            "What does a mixture of exposures do to health?",
-            "Give it an outcome and your exposures, pick a question, and get the method that answers it.",
-        ),
-        three_steps(data_step_ui(PANEL_FILE, glance_ui()), study, [card(slot("switch")), results_ui()]),
-    )
+class MixturesPage(AnalysisPage[MixtureSettings, MixtureResult]):
+    """Its run only prepares the model. Each method is then fitted when it is picked, and kept."""
 
-
-@module.server
-def page_server(input: Inputs, output: Outputs, session: Session) -> None:
-    settings, jobs = PageSettings(MixtureSettings), Jobs()
-    data = DataStep(PANEL_FILE, jobs, settings)
-
-    @reactive.calc
-    def chosen_model() -> MixtureSettings:
-        """A tick on a column that has since lost its role is out of view, and so no longer counts."""
-        chosen = settings.only(*MODEL)
-        offered = _transformable(data.require().data, chosen)
-        ticked = {
-            key: tuple(name for name in names if name in getattr(chosen, key))
-            for key, names in offered.items()
-        }
-        return replace(chosen, log=ticked["log"], square=ticked["square"])
-
-    preparing = jobs.add(
-        "Preparing the model",
-        lambda: partial(prepare, data.require().file, data.require().data, chosen_model()),
-    )
-
-    @reactive.calc
-    def prepared() -> Prepared | None:
-        """None while the last that worked is for another file or model."""
-        done, loaded = preparing.result(), data.loaded()
-        return done if done and loaded and (done.file, done.model) == (loaded.file, chosen_model()) else None
-
-    fits = Fits(jobs, settings, prepared)
-    handles("start")(fits.start_slow)
-
-    def describe_report() -> Callable[[], Report] | None:
-        ready, fresh, picked = prepared(), fits.fresh(), fits.picked()
-        if ready is None or picked not in (SLOW, *fresh):
-            return None
-        used = settings.only("iccs", *MODEL, *read_by([*fresh, picked]))
-        shown = replace(used, methods=(picked,), log=ready.model.log, square=ready.model.square)
-        return partial(mixture_report, ready, fresh, shown)
-
-    results_server(jobs, describe_report, [data])
-
-    def options_and_start() -> Content:
-        picked = fits.picked()
-        names, summary = read_by([picked]), tags.summary(f"Options for {METHODS[picked].name}")
-        waits = picked == SLOW and SLOW not in fits.fresh() and prepared() is not None
+    def study_ui(self) -> Content:
         return [
-            tags.details(summary, controls(Controls(settings.only(*names), names))),
-            _starter(fits.slow_is_running()) if waits else None,
+            card(slot("model"), title="How should the columns enter the model?"),
+            card(slot("overview"), title="Your exposures"),
+            card(slot("questions"), title="What do you want to know?"),
         ]
 
-    @markup
-    def model() -> Content:
-        offered = _transformable(data.require().data, chosen_model())
+    def results_ui(self) -> Content:
+        return [card(slot("switch")), super().results_ui()]
+
+    def add_jobs(self) -> None:
+        self._fits = Fits(self.jobs, self.settings, self._prepared)
+        handles("start")(self._fits.start_slow)
+
+    def to_fit(self) -> tuple[Loaded[ExposurePanel], MixtureSettings]:
+        """A tick on a column that has since lost its role is out of view, and so no longer counts."""
+        loaded, chosen = self.files[0].require(), self.settings.only(*_MODEL)
+        ticked = {
+            key: tuple(name for name in names if name in getattr(chosen, key))
+            for key, names in _transformable(loaded.data, chosen).items()
+        }
+        return loaded, replace(chosen, methods=(), log=ticked["log"], square=ticked["square"])
+
+    def to_report(self) -> tuple[MixtureRun, MixtureSettings] | None:
+        ready, fresh, picked = self._prepared(), self._fits.fresh(), self._fits.picked()
+        if ready is None or picked not in (SLOW, *fresh):
+            return None
+        used = self.settings.only("iccs", *read_by([*fresh, picked]))
+        return replace(ready, fit=replace(ready.fit, fits=fresh)), replace(used, methods=(picked,))
+
+    def serve_slots(self) -> None:
+        fill("model", self._model)
+        fill("overview", self._overview)
+        fill("questions", self._questions)
+        fill("switch", self._switch)
+
+    def _prepared(self) -> MixtureRun | None:
+        """None while the last that worked is for another file or model."""
+        run = self.fitting.result()
+        if run is None or self.files[0].loaded() is None:
+            return None
+        loaded, model = self.to_fit()
+        return run if (run.files, run.settings) == (loaded.files, model) else None
+
+    def _options_and_start(self) -> Content:
+        picked = self._fits.picked()
+        waits = picked == SLOW and SLOW not in self._fits.fresh() and self._prepared() is not None
+        return [
+            tags.details(
+                tags.summary(f"Options for {METHODS[picked].name}"), self.controls(*read_by([picked]))
+            ),
+            _starter(self._fits.slow_is_running()) if waits else None,
+        ]
+
+    def _model(self) -> Content:
+        loaded, model = self.to_fit()
+        offered = _transformable(loaded.data, model)
         choices = {key: dict(zip(names, names, strict=True)) for key, names in offered.items() if names}
         return tags.div(
-            tags.div(controls(Controls(chosen_model(), ("log_exposures", *choices), choices))),
-            tags.div(controls(Controls(settings.only("groups", "iccs"), ("groups", "iccs")))),
+            tags.div(controls(Controls(model, ("log_exposures", *choices), choices))),
+            tags.div(self.controls("groups", "iccs")),
             class_="side-by-side",
         )
 
-    @markup
-    def overview() -> Content:
-        if ready := prepared():
-            return blocks_markup(_overview(ready, settings.only("iccs")), live=True)
+    def _overview(self) -> Content:
+        if ready := self._prepared():
+            return blocks_markup(_overview(ready.fit.design, self.settings.only("iccs")), live=True)
         return tags.p("They will appear here once the model is ready.", class_="quiet")
 
-    @markup
-    def questions() -> Content:
-        asked = [_question(one, fits.picked(), fits.fresh()) for one in QUESTIONS]
-        return tags.div(asked, options_and_start(), class_="blocks")
+    def _questions(self) -> Content:
+        asked = [_question(one, self._fits.picked(), self._fits.fresh()) for one in QUESTIONS]
+        return tags.div(asked, self._options_and_start(), class_="blocks")
 
-    @markup
-    def switch() -> Content:
-        buttons = [_method_button(method, fits.picked(), fits.fresh()) for method in METHODS]
+    def _switch(self) -> Content:
+        buttons = [_method_button(method, self._fits.picked(), self._fits.fresh()) for method in METHODS]
         row = tags.div(buttons, {"aria-label": "Method"}, role="group", class_="answers")
-        return tags.div(row, options_and_start(), class_="blocks")
+        return tags.div(row, self._options_and_start(), class_="blocks")
 
 
 def _transformable(panel: ExposurePanel, model: MixtureSettings) -> dict[str, list[str]]:
@@ -158,8 +118,7 @@ def _transformable(panel: ExposurePanel, model: MixtureSettings) -> dict[str, li
     return {"log": [panel.outcome.name, *exposures, *covariates], "square": covariates}
 
 
-def _overview(prepared: Prepared, settings: MixtureSettings) -> list[Block]:
-    design = prepared.design
+def _overview(design: DesignMatrices, settings: MixtureSettings) -> list[Block]:
     try:
         about_iccs = by_exposure(read_iccs(settings.iccs), design.exposures, "ICC")[1]
     except InputError as error:

@@ -6,13 +6,14 @@ from typing import Literal
 
 from icc_app.analyses.mixtures.questions import METHODS
 from icc_app.report.settings import setting
+from icc_core.mixtures.names import read_pairs
 from icc_core.mixtures.tuning import READS, Tuning
 
-MODEL = ("groups", "log_exposures", "log", "square")
+SLOW = "bkmr"
 
 
 def read_by(methods: Iterable[str]) -> tuple[str, ...]:
-    """The settings, beyond MODEL, on which these methods' fits depend."""
+    """The settings, beyond those of the model, on which these methods' fits depend."""
     return tuple(dict.fromkeys(name for method in methods for name in READS[method]))
 
 
@@ -30,6 +31,7 @@ class MixtureSettings:
         "Groups of exposures",
         "Optional: a line such as lead=metals for each exposure. The group lasso and BKMR use them.",
         option="group",
+        refits=True,
     )
     iccs: tuple[str, ...] = setting(
         (),
@@ -37,9 +39,13 @@ class MixtureSettings:
         "Optional: a line such as lead=0.62. They are shown beside the findings.",
         option="icc",
     )
-    log_exposures: bool = setting(True, "Log the exposures", "Usual for concentrations.")
-    log: tuple[str, ...] = setting((), "Also log", "For skewed columns with no value of zero or less.")
-    square: tuple[str, ...] = setting((), "Add the square of", "For a covariate with a curved effect.")
+    log_exposures: bool = setting(True, "Log the exposures", "Usual for concentrations.", refits=True)
+    log: tuple[str, ...] = setting(
+        (), "Also log", "For skewed columns with no value of zero or less.", refits=True
+    )
+    square: tuple[str, ...] = setting(
+        (), "Add the square of", "For a covariate with a curved effect.", refits=True
+    )
     confidence: float = setting(Tuning.confidence, "Confidence level", "0.95 gives 95% intervals.")
     seed: int = setting(Tuning.seed, "Random seed", "The same seed gives the same result.")
     clusters: int | None = setting(None, "Number of clusters", placeholder="Best silhouette")
@@ -85,6 +91,9 @@ class MixtureSettings:
         "Summaries",
         choices={"draws": "Averaged over draws", "plug-in": "Posterior means plugged in"},
     )
+
+    def exposure_groups(self) -> dict[str, str]:
+        return read_pairs(self.groups, "lead=metals")
 
     def tuning(self, methods: Iterable[str]) -> Tuning:
         return Tuning(**{name: getattr(self, name) for name in read_by(methods)})

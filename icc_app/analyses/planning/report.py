@@ -1,11 +1,7 @@
 """A study's plan: how many subjects, what more raters would save, and a sentence for the protocol."""
 
-from dataclasses import asdict, dataclass
-from typing import Literal
-
 from icc_app.report import figures, numbers
 from icc_app.report.model import (
-    Action,
     Block,
     Bullets,
     Callout,
@@ -18,20 +14,11 @@ from icc_app.report.model import (
     Sheet,
     Table,
 )
-from icc_app.report.record import SOFTWARE, record_section
-from icc_app.report.settings import setting
-from icc_core.messages import InputError, counted
-from icc_core.reliability.planning.next_study import next_study
-from icc_core.reliability.planning.plan import MOST_SUBJECTS, SampleSizePlan, Size, plan_study
-from icc_core.reliability.planning.study import PlannedInterval, Study
-from icc_core.reliability.result import IccResult
+from icc_app.report.record import SOFTWARE
+from icc_core.messages import counted
+from icc_core.reliability.planning.plan import MOST_SUBJECTS, SampleSizePlan, Size
+from icc_core.reliability.planning.study import Study
 
-_INTERVALS = {
-    "these-raters": "Agreement, for these raters",
-    "other-raters": "Agreement, for other raters too",
-    "consistency": "Consistency",
-    "one-way": "One-way: own raters each",
-}
 _COLUMNS = ("Raters", "Subjects", "To recruit", "Ratings", "Chance of success")
 _INTERVAL_NAMES = {
     "these-raters": "two-way model, absolute agreement, for the raters in the study",
@@ -41,48 +28,7 @@ _INTERVAL_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class PlanSettings:
-    """A `Study` that may be unfinished. `goal` is the page's switch between its two goals."""
-
-    icc: float | None = setting(None, "Expected ICC", "Of a single rating, from a pilot or a paper.")
-    raters: int = setting(2, "Raters per subject", "Or repeats, for one rater or a retest.")
-    lower: float | None = setting(None, "Lower limit to clear", "The least ICC that you could accept.")
-    width: float | None = setting(None, "Widest interval", "In full: from 0.70 to 0.90 is 0.2.")
-    assurance: float = setting(0.8, "Chance of success", "The assurance: 0.8 is 8 studies in 10.")
-    confidence: float = setting(0.95, "Confidence level", "Two-sided. For a one-sided 5% test, 0.9.")
-    dropout: float = setting(0.0, "Drop-out", "0.1 if 1 subject in 10 will not finish.")
-    rater_bias: float = setting(
-        0.0, "Rater bias", "The share of error variance due to raters who score high or low: 0.2 is a fifth."
-    )
-    interval: PlannedInterval | None = setting(
-        None,
-        "Interval to plan for",
-        "Unless chosen: one-way, or with rater bias, agreement for these raters.",
-        choices=_INTERVALS,
-        placeholder="Not chosen",
-    )
-    goal: Literal["lower", "width"] = setting("lower", "Goal", page_only=True)
-
-    def study(self) -> Study:
-        if self.icc is None:
-            raise InputError("The plan needs the ICC that you expect, such as 0.8.")
-        return Study(**{name: value for name, value in vars(self).items() if name != "goal"})
-
-
-def plan_action(result: IccResult) -> Action | None:
-    """A button that opens the planner on a study like this one."""
-    study = next_study(result)
-    if study is None:
-        return None
-    # What the result says nothing about stays as the user left it.
-    names = ("icc", "raters", "lower", "confidence", "rater_bias", "interval")
-    changes = {name: getattr(study, name) for name in names}
-    return Action("Plan the next study from this result", changes | {"goal": "lower"}, page="plan")
-
-
-def plan_report(settings: PlanSettings) -> Report:
-    plan = plan_study(settings.study())
+def plan_report(plan: SampleSizePlan) -> Report:
     study = plan.study
     lead: list[Block] = [_headline(plan), *map(Callout, plan.notes)]
     if plan.size.subjects:
@@ -92,7 +38,6 @@ def plan_report(settings: PlanSettings) -> Report:
     sections = [
         Section("Subjects or raters", [_trade_table(plan)]),
         Section("Method", [Bullets(_method(study))]),
-        record_section("plan", [], settings, _python(study)),
     ]
     sheet = Sheet("Plans", _COLUMNS, lambda: (tuple(vars(size).values()) for size in plan.trade))
     subtitle = f"Expected ICC {_as_entered(study.icc)}, {counted(study.raters, 'rater')} per subject"
@@ -228,13 +173,3 @@ def _method(study: Study) -> list[str]:
         f"{numbers.level((1 - study.confidence) / 2)}. Many published tables use 5%, which is a confidence "
         "level of 0.9 here.",
     ]
-
-
-def _python(study: Study) -> str:
-    given = ", ".join(f"{name}={value!r}" for name, value in asdict(study).items() if value is not None)
-    return (
-        "from icc_core.reliability.planning.plan import plan_study\n"
-        "from icc_core.reliability.planning.study import Study\n"
-        f"plan = plan_study(Study({given}))\n"
-        "print(plan.size)"
-    )

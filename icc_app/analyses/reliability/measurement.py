@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from icc_app.analyses.planning.report import plan_action
+from icc_app.analyses.planning.settings import plan_action
 from icc_app.analyses.reliability.view import View
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Fact, Facts, Figure, PlotSpec, Prose, Section

@@ -32,16 +32,18 @@ class ReliabilitySettings:
         choices=CLAIMS,
         placeholder="Not chosen (these raters)",
     )
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
-    null: float = setting(0.0, "Null value", "The F test asks whether the ICC is above this.")
+    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
+    null: float = setting(0.0, "Null value", "The F test asks whether the ICC is above this.", refits=True)
     guideline: Literal["koo-li", "cicchetti"] = setting(
         "koo-li", "Guideline", choices={key: guideline.name for key, guideline in GUIDELINES.items()}
     )
-    log: bool = setting(False, "Log scale", "For error that grows with the score.")
+    log: bool = setting(False, "Log scale", "For error that grows with the score.", refits=True)
     independent: bool = setting(
-        False, "Ignore clusters", "Take eyes or lesions of one patient as independent."
+        False, "Ignore clusters", "Take eyes or lesions of one patient as independent.", refits=True
     )
-    outcome: str = setting("", "Outcome in detail", "Which of several outcomes or subgroups to open.")
+    outcome: str = setting(
+        "", "Outcome in detail", "Which of several outcomes or subgroups to open.", refits=True
+    )
     instrument: str = setting("", "What was measured", "Such as knee flexion by goniometer.")
     score_unit: str = setting("", "Unit of the scores", "Such as degrees or mm.")
     subject_noun: str = setting("", "A subject is called", "Such as patient, or child/children.")

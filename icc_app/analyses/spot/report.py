@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people
-from icc_app.analyses.biomarkers.settings import SpotSettings
 from icc_app.analyses.spot.plots import distribution_figure, levels_figure
+from icc_app.analyses.spot.settings import SpotSettings
 from icc_app.report import numbers
 from icc_app.report.model import (
     Block,
@@ -21,12 +21,11 @@ from icc_app.report.model import (
     Sheet,
     Table,
 )
-from icc_app.report.record import READER_IMPORTS, SOFTWARE, FileRecord, record_section
+from icc_app.report.record import SOFTWARE
 from icc_app.report.wording import titled
-from icc_core.biomarkers.samples import Samples, find_chemical, stated_limits
-from icc_core.biomarkers.spot import PERCENTILES, SpotEstimate, SpotResult, spot_levels
-from icc_core.biomarkers.survey import Survey
-from icc_core.messages import InputError, counted
+from icc_app.spec import Run
+from icc_core.biomarkers.spot import PERCENTILES, SpotEstimate, SpotResult
+from icc_core.messages import counted
 
 _PLEIL_SOBUS = (
     "Pleil JD, Sobus JR. Estimating lifetime risk from spot biomarker data and intraclass correlation "
@@ -39,12 +38,13 @@ _MEASURES = {
 }
 
 
+SpotRun = Run[SpotSettings, SpotResult]
+
+
 @dataclass(frozen=True, eq=False)
-class SpotAnalysis:
-    file: FileRecord | None
+class View:
     settings: SpotSettings
     result: SpotResult
-    python: str  # the lines that make the survey
 
     @property
     def unit(self) -> str:
@@ -60,71 +60,24 @@ class SpotAnalysis:
         return f"{numbers.level(self.result.confidence)} CI"
 
 
-def analyse_spot(file: FileRecord | None, data: Sequence[Samples], settings: SpotSettings) -> SpotAnalysis:
-    """A GM and GSD in the settings take the place of the file."""
-    if settings.icc is None:
-        raise InputError('Give an ICC under "Your study" (--icc), or take one from Repeat measurements.')
-    low, high = settings.icc_low, settings.icc_high
-    if (low is None) != (high is None):
-        raise InputError("Give both confidence limits of the ICC (--icc-low and --icc-high), or neither.")
-    file = None if settings.is_summary else file
-    survey, python = _from_file(file, data, settings) if file else _from_summary(settings)
-    limits = None if low is None or high is None else (low, high)
-    result = spot_levels(
-        survey, settings.icc, limits, limit=settings.health_limit, confidence=settings.confidence
-    )
-    return SpotAnalysis(file, settings, result, python)
-
-
-def _from_summary(settings: SpotSettings) -> tuple[Survey, str]:
-    if settings.gm is None or settings.gsd is None:
-        raise InputError("Give a survey file, or both its geometric mean and geometric SD (--gm and --gsd).")
-    given = (settings.gm, settings.gsd, settings.people)
-    return Survey.of_summary(*given), f"survey = Survey.of_summary{given!r}"
-
-
-def _from_file(file: FileRecord, data: Sequence[Samples], settings: SpotSettings) -> tuple[Survey, str]:
-    names = [samples.name for samples in data]
-    if len(data) > 1 and not settings.chemical:
-        raise InputError(
-            f'The file has {counted(len(data), "chemical")}, and an ICC belongs to one. Pick it under "Your '
-            f'study" (such as --chemical {names[0]}).'
-        )
-    at = find_chemical(names, settings.chemical) if settings.chemical else 0
-    lod = stated_limits(settings.lod, names).get(names[at])
-    lines = [
-        "from icc_core.biomarkers.reader import read_spot",
-        READER_IMPORTS,
-        f"samples = read_spot({file.python_arguments()}).require()[{at}]",
-        f"survey = Survey.of_samples(samples, lod={lod!r})",
-    ]
-    return Survey.of_samples(data[at], lod), "\n".join(lines)
-
-
-def spot_report(analysis: SpotAnalysis) -> Report:
-    result, survey, unit = analysis.result, analysis.result.survey, analysis.unit
+def spot_report(run: SpotRun, settings: SpotSettings) -> Report:
+    view = View(settings, run.fit)
+    result, survey, unit = view.result, view.result.survey, view.unit
     manuscript: list[Block] = [
-        Copyable("Methods and results", f"{_methods(analysis)}\n\n{_results(analysis)}"),
+        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
         Copyable("References", f"{_PLEIL_SOBUS}\n\n{PLEIL_REVIEW}"),
     ]
     sections = [
         Section("Manuscript", manuscript),
-        Section("Population", _population(analysis)),
-        Section("Each person", _persons(analysis)),
-        record_section(
-            "biomarker spot", [analysis.file] if analysis.file else [], analysis.settings, _python(analysis)
-        ),
+        Section("Population", _population(view)),
+        Section("Each person", _persons(view)),
     ]
-    source = (
-        [analysis.file.name, survey.samples.name]
-        if analysis.file and survey.samples
-        else ["A typed GM and GSD"]
-    )
     size = f"{people(survey.people)}, " if survey.people else ""
+    source = survey.samples.name if survey.samples else "A typed GM and GSD"
     return Report(
         "Long-term levels from spot samples",
-        f"{', '.join(source)}: {size}ICC {numbers.coefficient(result.icc)}",
-        [_headline(analysis), _facts(analysis), distribution_figure(result, unit), *callouts(result.notes)],
+        run.subtitle(f"{size}ICC {numbers.coefficient(result.icc)}", source),
+        [_headline(view), _facts(view), distribution_figure(result, unit), *callouts(result.notes)],
         sections,
         [_sheet(result)] if survey.samples else [],
     )
@@ -136,17 +89,17 @@ def _share(share: float) -> str:
     return numbers.percent(share, 1)
 
 
-def _level(analysis: SpotAnalysis, found: SpotEstimate) -> str:
+def _level(view: View, found: SpotEstimate) -> str:
     limits = numbers.span(found.ci, numbers.significant)
-    return f"{amount(found.estimate, analysis.unit)} ({analysis.ci} {limits})"
+    return f"{amount(found.estimate, view.unit)} ({view.ci} {limits})"
 
 
-def _headline(analysis: SpotAnalysis) -> Headline:
-    result, unit = analysis.result, analysis.unit
+def _headline(view: View) -> Headline:
+    result, unit = view.result, view.unit
     if result.limit is None:
         top, spot = result.percentile(95), result.percentile(95, long_term=False)
         return Headline(
-            f"95th percentile of people's long-term levels, with {analysis.ci}",
+            f"95th percentile of people's long-term levels, with {view.ci}",
             amount(top.estimate, unit),
             numbers.span(top.ci, numbers.significant),
             "",
@@ -155,7 +108,7 @@ def _headline(analysis: SpotAnalysis) -> Headline:
         )
     spot, lasting, arithmetic = result.shares_above().values()
     return Headline(
-        f"People whose long-term geometric mean is above {analysis.limit}, with {analysis.ci}",
+        f"People whose long-term geometric mean is above {view.limit}, with {view.ci}",
         _share(lasting.estimate),
         numbers.span(lasting.ci, _share),
         "",
@@ -164,13 +117,13 @@ def _headline(analysis: SpotAnalysis) -> Headline:
     )
 
 
-def _facts(analysis: SpotAnalysis) -> Facts:
-    result, show = analysis.result, numbers.significant
+def _facts(view: View) -> Facts:
+    result, show = view.result, numbers.significant
     lasting = result.long_term_gsd
     facts = [
         Fact(
             "Geometric mean",
-            amount(result.survey.gm, analysis.unit),
+            amount(result.survey.gm, view.unit),
             f"GSD of samples {show(result.survey.gsd)}",
         ),
         Fact("GSD of long-term levels", show(lasting.estimate), numbers.span(lasting.ci, show)),
@@ -179,29 +132,29 @@ def _facts(analysis: SpotAnalysis) -> Facts:
     return Facts(facts)
 
 
-def _population(analysis: SpotAnalysis) -> list[Block]:
-    result, show = analysis.result, numbers.significant
+def _population(view: View) -> list[Block]:
+    result, show = view.result, numbers.significant
     rows = []
     for percent in PERCENTILES:
         spot, lasting = result.percentile(percent, long_term=False), result.percentile(percent)
         rows.append(
             (f"{percent}th", show(spot.estimate), show(lasting.estimate), numbers.span(lasting.ci, show))
         )
-    header = ("Percentile", "Single samples", "Long-term levels", analysis.ci)
-    blocks: list[Block] = [Controls(analysis.settings, ["health_limit"])]
+    header = ("Percentile", "Single samples", "Long-term levels", view.ci)
+    blocks: list[Block] = [Controls(view.settings, ["health_limit"])]
     if shares := result.shares_above():
         above = [
             (_MEASURES[kind], _share(one.estimate), numbers.span(one.ci, _share))
             for kind, one in shares.items()
         ]
         note = f"A person's arithmetic mean is {show(result.mean_factor)} times their geometric mean."
-        blocks.append(Table("Share above the health limit", ("Judged by", "Share", analysis.ci), above, note))
+        blocks.append(Table("Share above the health limit", ("Judged by", "Share", view.ci), above, note))
     note = "Both columns are from the fitted lognormal distribution."
-    return [*blocks, Table(titled("Percentiles", analysis.unit), header, rows, note)]
+    return [*blocks, Table(titled("Percentiles", view.unit), header, rows, note)]
 
 
-def _persons(analysis: SpotAnalysis) -> list[Block]:
-    result, asked, show = analysis.result, analysis.settings.spot_value, numbers.significant
+def _persons(view: View) -> list[Block]:
+    result, asked, show = view.result, view.settings.spot_value, numbers.significant
     spots = {f"{at}th percentile": result.percentile(at, long_term=False).estimate for at in PERCENTILES}
     spots = spots if asked is None else {"Your value": asked, **spots}
     found = result.long_term(list(spots.values()))
@@ -213,20 +166,20 @@ def _persons(analysis: SpotAnalysis) -> list[Block]:
     interval = f"{numbers.level(result.confidence)} interval"
     header = ("Sample", "Spot value", "Long-term level", interval, "Chance above the limit")[:width]
     note = "Do not count these estimates against a limit: they spread less than people's true levels do."
-    title = titled("From a spot value to a long-term geometric mean", analysis.unit)
+    title = titled("From a spot value to a long-term geometric mean", view.unit)
     everyone = Prose('The sheet "Long-term levels" in the downloads has a row for every person.', quiet=True)
     return [
-        levels_figure(result, analysis.unit),
-        Controls(analysis.settings, ["spot_value"]),
+        levels_figure(result, view.unit),
+        Controls(view.settings, ["spot_value"]),
         Table(title, header, rows, note, highlight=None if asked is None else 0),
         *[everyone] * (result.survey.samples is not None),
     ]
 
 
-def _methods(analysis: SpotAnalysis) -> str:
-    result, survey = analysis.result, analysis.result.survey
+def _methods(view: View) -> str:
+    result, survey = view.result, view.result.survey
     below = int(survey.samples.below.sum()) if survey.samples else 0
-    limits = f" ({analysis.ci} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
+    limits = f" ({view.ci} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
     carried = ["the ICC"] * bool(result.icc_ci) + ["the survey's geometric mean and SD"] * bool(survey.people)
     sentences = [
         f"We estimated long-term levels from one spot sample from each of {people(survey.people)},"
@@ -245,38 +198,24 @@ def _methods(analysis: SpotAnalysis) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _results(analysis: SpotAnalysis) -> str:
-    result, show = analysis.result, numbers.significant
+def _results(view: View) -> str:
+    result, show = view.result, numbers.significant
     text = (
-        f"Spot samples had a geometric mean of {amount(result.survey.gm, analysis.unit)} and a geometric SD "
+        f"Spot samples had a geometric mean of {amount(result.survey.gm, view.unit)} and a geometric SD "
         f"of {show(result.survey.gsd)}. People's long-term geometric means had an estimated geometric SD of "
         f"{show(result.long_term_gsd.estimate)} and a 95th percentile of "
-        f"{_level(analysis, result.percentile(95))}."
+        f"{_level(view, result.percentile(95))}."
     )
     if result.limit is None:
         return text
     spot, lasting, arithmetic = (
-        f"{_share(one.estimate)} ({analysis.ci} {numbers.span(one.ci, _share)})"
+        f"{_share(one.estimate)} ({view.ci} {numbers.span(one.ci, _share)})"
         for one in result.shares_above().values()
     )
     return (
-        f"{text} The estimated share of people above {analysis.limit} was {lasting} by long-term geometric "
+        f"{text} The estimated share of people above {view.limit} was {lasting} by long-term geometric "
         f"mean and {arithmetic} by long-term arithmetic mean, against {spot} by a single sample."
     )
-
-
-def _python(analysis: SpotAnalysis) -> str:
-    result = analysis.result
-    limits = result.icc_ci and tuple(result.icc_ci)
-    lines = [
-        "from icc_core.biomarkers.spot import spot_levels",
-        "from icc_core.biomarkers.survey import Survey",
-        analysis.python,
-        f"result = spot_levels(survey, {result.icc!r}, {limits!r}, limit={result.limit!r}, "
-        f"confidence={result.confidence!r})",
-        "print(result.percentile(95), result.shares_above())",
-    ]
-    return "\n".join(lines)
 
 
 def _sheet(result: SpotResult) -> Sheet:

@@ -1,7 +1,6 @@
 """The report on a synthetic study and, once it has been run, on the comparison of estimators."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,8 +9,9 @@ import numpy as np
 from icc_app.analyses.biomarkers.parts import ESTIMATORS, callouts, people
 from icc_app.analyses.biomarkers.plots import people_figure, qq_figure, spread_figure
 from icc_app.analyses.biomarkers.sections import estimators_section
-from icc_app.analyses.biomarkers.settings import RepeatSettings, SyntheticSettings
+from icc_app.analyses.biomarkers.settings import RepeatSettings
 from icc_app.analyses.biomarkers.view import View
+from icc_app.analyses.synthetic.settings import SyntheticSettings
 from icc_app.report import figures, numbers
 from icc_app.report.model import (
     Action,
@@ -26,7 +26,6 @@ from icc_app.report.model import (
     Sheet,
     Table,
 )
-from icc_app.report.record import record_section
 from icc_core.biomarkers.analysis import fit_panel
 from icc_core.biomarkers.samples import Samples
 from icc_core.biomarkers.synthetic import (
@@ -35,7 +34,6 @@ from icc_core.biomarkers.synthetic import (
     SCHEDULES,
     SUBJECTS,
     EstimatorComparison,
-    synthetic_samples,
 )
 from icc_core.messages import InputError, Note, counted
 
@@ -43,14 +41,8 @@ _DASHES = ("solid", "dash", "dot")
 
 
 def synthetic_report(settings: SyntheticSettings, comparison: EstimatorComparison | None) -> Report:
-    samples = synthetic_samples(settings.study(), settings.seed)
-    settings = replace(settings, compare=comparison is not None)
-    if comparison:
-        settings = replace(settings, runs=comparison.runs, comparison_seed=comparison.seed)
-    sections = [
-        Section("Estimators compared", _comparison_blocks(settings, comparison)),
-        record_section("biomarker synthetic", [], settings, _python(settings)),
-    ]
+    samples = settings.samples()
+    sections = [Section("Estimators compared", _comparison_blocks(settings, comparison))]
     try:
         view = View(samples, fit_panel([samples]).result(), RepeatSettings(), in_panel=False)
     except InputError as error:
@@ -193,15 +185,3 @@ def _comparison_sheet(comparison: EstimatorComparison) -> Sheet:
     return Sheet(
         "Estimators compared", ("Schedule", "People", "True ICC", "GSD", "Estimator", *measures), rows
     )
-
-
-def _python(settings: SyntheticSettings) -> str:
-    lines = [
-        "from icc_core.biomarkers.analysis import biomarker_icc",
-        "from icc_core.biomarkers.synthetic import Study, compare_estimators, synthetic_samples",
-        f"samples = synthetic_samples({settings.study()!r}, seed={settings.seed})",
-        "result = biomarker_icc(samples)",
-        f"comparison = compare_estimators({settings.runs}, seed={settings.comparison_seed})"
-        * settings.compare,
-    ]
-    return "\n".join(filter(None, lines))

@@ -1,7 +1,7 @@
 """The trend report, from its sections."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 from icc_app.analyses.trends.answer import answer_blocks
@@ -13,57 +13,46 @@ from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.analyses.trends.subjects import subjects_section
 from icc_app.analyses.trends.view import View
 from icc_app.report.model import Block, Heading, Report, Sheet
-from icc_app.report.record import READER_IMPORTS, FileRecord, record_section
+from icc_app.spec import Run
 from icc_core.messages import InputError, counted
 from icc_core.tables.options import ReadOptions
 from icc_core.trends.analysis import conclude, with_patient
-from icc_core.trends.fit import TrendFit, fit_visits
 from icc_core.trends.new_patient import read_patient
-from icc_core.trends.progression import read_schedule
 from icc_core.trends.result import Trends
-from icc_core.trends.visits import Visits
+
+TrendRun = Run[TrendSettings, Trends]
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    """All that is slow to compute. Any setting outside FITTED_WITH needs no new fit."""
-
-    file: FileRecord
-    fitted_with: TrendSettings
-    fit: TrendFit
-
-
-def analyse(file: FileRecord, data: Visits, settings: TrendSettings) -> Analysis:
-    fit = fit_visits(data, settings.reference, settings.min_visits, settings.origin, settings.confidence)
-    return Analysis(file, settings, fit)
+def study_result(run: TrendRun, settings: TrendSettings) -> Trends:
+    """The run's fit, with the conclusions that the other settings draw from it."""
+    result = conclude(
+        run.fit.fit, settings.percentile, settings.direction, settings.schedule_times(), settings.time_unit
+    )
+    return replace(result, new_patient=run.fit.new_patient)
 
 
-def study_result(analysis: Analysis, settings: TrendSettings) -> Trends:
-    schedule = read_schedule(settings.schedule) if settings.schedule.strip() else None
-    return conclude(analysis.fit, settings.percentile, settings.direction, schedule, settings.time_unit)
-
-
-def _patient_options(analysis: Analysis, settings: TrendSettings) -> ReadOptions:
+def patient_options(run: TrendRun, settings: TrendSettings) -> ReadOptions:
     """A code that means missing in the study means the same in a new patient's visits."""
-    return ReadOptions(date_order=settings.new_date_order, missing=analysis.file.options.missing)
+    file = run.files[0]
+    return ReadOptions(date_order=settings.new_date_order, missing=file.options.missing if file else ())
 
 
-def add_patient(result: Trends, analysis: Analysis, settings: TrendSettings) -> Trends:
+def add_patient(result: Trends, run: TrendRun, settings: TrendSettings) -> Trends:
     if not settings.new_patient:
         return result
-    return with_patient(result, read_patient(settings.new_patient, _patient_options(analysis, settings)))
+    return with_patient(result, read_patient(settings.new_patient, patient_options(run, settings)))
 
 
-def trends_report(analysis: Analysis, settings: TrendSettings, patient_first: bool = False) -> Report:
+def trends_report(run: TrendRun, settings: TrendSettings) -> Report:
     """Pasted visits that cannot be read give a warning beside their box, and leave the study in view."""
-    result, patient_error = study_result(analysis, settings), ""
+    result, patient_error = study_result(run, settings), ""
     try:
-        result = add_patient(result, analysis, settings)
+        result = add_patient(result, run, settings)
     except InputError as error:
         patient_error = str(error)
     view = View(result, settings)
     lead: list[Block] = answer_blocks(view)
-    if patient_first and result.new_patient:
+    if settings.patient_first and result.new_patient:
         lead += [Heading("The new patient"), *patient_answer(view, result.new_patient)]
     sections = [
         manuscript_section(view),
@@ -72,38 +61,16 @@ def trends_report(analysis: Analysis, settings: TrendSettings, patient_first: bo
         model_section(view),
         reliability_section(view),
         checks_section(view),
-        record_section("trends", [analysis.file], settings, _python(analysis, view)),
     ]
     counts = [view.subject.count(len(view.fit.lines.visits)), counted(len(view.fit.visits.time), "visit")]
     counts += [counted(len(view.names), "group")] * view.several
     return Report(
         f"Trends in {view.measure}",
-        f"{analysis.file.name}: {', '.join(counts)}",
+        run.subtitle(", ".join(counts)),
         lead,
         sections,
         _sheets(view),
     )
-
-
-def _python(analysis: Analysis, view: View) -> str:
-    settings, has_patient = view.settings, view.result.new_patient is not None
-    names = ("reference", "min_visits", "origin", "confidence", "percentile", "direction", "time_unit")
-    arguments = [f"{name}={value!r}" for name in names if (value := getattr(settings, name)) is not None]
-    arguments += [f"schedule={view.result.schedule.times.tolist()}"] * bool(settings.schedule.strip())
-    options = _patient_options(analysis, settings)
-    reading = f"ReadOptions(date_order={options.date_order!r}, missing={options.missing!r})"
-    patient = f"read_patient({list(settings.new_patient)}, {reading})"
-    lines = [
-        "from icc_core.trends.analysis import fit_trends",
-        "from icc_core.trends.new_patient import read_patient" * has_patient,
-        "from icc_core.trends.reader import read_visits",
-        READER_IMPORTS,
-        f"visits = read_visits({analysis.file.python_arguments()}).require()",
-        f"patient = {patient}" * has_patient,
-        f"result = fit_trends(visits, {', '.join(arguments + ['new_patient=patient'] * has_patient)})",
-        'print(result.to_dict()["fixed"])',
-    ]
-    return "\n".join(filter(None, lines))
 
 
 def _sheets(view: View) -> list[Sheet]:

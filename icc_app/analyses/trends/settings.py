@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from icc_app.report.settings import setting
+from icc_core.trends.progression import read_schedule
 
 ORIGINS = {"first-visit": "Each subject's first visit", "zero": "Time 0 in the file"}
 DIRECTIONS = {"down": "A fall", "up": "A rise"}
@@ -12,13 +13,15 @@ FEATURES = {"both": "Baseline and slope", "intercept": "Baseline", "slope": "Slo
 _TIME_UNITS = {unit: f"{unit.title()}s" for unit in ("year", "month", "week", "day", "hour", "visit")}
 _DATE_ORDERS = {"day-first": "Day first", "month-first": "Month first"}
 
-FITTED_WITH = ("reference", "min_visits", "origin", "confidence")
-
 
 @dataclass(frozen=True)
 class TrendSettings:
     reference: str | None = setting(
-        None, "Reference group", "The others are compared with it.", placeholder="The first in the file"
+        None,
+        "Reference group",
+        "The others are compared with it.",
+        placeholder="The first in the file",
+        refits=True,
     )
     origin: Literal["first-visit", "zero"] | None = setting(
         None,
@@ -26,9 +29,12 @@ class TrendSettings:
         "Dates and calendar years count from each first visit, and other times from 0.",
         choices=ORIGINS,
         placeholder="From the data",
+        refits=True,
     )
-    min_visits: int = setting(1, "Fewest visits", "Subjects with fewer are left out, and listed.")
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.")
+    min_visits: int = setting(
+        1, "Fewest visits", "Subjects with fewer are left out, and listed.", refits=True
+    )
+    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
     direction: Literal["down", "up"] = setting("down", "Change to watch for", choices=DIRECTIONS)
     percentile: float = setting(10, "Percentile", "10 sets the cut-off that 10% of the reference group pass.")
     schedule: str = setting(
@@ -61,3 +67,8 @@ class TrendSettings:
         placeholder="From the data",
     )
     subject_noun: str = setting("", "A subject is called", "Such as patient, or eye.")
+    # A page has the new patient's box in a tab, and their answer belongs beside it.
+    patient_first: bool = setting(True, "Lead with the new patient", page_only=True)
+
+    def schedule_times(self) -> list[float] | None:
+        return read_schedule(self.schedule).tolist() if self.schedule.strip() else None

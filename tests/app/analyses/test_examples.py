@@ -1,20 +1,11 @@
-from importlib import import_module
-from pkgutil import walk_packages
-
 import pytest
 
-from icc_app import analyses
+from icc_app import registry
 from icc_app.assets import EXAMPLES
-from icc_app.ui.data_step import FileKind
-from icc_core.tables.source import Source
+from icc_core import Source
 
-OFFERED = {
-    example.file: (kind, example)
-    for module in walk_packages(analyses.__path__, "icc_app.analyses.")
-    for kind in vars(import_module(module.name)).values()
-    if isinstance(kind, FileKind)
-    for example in kind.examples
-}
+KINDS = filter(None, (registry.analysis(command).file for command in registry.ANALYSES))
+OFFERED = {example.file: (kind, example) for kind in KINDS for example in kind.examples}
 
 
 @pytest.mark.parametrize("name", OFFERED)

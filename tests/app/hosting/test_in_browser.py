@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import conftest as browser_fixtures
+from tests.support import browser_fixtures
 from tests.support.driving import AppPage, free_port
 from tests.support.servers import ROOT, is_listening, serving, wait_until
 from tests.support.threads import in_own_thread

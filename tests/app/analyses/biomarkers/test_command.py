@@ -1,29 +1,20 @@
 import json
 import shlex
+from functools import partial
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from icc_app.analyses.biomarkers.report import analyse, repeats_report
-from icc_app.analyses.biomarkers.settings import RepeatSettings, SpotSettings, SyntheticSettings
-from icc_app.analyses.spot.report import analyse_spot, spot_report
-from icc_app.analyses.synthetic.report import synthetic_report
 from icc_app.assets import EXAMPLES
 from icc_app.report.model import Action, Callout, Figure
-from icc_app.report.record import FileRecord
 from icc_core.biomarkers.analysis import biomarker_icc
-from icc_core.biomarkers.reader import read_frame
-from icc_core.biomarkers.synthetic import compare_estimators
-from icc_core.tables.options import ReadOptions
+from tests.support import reports
 
-FILE = FileRecord("data.csv", "", ReadOptions())
 BPA, PANEL = (pd.read_csv(EXAMPLES / f"synthetic-{name}.csv") for name in ("urinary-bpa", "serum-panel"))
 
 
-def report_of(table, **choices):
-    settings = RepeatSettings(**choices)
-    return repeats_report(analyse(FILE, read_frame(table), settings), settings)
+report_of = partial(reports.report_of, "biomarker")
 
 
 def test_json_is_the_object_that_python_gives(command):
@@ -103,8 +94,10 @@ def test_a_panel_names_its_failures_and_hands_on_the_rest(command, tmp_path):
         lambda: report_of(BPA, log=False),
         lambda: report_of({"person": [1, 1, 2, 2], "value": [1.5, 1.5, 3, 3]}),
         lambda: report_of({"person": [1, 1, 2, 2], "value": [1.5, 3, 3, 1.5]}),
-        lambda: spot_report(analyse_spot(None, (), SpotSettings(0, 0, 0.2, 9, gm=2, gsd=3, spot_value=4))),
-        lambda: synthetic_report(SyntheticSettings(repeats="1"), compare_estimators(2)),
+        lambda: reports.report_of(
+            "biomarker spot", icc=0, icc_low=0, icc_high=0.2, health_limit=9, gm=2, gsd=3, spot_value=4
+        ),
+        lambda: reports.report_of("biomarker synthetic", repeats="1", compare=True, runs=2),
     ],
 )
 def test_every_figure_draws_even_at_the_edges(build):

@@ -6,28 +6,32 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icc_app.analyses.features.report import features_report
+from icc_app import registry
+from icc_app.analyses.features.inputs import FeatureData
 from icc_app.analyses.features.settings import FeatureSettings
-from icc_app.analyses.features.view import Files, Opened, analyse
 from icc_app.assets import EXAMPLES
 from icc_app.cli import main
-from icc_app.report.model import Copyable, Figure, Table
-from icc_app.report.record import FileRecord
+from icc_app.report.model import Figure, Table
 from icc_core.features.matrix import read_matrix
 from icc_core.features.sheet import read_sheet
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
+from tests.support.reports import recorded
+
+FEATURES = registry.analysis("features")
 
 
 def load(read, table, name="matrix.csv", **options):
-    source, chosen = Source(name, table.to_csv().encode()), ReadOptions(**options)
-    return FileRecord.of(source, chosen), read(source, chosen).require()
+    return read(Source(name, table.to_csv().encode()), ReadOptions(**options)).require()
+
+
+def run_of(matrix, sheet=None, others=(), **choices):
+    return FEATURES.run(FeatureData.of_files(matrix, sheet, others).loaded(), FeatureSettings(**choices))
 
 
 def report_of(table, **choices):
-    settings, (file, matrix) = FeatureSettings(**choices), load(read_matrix, table)
-    analysis = analyse(Files(file), matrix, None, [], settings.plan())
-    return features_report(analysis, Opened.of(analysis, matrix, settings.feature), settings)
+    run = run_of(load(read_matrix, table), **choices)
+    return FEATURES.report(run, run.settings)
 
 
 def tables(report):
@@ -38,18 +42,13 @@ def test_the_record_reproduces_the_result(features, counts, sheet, capsys):
     tpm, sheet = counts / 7.3, sheet.assign(reader=list("abc") * 6).set_index("sample")
     for name, table in (("my counts.csv", counts), ("sheet.csv", sheet), ("tpm.csv", tpm)):
         table.to_csv(name)
-    settings = FeatureSettings(form="consistency", min_level=20, confidence=0.9, group="model")
-    file, matrix = load(read_matrix, counts, "my counts.csv", corrections={"B2": "7"})
-    sheet_file, details = load(read_sheet, sheet, "sheet.csv", where=("reader=a", "reader=b"))
-    other_file, other = load(read_matrix, tpm, "tpm.csv", corrections={"C3": ""})
-    analysis = analyse(Files(file, sheet_file, (other_file,)), matrix, details, [other], settings.plan())
-    record = features_report(analysis, Opened.of(analysis, matrix, ""), settings).sections[-1]
-    command, python = (block.text for block in record.blocks if isinstance(block, Copyable))
+    matrix = load(read_matrix, counts, "my counts.csv", corrections={"B2": "7"})
+    details = load(read_sheet, sheet, "sheet.csv", where=("reader=a", "reader=b"))
+    other = load(read_matrix, tpm, "tpm.csv", corrections={"C3": ""})
+    run = run_of(matrix, details, [other], form="consistency", min_level=20, confidence=0.9, group="model")
+    command, result = recorded(FEATURES.report(run, run.settings))
     _, _, name, *words = shlex.split(command)
-    assert features(None, *words, name=name) == analysis.study.to_dict()
-    names = {}
-    exec(python, names)
-    assert names["study"].to_dict() == analysis.study.to_dict()
+    assert features(None, *words, name=name) == run.fit.study.to_dict() == result.to_dict()
 
 
 def test_search_sort_and_pages(counts):
@@ -89,10 +88,10 @@ def test_downloads_hold_all_rows_or_those_that_pass(features, counts):
 def test_a_report_needs_no_matrix_and_its_figures_stay_small():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.poisson(50, (2500, 120)), columns=[f"M{at // 3}_{at % 3}" for at in range(120)])
-    settings, (file, matrix) = FeatureSettings(values="counts"), load(read_matrix, table)
-    analysis = analyse(Files(file), matrix, None, [], settings.plan())
-    assert len(pickle.dumps(analysis)) < matrix.values.nbytes / 8
-    report = features_report(analysis, Opened.of(analysis, matrix, ""), replace(settings, search="1"))
+    matrix = load(read_matrix, table)
+    run = run_of(matrix, values="counts")
+    assert len(pickle.dumps(run)) < matrix.values.nbytes / 8
+    report = FEATURES.report(run, replace(run.settings, search="1"))
     assert all(len(str(block.draw())) < 60_000 for block in report.blocks() if isinstance(block, Figure))
 
 

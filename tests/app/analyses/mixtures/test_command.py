@@ -7,16 +7,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from icc_app import registry
 from icc_app.analyses.mixtures.questions import METHODS
-from icc_app.analyses.mixtures.report import mixture_report, prepare
 from icc_app.analyses.mixtures.settings import MixtureSettings
 from icc_app.cli import main
-from icc_app.report.model import Copyable, Figure, Table
-from icc_app.report.record import FileRecord
-from icc_core.mixtures.analysis import fit_method
+from icc_app.report.model import Figure, Table
 from icc_core.mixtures.reader import read_panel
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
+from tests.support import reports
 from tests.support.mixture_studies import GROUPS, study
 
 TABLE = study(1, 100, lambda logs: 0.8 * logs.a1).round(4)
@@ -96,11 +95,8 @@ def test_iccs_are_matched_and_strays_are_named(run):
 
 
 def report_of(settings):
-    source = Source.from_path("study.csv")
-    prepared = prepare(FileRecord.of(source, SCORE), read_panel(source, SCORE).require(), settings)
-    tuning = settings.tuning(settings.methods)
-    fits = {method: fit_method(prepared.design, method, tuning) for method in settings.methods}
-    return mixture_report(prepared, fits, settings), fits
+    run = reports.run_of("mixtures", "study.csv", SCORE, **vars(settings))
+    return registry.analysis("mixtures").report(run, settings), run.fit.fits
 
 
 def test_every_method_reports_and_every_figure_draws(run):
@@ -122,10 +118,9 @@ def test_the_record_reproduces_the_result(run):
         ("pca", "wqs"), ("a1=a", "a2=a"), square=("age",), splits=3, bootstraps=4, seed=7
     )
     report, fits = report_of(settings)
-    command, python = (block.text for block in report.sections[-1].blocks if isinstance(block, Copyable))
-    printed, scope = run(*shlex.split(command)[2:]), {}
-    exec(python, scope)
-    assert printed == scope["result"].to_dict()
+    command, result = reports.recorded(report)
+    printed = run(*shlex.split(command)[2:])
+    assert printed == result.to_dict()
     assert printed["wqs"]["beta"] == fits["wqs"].beta
 
 

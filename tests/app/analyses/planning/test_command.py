@@ -3,9 +3,9 @@ import shlex
 
 import pytest
 
-from icc_app.analyses.planning.report import PlanSettings, plan_report
 from icc_app.cli import main
-from icc_app.report.model import Copyable, Figure
+from icc_app.report.model import Figure
+from tests.support.reports import recorded, report_of
 
 
 def printed(capsys, line):
@@ -44,14 +44,12 @@ def test_bad_input_exits_with_one_message(capsys, line, words):
 
 
 def test_the_record_reproduces_the_plan(capsys):
-    report = plan_report(
-        PlanSettings(0.85, 3, lower=0.0, assurance=0.99, interval="consistency", dropout=0.2)
+    report = report_of(
+        "plan", icc=0.85, raters=3, lower=0.0, assurance=0.99, interval="consistency", dropout=0.2
     )
-    command, python = (block.text for block in report.blocks() if isinstance(block, Copyable) and block.code)
+    command, result = recorded(report)
     again = json.loads(printed(capsys, " ".join([*shlex.split(command)[2:], "--json"])))
-    names = {}
-    exec(python, names)
-    assert names["plan"].to_dict() == again
+    assert result.to_dict() == again
     assert (report.lead[0].value, report.lead[0].verdict) == (
         f"{again['subjects']} subjects",
         f"recruit {again['recruit']}",
@@ -59,6 +57,6 @@ def test_the_record_reproduces_the_plan(capsys):
 
 
 def test_the_figure_draws_the_trade():
-    report = plan_report(PlanSettings(0.8, 3, lower=0.6))
+    report = report_of("plan", icc=0.8, raters=3, lower=0.6)
     (figure,) = (block for block in report.blocks() if isinstance(block, Figure))
     assert figure.draw()["data"][0]["y"] == [row[1] for row in report.sheets[0].rows()]

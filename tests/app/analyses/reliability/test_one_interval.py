@@ -9,8 +9,8 @@ import pytest
 from icc_app.report import numbers
 from icc_app.report.model import Callout, Copyable, Figure, Headline, Table
 from icc_core import icc
-from icc_core.tables.source import Source
-from tests.app.analyses.reliability.test_report import paragraph, report_of
+from tests.support import reports
+from tests.support.paths import DATA
 
 RNG = np.random.default_rng(4)
 SKEWED = pd.DataFrame(
@@ -19,14 +19,16 @@ SKEWED = pd.DataFrame(
 ).rename_axis("id")
 
 
-def report_from(frame, **settings):
-    return report_of(Source("a.csv", frame.to_csv().encode()), **settings)
+def report_from(table, **settings):
+    return reports.report_of("icc", table, **settings)
+
+
+def paragraph(file, **settings):
+    return reports.paragraph(report_from(DATA / "reference" / file, **settings))
 
 
 def first(report, kind, title=""):
-    return next(
-        b for b in report.blocks() if isinstance(b, kind) and getattr(b, "title", "").startswith(title)
-    )
+    return reports.blocks(report, kind, title)[0]
 
 
 def callouts(report):

@@ -3,23 +3,23 @@ import io
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import docx
 import openpyxl
 import pytest
 
-from icc_app.analyses.reliability.report import analyse, reliability_report
+from icc_app import registry
 from icc_app.analyses.reliability.settings import ReliabilitySettings
 from icc_app.export.markup import FIGURE_FAILED, blocks_markup
 from icc_app.export.text import terminal_text
 from icc_app.export.word import word_document
 from icc_app.export.workbook import csv_sheet, excel_workbook
-from icc_app.report.model import Copyable, Figure, Prose
-from icc_app.report.record import FileRecord
+from icc_app.report.model import Figure, Prose
 from icc_core.reliability.choice import TEN_FORMS
 from icc_core.tables.options import ReadOptions
-from icc_core.tables.rating_reader import read_ratings
 from icc_core.tables.source import Source
+from tests.support import reports
 from tests.support.paths import DATA
 
 REFERENCE = DATA / "reference"
@@ -32,19 +32,11 @@ ANALYSABLE = [
 HOSTILE = ["=1+1", "<img src=x onerror=alert(1)>", "<r>&</r>", "</script>\x1b[31m"]
 
 
-def analysis_of(source, raters=(), **settings):
-    options = ReadOptions(roles=dict.fromkeys(raters, "ratings"))
-    data = read_ratings(source, options).require()
-    return analyse(FileRecord.of(source, options), data, ReliabilitySettings(**settings))
-
-
-def report_of(source, raters=(), **settings):
-    return reliability_report(analysis_of(source, raters, **settings), ReliabilitySettings(**settings))
+report_of = partial(reports.report_of, "icc")
 
 
 def paragraph(file, **settings):
-    report = report_of(Source.from_path(REFERENCE / file), **settings)
-    return next(block.text for block in report.blocks() if isinstance(block, Copyable))
+    return reports.paragraph(report_of(REFERENCE / file, **settings))
 
 
 @pytest.fixture(scope="module")
@@ -53,15 +45,18 @@ def hostile_report():
     scores = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
     csv.writer(file).writerows([["subject", *HOSTILE], *([f"@S{at}", *row] for at, row in enumerate(scores))])
     return report_of(
-        Source("<b>.csv", file.getvalue().encode()), HOSTILE, instrument=HOSTILE[1], score_unit="<i>"
+        Source("<b>.csv", file.getvalue().encode()),
+        ReadOptions(roles=dict.fromkeys(HOSTILE, "ratings")),
+        instrument=HOSTILE[1],
+        score_unit="<i>",
     )
 
 
 @pytest.mark.parametrize("path", ANALYSABLE, ids=lambda path: path.stem)
 def test_every_design_gives_a_whole_report_for_every_form(path):
-    analysis = analysis_of(Source.from_path(path))
+    run = reports.run_of("icc", path)
     for choice in TEN_FORMS[::3]:
-        report = reliability_report(analysis, ReliabilitySettings(**vars(choice)))
+        report = registry.analysis("icc").report(run, ReliabilitySettings(**vars(choice)))
         titles = [
             block.title for block in report.blocks() if isinstance(block, Figure) and block.draw()["data"]
         ]

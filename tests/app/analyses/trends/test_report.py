@@ -2,37 +2,29 @@ import io
 import json
 import shlex
 import shutil
+from functools import partial
 
 import numpy as np
 import openpyxl
 import pytest
 
 from benchmarks.trends import GLAUCOMA, NORMAL, simulate
-from icc_app.analyses.trends.report import analyse, trends_report
-from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.assets import EXAMPLES
 from icc_app.cli import main
 from icc_app.export.html import html_document
 from icc_app.export.text import terminal_text
 from icc_app.export.workbook import excel_workbook
-from icc_app.report.model import Copyable, Figure
-from icc_app.report.record import FileRecord
+from icc_app.report.model import Figure
 from icc_core import FitError
-from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
 from icc_core.trends import comparisons
-from icc_core.trends.reader import read_visits
+from tests.support import reports
 
 KIDNEYS = EXAMPLES / "synthetic-kidney-function.csv"
 PATIENT = ("0 70", "1 68.5", "3 61")
 
 
-def report_of(source, **choices):
-    if not isinstance(source, Source):
-        source = Source("visits.csv", source.to_csv(index=False).encode())
-    settings, options = TrendSettings(**choices), ReadOptions()
-    analysis = analyse(FileRecord.of(source, options), read_visits(source, options).require(), settings)
-    return trends_report(analysis, settings)
+report_of = partial(reports.report_of, "trends")
 
 
 def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
@@ -47,11 +39,10 @@ def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
     visits = ("01/02/2020 70", "01/02/2021 68", "01/08/2022 61")
     source = Source.from_path(shutil.copy(KIDNEYS, tmp_path))
     report = report_of(source, new_patient=visits, new_date_order="day-first", **choices)
-    command, python = (block.text for block in report.sections[-1].blocks if isinstance(block, Copyable))
+    command, result = reports.recorded(report)
     assert main([*shlex.split(command)[1:], "--json"]) == 0
-    printed, names = json.loads(capsys.readouterr().out), {}
-    exec(python, names)
-    assert printed == names["result"].to_dict()
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == result.to_dict()
     assert (printed["reference_group"], printed["schedule"]) == ("severe", [0, 0.5, 3])
     assert printed["new_patient"]["follow_up"] == pytest.approx(2.5, abs=0.01)
     assert f"{printed['fixed']['slope']['estimate']:.2f} in the severe group" in report.lead[0].sentence

@@ -1,0 +1,100 @@
+"""Mixtures: from a research question to the right method for a panel of exposures."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from icc_app.analyses.mixtures.questions import METHODS
+from icc_app.analyses.mixtures.report import MixtureRun, gather, mixture_report
+from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
+from icc_app.inputs import Example, FileKind
+from icc_app.report.model import Report
+from icc_app.report.script import Call, call
+from icc_app.spec import DATA, Analysis, Progress, Run
+from icc_core.mixtures.analysis import MixtureResult, analyse_mixture
+from icc_core.mixtures.names import read_iccs
+from icc_core.mixtures.panel import ExposurePanel
+from icc_core.mixtures.reader import OUTCOME, PANEL_ROLES, read_panel
+from icc_core.results import Request, Result
+from icc_core.tables.options import ReadOptions
+
+_FAMILIES = {"metals": ("lead", "cadmium", "mercury"), "PCBs": ("pcb118", "pcb153", "pcb180")}
+_GROUPS = tuple(f"{name}={group}" for group, names in _FAMILIES.items() for name in names)
+
+
+class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
+    settings = MixtureSettings
+    file = FileKind(
+        name="data",
+        prompt="Your table, with a row for each person",
+        read=read_panel,
+        roles=PANEL_ROLES,
+        examples=(
+            Example(
+                "Pollutants and blood pressure",
+                "synthetic-pollutants.csv",
+                {"groups": _GROUPS},
+                ReadOptions(roles={"systolic_bp": OUTCOME}),
+            ),
+        ),
+        templates={"A row per person": "template-mixture.csv"},
+        single_roles=(OUTCOME,),
+        tied_settings=(
+            "log_exposures",
+            "log",
+            "square",
+            "clusters",
+            "components",
+            "factors",
+            "penalty",
+            "direction",
+        ),
+    )
+    results = (MixtureResult,)
+    printed = "result.to_dict()"
+    heading = "What does a mixture of exposures do to health?"
+    invitation = "Give it an outcome and your exposures, pick a question, and get the method that answers it."
+    fitting = "Preparing the model"
+    page = "icc_app.analyses.mixtures.page:MixturesPage"
+    command_line = "icc_app.analyses.mixtures.command:MixturesCommand"
+
+    def fit(self, data: ExposurePanel, settings: MixtureSettings, progress: Progress) -> MixtureResult:
+        # The slowest method runs last, so that a slip in another's settings costs no long wait.
+        methods = tuple(sorted(settings.methods, key=SLOW.__eq__))
+        return analyse_mixture(
+            data, progress=progress, **self._keywords(self._read(replace(settings, methods=methods)))
+        )
+
+    def write(self, run: MixtureRun, settings: MixtureSettings) -> Report:
+        return mixture_report(run, settings)
+
+    def json(self, run: MixtureRun, settings: MixtureSettings) -> dict[str, Any]:
+        return gather(run, settings).to_dict()
+
+    def recorded(self, run: MixtureRun, settings: MixtureSettings) -> Mapping[str, Any]:
+        """The methods that have been run, with the one that leads the report last."""
+        leading, done = settings.methods[-1], [method for method in METHODS if method in run.fit.fits]
+        return self._read(replace(settings, methods=tuple(sorted(done, key=leading.__eq__)) or (leading,)))
+
+    def steps(self, run: MixtureRun, settings: MixtureSettings) -> Mapping[str, Call]:
+        keywords = self._keywords(self.recorded(run, settings))
+        return {**self.reading_step(run), "result": call(analyse_mixture, DATA, **keywords)}
+
+    def adopt(self, result: Result, request: Request, changes: Mapping[str, Any]) -> MixtureRun:
+        assert isinstance(result, MixtureResult)
+        pairs = {"groups": request.choices["groups"], "iccs": result.given_iccs}
+        lines = {
+            name: tuple(f"{key}={value}" for key, value in given.items()) for name, given in pairs.items()
+        }
+        methods = {"methods": tuple(result.fits) or MixtureSettings.methods}
+        settings = self.settings_from({**vars(result.tuning), **request.choices, **lines, **methods})
+        return Run((request.data.file,), settings, result)
+
+    def _read(self, settings: MixtureSettings) -> dict[str, Any]:
+        """The settings that its methods read, and no others."""
+        names = ("methods", "iccs", *read_by(settings.methods))
+        return self.refit_values(settings) | {name: getattr(settings, name) for name in names}
+
+    def _keywords(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        groups = MixtureSettings(groups=values["groups"]).exposure_groups()
+        return {**values, "groups": groups, "iccs": read_iccs(values["iccs"])}

@@ -1,0 +1,70 @@
+"""What a person can say about a study that is being planned."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from icc_app.report.model import Action
+from icc_app.report.settings import setting
+from icc_core.messages import InputError
+from icc_core.reliability.planning.next_study import next_study
+from icc_core.reliability.planning.study import PlannedInterval, Study
+from icc_core.reliability.result import IccResult
+
+_INTERVALS = {
+    "these-raters": "Agreement, for these raters",
+    "other-raters": "Agreement, for other raters too",
+    "consistency": "Consistency",
+    "one-way": "One-way: own raters each",
+}
+
+
+@dataclass(frozen=True)
+class PlanSettings:
+    """A `Study` that may be unfinished. `goal` is the page's switch between its two goals."""
+
+    icc: float | None = setting(
+        None, "Expected ICC", "Of a single rating, from a pilot or a paper.", refits=True
+    )
+    raters: int = setting(2, "Raters per subject", "Or repeats, for one rater or a retest.", refits=True)
+    lower: float | None = setting(
+        None, "Lower limit to clear", "The least ICC that you could accept.", refits=True
+    )
+    width: float | None = setting(None, "Widest interval", "In full: from 0.70 to 0.90 is 0.2.", refits=True)
+    assurance: float = setting(
+        0.8, "Chance of success", "The assurance: 0.8 is 8 studies in 10.", refits=True
+    )
+    confidence: float = setting(
+        0.95, "Confidence level", "Two-sided. For a one-sided 5% test, 0.9.", refits=True
+    )
+    dropout: float = setting(0.0, "Drop-out", "0.1 if 1 subject in 10 will not finish.", refits=True)
+    rater_bias: float = setting(
+        0.0,
+        "Rater bias",
+        "The share of error variance due to raters who score high or low: 0.2 is a fifth.",
+        refits=True,
+    )
+    interval: PlannedInterval | None = setting(
+        None,
+        "Interval to plan for",
+        "Unless chosen: one-way, or with rater bias, agreement for these raters.",
+        choices=_INTERVALS,
+        placeholder="Not chosen",
+        refits=True,
+    )
+    goal: Literal["lower", "width"] = setting("lower", "Goal", page_only=True)
+
+    def study(self) -> Study:
+        if self.icc is None:
+            raise InputError("The plan needs the ICC that you expect, such as 0.8.")
+        return Study(**{name: value for name, value in vars(self).items() if name != "goal"})
+
+
+def plan_action(result: IccResult) -> Action | None:
+    """A button that opens the planner on a study like this one."""
+    study = next_study(result)
+    if study is None:
+        return None
+    # What the result says nothing about stays as the user left it.
+    names = ("icc", "raters", "lower", "confidence", "rater_bias", "interval")
+    changes = {name: getattr(study, name) for name in names}
+    return Action("Plan the next study from this result", changes | {"goal": "lower"}, page="plan")

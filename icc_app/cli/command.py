@@ -1,0 +1,55 @@
+"""The command of any analysis, from its spec."""
+
+import argparse
+import sys
+from typing import Any
+
+from icc_app.cli.options import add_file_options, add_settings, read_options, read_settings
+from icc_app.cli.output import add_output_options, emit
+from icc_app.inputs import Loaded
+from icc_app.spec import Analysis, Run
+from icc_core.tables.source import Source
+
+
+class AnalysisCommand:
+    """A subclass may add options, and override `load` and `write_files` to act on them."""
+
+    def __init__(self, analysis: Analysis[Any, Any, Any]) -> None:
+        self.analysis = analysis
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add_settings(parser, self.analysis.settings)
+        if self.analysis.file:
+            add_file_options(parser, self.analysis.file.roles, optional=not self.analysis.needs_file)
+        add_output_options(parser)
+        parser.epilog = self.analysis.epilog
+
+    def load(self, args: argparse.Namespace, settings: Any) -> tuple[Loaded[Any] | None, Any]:
+        """The data, and the settings with whatever the files add to them."""
+        if self.analysis.file is None or args.file is None:
+            return None, settings
+        options = read_options(args)
+        return self.analysis.file.load(Source.from_path(args.file), options), settings
+
+    def write_files(self, args: argparse.Namespace, run: Run[Any, Any]) -> None:
+        """Any output besides the report."""
+
+    def run(self, args: argparse.Namespace) -> int:
+        analysis = self.analysis
+        loaded, settings = self.load(args, read_settings(args, analysis.settings))
+        try:
+            run = analysis.run(loaded, settings, _show_progress)
+        finally:
+            _overwrite("")
+        analysis.check(run, settings)
+        self.write_files(args, run)
+        return emit(args, lambda: analysis.json(run, settings), lambda: analysis.report(run, settings))
+
+
+def _show_progress(share: float, message: str) -> None:
+    _overwrite(f"{share:.0%}, {message}")
+
+
+def _overwrite(line: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{line:<60}\r", end="", file=sys.stderr, flush=True)

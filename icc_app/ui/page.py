@@ -1,0 +1,142 @@
+"""The page of any analysis, from its spec: Your data, Your study, Results."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
+
+from markupsafe import Markup
+from shiny import reactive
+
+from icc_app import registry
+from icc_app.export.controls import controls
+from icc_app.export.elements import Content, tags
+from icc_app.export.markup import blocks_markup
+from icc_app.hosting.workers import report_progress
+from icc_app.inputs import Loaded
+from icc_app.report.model import Controls, Report
+from icc_app.report.settings import refitting
+from icc_app.spec import Analysis, Run, StudyCard
+from icc_app.ui.data_step import DataStep, data_step_ui
+from icc_app.ui.jobs import Job, Jobs
+from icc_app.ui.layout import Page, card, fill, go_to, one_step, page_heading, slot, three_steps
+from icc_app.ui.results import glance_ui, results_server, results_ui
+from icc_app.ui.state import PageSettings
+
+Settings = TypeVar("Settings")
+Fit = TypeVar("Fit")
+
+
+class AnalysisPage(Page, Generic[Settings, Fit]):
+    """A subclass may override any step's `_ui`, what is run and reported, and `serve_slots`."""
+
+    keeps_last_result = True
+
+    settings: PageSettings[Settings]
+    jobs: Jobs
+    files: list[DataStep[Any]]
+    fitting: Job[Run[Settings, Fit]]
+
+    def __init__(self, analysis: Analysis[Any, Settings, Fit]) -> None:
+        self.analysis = analysis
+
+    def layout(self) -> Content:
+        if self.analysis.file is None:
+            return tags.div(self.heading_ui(), one_step(self.study_ui(), self.results_ui()))
+        return tags.div(self.heading_ui(), three_steps(self.data_ui(), self.study_ui(), self.results_ui()))
+
+    def heading_ui(self) -> Content:
+        return (
+            page_heading(self.analysis.heading, self.analysis.invitation) if self.analysis.heading else None
+        )
+
+    def data_ui(self) -> Content:
+        assert self.analysis.file is not None
+        return data_step_ui(self.analysis.file, glance_ui())
+
+    def study_ui(self) -> Content:
+        return [_card_ui(f"card{at}", one) for at, one in enumerate(self.analysis.cards)]
+
+    def results_ui(self) -> Content:
+        return results_ui()
+
+    def serve(self) -> None:
+        self.settings, self.jobs = PageSettings(self.analysis.settings), Jobs()
+        self.files = self.open_files()
+        self.fitting = self.jobs.add(self.analysis.fitting, self._describe_run)
+        self.answers = reactive.calc(self.in_force)
+        self.add_jobs()
+        results_server(self.jobs, self._describe_report, self.files, self.keeps_last_result)
+        self.serve_slots()
+
+    def open_files(self) -> list[DataStep[Any]]:
+        return [DataStep(self.analysis.file, self.jobs, self.settings)] if self.analysis.file else []
+
+    def add_jobs(self) -> None:
+        """Any work between the fit and the report."""
+
+    def serve_slots(self) -> None:
+        for at, one in enumerate(self.analysis.cards):
+            fill(f"card{at}", partial(self._card_content, one))
+            if one.folded:
+                fill(f"card{at}_folded", partial(self.controls, *one.folded[1]))
+
+    def to_fit(self) -> tuple[Loaded[Any] | None, Settings]:
+        """Reactive. Settings that are not read here cause no new fit."""
+        loaded = self.files[0].require() if self.files else None
+        return loaded, self.settings.only(*refitting(self.analysis.settings))
+
+    def to_report(self) -> tuple[Run[Settings, Fit], Settings] | None:
+        run = self.fitting.result()
+        return (run, self.answers()) if run else None
+
+    def in_force(self) -> Settings:
+        return self.analysis.in_force(self.settings(), self.fit())
+
+    def fit(self) -> Fit | None:
+        run = self.fitting.result()
+        return run.fit if run else None
+
+    def fitted_data(self) -> Any:
+        """The data behind the last fit that worked, which may not be the file in view."""
+        return self.fitting.finished_call.args[1].data
+
+    def controls(self, *names: str) -> Markup:
+        return controls(Controls(self.settings.only(*names), names))
+
+    def _card_content(self, card: StudyCard) -> Content:
+        if card.blocks is None:
+            return self.controls(*card.fields)
+        loaded = self.files[0].loaded() if self.files else None
+        return blocks_markup(
+            card.blocks(loaded.data if loaded else None, self.settings.only(*card.fields)), live=True
+        )
+
+    def _describe_run(self) -> Callable[[], Run[Settings, Fit]]:
+        return partial(_examined_run, self.analysis, *self.to_fit())
+
+    def _describe_report(self) -> Callable[[], Report] | None:
+        ready = self.to_report()
+        return partial(self.analysis.report, *ready) if ready else None
+
+
+def page_of(command: str) -> Page:
+    analysis = registry.analysis(command)
+    return resolve_name(analysis.page)(analysis)
+
+
+def _examined_run(
+    analysis: Analysis[Any, Settings, Fit], loaded: Loaded[Any] | None, settings: Settings
+) -> Run[Settings, Fit]:
+    run = analysis.run(loaded, settings, report_progress)
+    analysis.examine(run.fit)
+    return run
+
+
+def _card_ui(name: str, one: StudyCard) -> Markup:
+    parts: Sequence[Content] = (
+        slot(name),
+        tags.details(tags.summary(one.folded[0]), slot(f"{name}_folded")) if one.folded else None,
+        go_to("data", one.link_to_data, "plain") if one.link_to_data else None,
+    )
+    return card(*parts, title=one.title)
