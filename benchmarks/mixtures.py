@@ -27,8 +27,9 @@ from icc_core.mixtures.bkmr.kernel import gaussian_kernel
 from icc_core.mixtures.bkmr.sampler import Sampler
 from icc_core.mixtures.bkmr.surface import plugged_in
 from icc_core.mixtures.design import build_design, z_scores
-from icc_core.mixtures.panel import panel_from_frame
+from icc_core.mixtures.reader import require_panel
 from icc_core.mixtures.tuning import Tuning
+from icc_core.tables.entrance import with_roles
 from tests.support.mixture_studies import design_of, study
 
 BLOOD = ["white_cells", "lymphocyte_pct", "monocyte_pct", "neutrophil_pct", "eosinophil_pct", "basophil_pct"]
@@ -45,7 +46,15 @@ class Paper:
         groups = dict(pd.read_csv(folder / "congener-groups.csv").to_numpy())
         self.designs = {
             name: build_design(
-                panel_from_frame(self.table, "telomere", groups, COVARIATES + more),
+                require_panel(
+                    self.table,
+                    with_roles(
+                        self.table,
+                        None,
+                        {"outcome": "telomere", "exposure": list(groups), "covariate": COVARIATES + more},
+                    ),
+                    named_only=True,
+                ),
                 groups,
                 ["telomere", *more],
                 ["age"],

@@ -25,7 +25,6 @@ from icc_app.cli import main as command
 from icc_core.messages import InputError
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.rating_reader import read_ratings
-from icc_core.tables.ratings.frames import ratings_from_frame
 from icc_core.tables.source import Source
 from icc_core.tables.structure.opening import open_table
 
@@ -181,10 +180,10 @@ def time_small_inputs() -> None:
     frame, array = long_frame(200_000), long_frame(50_000).score.to_numpy().reshape(-1, 5)
     tasks = {
         "30 x 2 CSV": lambda: read_ratings(source, ReadOptions()),
-        "200,000-row frame": lambda: ratings_from_frame(
-            frame, subject="subject", rater="rater", score="score"
+        "200,000-row frame": lambda: read_ratings(
+            frame, ReadOptions(roles={name: name for name in ("subject", "rater", "score")})
         ),
-        "10,000 x 5 array": lambda: ratings_from_frame(array),
+        "10,000 x 5 array": lambda: read_ratings(array),
     }
     for name, task in tasks.items():
         print(f"{name:26} {fastest(task):6.1f} ms")

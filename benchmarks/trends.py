@@ -17,7 +17,6 @@ from icc_core.messages import FitError
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
 from icc_core.trends.analysis import fit_trends
-from icc_core.trends.frames import visits_from_frame
 from icc_core.trends.groups import fit_group
 from icc_core.trends.lines import fit_lines
 from icc_core.trends.reader import read_visits
@@ -56,7 +55,9 @@ def simulate(
 
 def full_model_loglik(table: pd.DataFrame) -> float:
     """From the data frame to the full model alone, which is the job that nlme is given."""
-    visits = visits_from_frame(table, "subject", "time", "value", "group")
+    visits = read_visits(
+        table, ReadOptions(roles={name: name for name in ("subject", "time", "value", "group")})
+    ).require()
     visits = visits.of_subjects(visits.counts > 0)
     lines = fit_lines(visits.time, visits.value, visits.subject.codes)
     groups = enumerate(visits.group.names)

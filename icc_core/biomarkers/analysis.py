@@ -1,7 +1,7 @@
 """The ICC of repeat measurements, for one chemical or a panel."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,13 +10,17 @@ import numpy as np
 from icc_core.biomarkers.adjusted import fit_adjusted
 from icc_core.biomarkers.censored import fit_censored
 from icc_core.biomarkers.estimators import Partition, person_variances, reml_partition, three_estimates
+from icc_core.biomarkers.reader import read_repeats
 from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, SamplingDesign, check_share
 from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.reliability.notes import EMPTY_INTERVAL
 from icc_core.results import Result
+from icc_core.tables.entrance import Columns, TableLike, admit, check_unread, with_roles
 from icc_core.tables.formats.cells import Mask
-from icc_core.values import Codes, Floats
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.python_wording import errors_in_python, in_python
+from icc_core.values import Codes, Floats, check_confidence
 
 FEWEST_DETECTED, MOST_BELOW = 5, 100_000
 
@@ -63,58 +67,157 @@ class ChemicalPanel(Result):
 
 
 def biomarker_icc(
-    table: Any,
+    table: TableLike | Samples | Sequence[Samples],
     *,
     lod: float | None = None,
     log: bool = True,
     confidence: float = 0.95,
     target: float = DEFAULT_TARGET,
-    **columns: Any,
+    accept: Sequence[str] = (),
+    options: ReadOptions | None = None,
+    **columns: Columns,
 ) -> BiomarkerResult:
-    """The one-way ICC of one chemical, from a DataFrame with a row for each sample or for each person.
+    """The one-way ICC of repeat measurements of one chemical.
 
-    `columns` give the roles, as for `read_frame`: subject=, value=, covariate= and so on. Cells may hold
-    "<0.5", or "ND" where `lod` states the limit. For several chemicals, use `fit_panel(read_frame(table))`.
+    Parameters
+    ----------
+    table : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_repeats`
+        A row for each sample, or for each person. Cells may hold "<0.5", or "ND" if `lod` is given.
+    lod : float, optional
+        The limit of detection. Any number under it counts as below detection.
+    log : bool
+        Analyse the logarithms of the values.
+    confidence : float
+        The level of the intervals, from 0.5 to 0.999.
+    target : float
+        The reliability wanted of a person's mean, for the number of samples that it takes.
+    accept : sequence of str, optional
+        Answers to the reader's questions, by their codes: short for `ReadOptions(accept=...)`.
+    options : ReadOptions, optional
+        Further choices about reading.
+    **columns : column or list of columns
+        The roles subject, value, analyte, limit, flag, unit, visit, covariate, log_covariate, category and
+        ignore. Whatever is not named is worked out.
 
+    Returns
+    -------
+    BiomarkerResult
+        With `estimate` and `ci`, and `adjusted` where there are covariates.
+
+    Raises
+    ------
+    InputError
+        If the table leaves a question open, holds several chemicals (see `fit_panel`), or gives no ICC.
+
+    Notes
+    -----
+    The ICC is ``b / (b + w)``, for the variances ``b`` between people and ``w`` within a person. They are
+    fitted by REML or, with values below detection, by a censored likelihood. See docs/biomarkers.md.
+
+    Examples
+    --------
     >>> table = {"person": [1, 1, 2, 2, 3, 3, 4, 4], "BPA": [1.2, 2.0, 5.1, 3.9, 0.7, "<0.5", 9.0, 14.0]}
     >>> result = biomarker_icc(table, subject="person", value="BPA")
     >>> result.method, round(result.estimate, 2)
     ('censored', 0.92)
     """
-    from icc_core.biomarkers.reader import read_frame
-
-    data = (table,) if isinstance(table, Samples) else read_frame(table, **columns)
+    data = _chemicals(table, accept, options, columns)
     if len(data) > 1:
         names = listed([samples.name for samples in data])
         raise InputError(f"The table holds {names}. Choose one with value=, or use fit_panel.")
     limits = [] if lod is None else [str(lod)]
-    return fit_panel(data, lod=limits, log=log, confidence=confidence, target=target).result()
+    with errors_in_python():
+        return fit_panel(data, lod=limits, log=log, confidence=confidence, target=target).result()
+
+
+def _already_read(table: object) -> tuple[Samples, ...]:
+    members = table if isinstance(table, tuple | list) else [table]
+    return tuple(one for one in members if isinstance(one, Samples))
+
+
+def _chemicals(
+    table: object, accept: Sequence[str], options: ReadOptions | None, columns: Mapping[str, Columns]
+) -> tuple[Samples, ...]:
+    if data := _already_read(table):
+        check_unread(accept, options, columns)
+        return data
+    source = admit(table)
+    answers = ReadOptions(accept=(accept,) if isinstance(accept, str) else tuple(accept))
+    return read_repeats(source, with_roles(source, options, columns).merged(answers)).require(python=True)
 
 
 def fit_panel(
-    data: Sequence[Samples],
+    data: TableLike | Samples | Sequence[Samples],
     *,
     lod: Sequence[str] = (),
     log: bool = True,
     confidence: float = 0.95,
     target: float = DEFAULT_TARGET,
     progress: Callable[[float, str], None] | None = None,
+    accept: Sequence[str] = (),
+    options: ReadOptions | None = None,
+    **columns: Columns,
 ) -> ChemicalPanel:
-    """Fit each chemical by itself. `lod` holds NAME=NUMBER entries. Raises only if none can be fitted."""
-    check_share("confidence level", confidence, 0.95)
+    """The ICC of each chemical in a panel, each fitted by itself as in `biomarker_icc`.
+
+    Parameters
+    ----------
+    data : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_repeats`
+        Repeat measurements, with a column for each chemical or a column of their names.
+    lod : sequence of str, optional
+        Limits of detection, such as "BPA=0.4". A bare number serves every chemical that is not named.
+    log : bool
+        Analyse the logarithms of the values.
+    confidence : float
+        The level of the intervals, from 0.5 to 0.999.
+    target : float
+        The reliability wanted of a person's mean, for the number of samples that it takes.
+    progress : callable, optional
+        Called with the share that is done and a few words, before each chemical.
+    accept : sequence of str, optional
+        Answers to the reader's questions, by their codes: short for `ReadOptions(accept=...)`.
+    options : ReadOptions, optional
+        Further choices about reading.
+    **columns : column or list of columns
+        The roles subject, value, analyte, limit, flag, unit, visit, covariate, log_covariate, category and
+        ignore. Whatever is not named is worked out.
+
+    Returns
+    -------
+    ChemicalPanel
+        `result(name)` is one chemical's result. One that has none keeps the reason in `chemicals`.
+
+    Raises
+    ------
+    InputError
+        If the table leaves a question open, or no chemical can be fitted.
+
+    Examples
+    --------
+    >>> table = {
+    ...     "person": [1, 1, 2, 2, 3, 3],
+    ...     "BPA": [1.2, 2.0, 5.1, 3.9, 9.0, 14.0],
+    ...     "MEP": [31.0, 52.5, 44.1, 60.3, 20.8, 27.4],
+    ... }
+    >>> list(fit_panel(table).to_dict()["chemicals"])
+    ['BPA', 'MEP']
+    """
+    check_confidence(confidence)
     check_share("target reliability", target, DEFAULT_TARGET)
-    limits = stated_limits(lod, [samples.name for samples in data])
+    reworded = str if _already_read(data) else in_python
+    measured = _chemicals(data, accept, options, columns)
+    limits = stated_limits(lod, [samples.name for samples in measured])
     chemicals = []
-    for done, samples in enumerate(data):
-        if progress and len(data) > 1:
-            progress(done / len(data), f"{done} of {len(data)} chemicals")
+    for done, samples in enumerate(measured):
+        if progress and len(measured) > 1:
+            progress(done / len(measured), f"{done} of {len(measured)} chemicals")
         try:
             samples = with_limit(samples, limits.get(samples.name))
             chemicals.append(Chemical(samples, _fit(samples, log, confidence, target)))
         except InputError as error:
-            chemicals.append(Chemical(samples, error=str(error)))
+            chemicals.append(Chemical(samples, error=reworded(str(error))))
     panel = ChemicalPanel(tuple(chemicals)).answering(
-        tuple(data), lod=tuple(lod), log=log, confidence=confidence, target=target
+        measured, lod=tuple(lod), log=log, confidence=confidence, target=target
     )
     panel.result()
     return panel
@@ -240,7 +343,7 @@ def _cautions(design: SamplingDesign, parts: Partition) -> Iterator[Note]:
         yield Note("mostly-below-detection", message, "warning")
     if parts.between == 0:
         message = "People differ no more than their own samples would make them by chance, so the ICC is 0."
-        yield Note("zero-variance", message + EMPTY_INTERVAL * (parts.ci.high == 0))
+        yield Note("zero-variance", message + EMPTY_INTERVAL if parts.ci.high == 0 else message)
     if parts.within == 0:
         message = "Each person's values are identical. Check that one result was not copied to every row."
         yield Note("no-within-variance", message, "warning")

@@ -67,11 +67,13 @@ def chemical_columns(table: Table, columns: Sequence[int], people_recur: bool) -
             accepting("Yes: all are samples of one chemical", _ONE),
         )
         return groups
+    answers = [accepting("Repeat samples of one chemical", _ONE)]
+    if len(families) > 1:
+        answers.append(accepting(f"Repeat samples of {listed(list(families), 4)}", _BY_NAME))
     table.findings.ask(
         "columns",
         f"What do the columns {listed([table.names[column] for column in columns], 5)} hold?",
-        accepting("Repeat samples of one chemical", _ONE),
-        *[accepting(f"Repeat samples of {listed(list(families), 4)}", _BY_NAME)] * (len(families) > 1),
+        *answers,
         accepting("A different chemical each", APART),
     )
     return groups

@@ -41,7 +41,8 @@ class Covariates:
 
 def _read(table: Table, role: str, name: str, columns: Sequence[int]) -> Covariate:
     """The values have a column for each of `columns`."""
-    if role == CATEGORY or (role != LOG_COVARIATE and table.number_share(columns[0]) < 0.5):
+    is_worded = table.number_share(columns[0]) < 0.5 or table.has_dtype(columns[0], "b")
+    if role == CATEGORY or (role != LOG_COVARIATE and is_worded):
         return _categories(table, name, columns)
     values = table.numbers(columns).values
     if role != LOG_COVARIATE:

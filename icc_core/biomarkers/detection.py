@@ -95,11 +95,11 @@ EMPTY_IS_BELOW = "empty:below"
 def empty_below(table: Table, column: int, value: Floats, limit: Floats) -> Mask:
     """A sample with a limit but no value may have been lost, or be this laboratory's way of writing ND."""
     is_empty, accepted = (table.body.kinds[:, column] < TEXT) & np.isfinite(limit), table.options.accept
-    is_said_otherwise = (table.body.kinds[:, column] == BELOW_LIMIT) | (value <= limit)
-    if not is_empty.any() or is_said_otherwise.any() or "empty:missing" in accepted:
+    is_marked_otherwise = (table.body.kinds[:, column] == BELOW_LIMIT) | (value <= limit)
+    if not is_empty.any() or is_marked_otherwise.any() or "empty:missing" in accepted:
         return np.zeros_like(is_empty)
     first = int(is_empty.argmax())
-    places = f"{counted(int(is_empty.sum()), 'cell')}, from {table.body.address(first, column)} on"
+    places = f"{counted(int(is_empty.sum()), 'cell')}, from {table.body.place(first, column)} on"
     if EMPTY_IS_BELOW in accepted:
         table.findings.note("empty-below", f"Empty values count as below detection ({places}).")
         return is_empty
@@ -131,7 +131,7 @@ def _limits_filled_in(one: Results) -> Floats:
 
 def _places(table: Table, chemicals: Sequence[Results], masks: Sequence[Mask]) -> str:
     one, mask = next((one, mask) for one, mask in zip(chemicals, masks, strict=True) if mask.any())
-    first = table.body.address(one.rows[mask][0], one.columns[mask][0])
+    first = table.body.place(one.rows[mask][0], one.columns[mask][0])
     return f"{counted(sum(int(mask.sum()) for mask in masks), 'cell')}, from {first} on"
 
 
@@ -177,11 +177,13 @@ def _settle_stand_ins(table: Table, chemicals: Sequence[Results]) -> list[Result
     described = f"{listed(shown, 6)} ({_places(table, chemicals, masks)})"
     code = next((code for code in accepted if code in _STAND_INS), None)
     if code is None:
+        answers = [accepting(label, code) for code, (label, _) in _STAND_INS.items()]
+        if any(pile.any() for pile in piles):
+            answers.append(accepting("Real measurements", "stand-in:real"))
         table.findings.ask(
             "stand-in",
             f"These numbers seem to stand in for results below detection: {described}. What are they?",
-            *(accepting(label, code) for code, (label, _) in _STAND_INS.items()),
-            *[accepting("Real measurements", "stand-in:real")] * any(pile.any() for pile in piles),
+            *answers,
         )
         return list(chemicals)
     table.findings.note("stand-ins", f"Read as below detection: {described}.")

@@ -40,14 +40,16 @@ def ask_about_twins(table: Table, again: Mask, person: Labels, is_wide: bool) ->
     if again.any() and "rows:distinct" not in table.options.accept:
         row = int(np.argmax(again))
         what = "The columns are repeats, yet an earlier row's person recurs"
+        answers = [accepting("Every value is a different sample", "rows:distinct")]
+        if is_wide:
+            answers.append(accepting("Analyse each column by itself", APART))
         table.findings.ask(
             "rows",
             f"{what if is_wide else 'The person and visit of an earlier row recur'} in "
             f"{counted(int(again.sum()), 'row')}, from {table.body.row_name(row)} "
             f'("{person.names[person.codes[row]]}") on. If a sample was entered or measured twice, keep one '
             "value for it in the file. Or is every value a different sample?",
-            accepting("Every value is a different sample", "rows:distinct"),
-            *[accepting("Analyse each column by itself", APART)] * is_wide,
+            *answers,
         )
 
 

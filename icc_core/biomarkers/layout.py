@@ -108,6 +108,10 @@ def _person(columns: Sequence[ColumnProfile], repeats: bool) -> ColumnProfile | 
 
     if named:
         return max(named, key=rank)
+    if len(columns) > 2 and columns[0].table.is_index(columns[0].index) and not columns[0].title:
+        is_followed_by_ids = columns[1].can_label and 2 * columns[1].repeats >= columns[1].table.row_count
+        if is_followed_by_ids and not columns[0].repeats:
+            columns = columns[1:]  # the index names the samples
     first = columns[0] if len(columns) > 1 else None
     if (
         first is None
@@ -149,6 +153,7 @@ def _by_name(column: ColumnProfile, name: Name) -> tuple[str, str]:
 
 def _propose_values(table: Table, roles: Roles) -> None:
     numeric = [ColumnProfile(table, at) for at in roles.free if table.number_share(at) >= 0.5]
+    numeric = [one for one in numeric if not (table.is_index(one.index) or table.has_dtype(one.index, "b"))]
     people = [ColumnProfile(table, at).labels for at in roles.columns(SUBJECT)]
     is_long = len(people) == 1 and 2 * len(people[0].names) <= table.row_count
     named = [one for one in numeric if one.means(VALUE_WORDS)]

@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from icc_core.biomarkers import doubts, layout
 from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions
@@ -15,17 +13,15 @@ from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, 
 from icc_core.biomarkers.limits import cell_limits, take_limit_row
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BLANK, TEXT, Mask
-from icc_core.tables.formats.grid import grid_from_rows
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
-from icc_core.tables.source import Source
-from icc_core.tables.structure.findings import Findings
-from icc_core.tables.structure.opening import open_table, read_upright
+from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
-from icc_core.tables.structure.table import Origin, Table
+from icc_core.tables.structure.table import Table
 from icc_core.tables.values.labels import Labels
 from icc_core.values import Floats
 
@@ -34,35 +30,64 @@ MOST_CHEMICALS = 500
 Chemicals = tuple[Samples, ...]
 
 
-def read_repeats(source: Source, options: ReadOptions) -> Reading[Chemicals]:
-    """Repeat measurements, wide or long, of one chemical or several."""
+def read_repeats(source: TableLike, options: ReadOptions | None = None) -> Reading[Chemicals]:
+    """Read repeat measurements of one chemical or several.
+
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        A row for each sample, or for each person. Cells may hold "<0.5" or "ND".
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "subject", "value", "analyte", "limit",
+        "flag", "unit", "visit", "covariate", "log-covariate", "category" and "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives one `Samples` for each chemical, or raises `InputError` with the open
+        questions and bad cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> read_repeats({"person": [1, 1, 2, 2], "BPA": [1.2, 2.0, 0.7, "<0.5"]}).summary
+    '2 people, 4 values, 1 below detection'
+    """
     return build_reading(open_table(source, options), layout.propose_repeats, _repeats)
 
 
-def read_spot(source: Source, options: ReadOptions) -> Reading[Chemicals]:
-    """A survey with one value for each person and chemical."""
-    return build_reading(open_table(source, options), layout.propose_spot, _survey)
+def read_spot(source: TableLike, options: ReadOptions | None = None) -> Reading[Chemicals]:
+    """Read a survey with one value for each person and chemical.
 
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        A row for each person, or for each person and chemical.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "subject", "value", "analyte", "limit",
+        "flag", "unit" and "ignore".
 
-def read_frame(table: Any, *, accept: Sequence[str] = (), **columns: Any) -> Chemicals:
-    """Repeat measurements from a DataFrame, by the rules for files. The header is row 1 in any message.
+    Returns
+    -------
+    Reading
+        Its `require()` gives one `Samples` for each chemical, or raises `InputError` with the open
+        questions and bad cells.
 
-    Each keyword is a role (subject, value, analyte, limit, flag, unit, visit, covariate, log_covariate,
-    category or ignore) with a column name or a list of them. `accept` answers questions by their codes.
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> read_spot({"person": [1, 2, 3], "BPA": [1.2, 2.0, 0.7]}).summary
+    '3 people, 3 values'
     """
-    frame = pd.DataFrame(table)
-    frame = frame.reset_index() if any(frame.index.names) else frame
-    if frame.empty:
-        raise InputError("The table is empty.")
-    roles = {
-        str(name): role.replace("_", "-")
-        for role, given in columns.items()
-        for name in (given if isinstance(given, list | tuple) else [given])
-    }
-    grid = grid_from_rows([list(map(str, frame.columns)), *frame.astype(object).to_numpy().tolist()])
-    origin = Origin(replace(grid, has_names=True), (), "", Findings())
-    opened = read_upright(origin, ReadOptions(accept=tuple(accept), roles=roles))
-    return build_reading(opened, layout.propose_repeats, _repeats).require()
+    return build_reading(open_table(source, options), layout.propose_spot, _survey)
 
 
 def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
@@ -131,11 +156,7 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
     if empty := int((~used & (kinds > BLANK).any(axis=1)).sum()):
         table.findings.note("no-value", f"Left out (no value): {counted(empty, 'row')}.")
     rows = np.arange(table.row_count)
-    person = (
-        table.identify(subjects, used)
-        if subjects
-        else Labels(rows, tuple(map(table.body.row_name, rows.tolist())))
-    )
+    person = table.identify(subjects, used) if subjects else Labels(rows, table.body.row_ids())
     return used, person, table.identify(chemicals, used) if chemicals else Labels(0 * rows, ("",))
 
 
@@ -219,8 +240,8 @@ def _summary(data: Sequence[Samples], person: Labels, used: Mask) -> str:
     below = sum(int(samples.below.sum()) for samples in data)
     parts = [
         counted(len(np.unique(person.codes[used])), "person", "people"),
-        counted(len(data), "chemical") * (len(data) > 1),
+        counted(len(data), "chemical") if len(data) > 1 else "",
         counted(sum(len(samples.value) for samples in data), "value"),
-        f"{below:,} below detection" * (below > 0),
+        f"{below:,} below detection" if below else "",
     ]
     return ", ".join(filter(None, parts))

@@ -6,10 +6,14 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from icc_core.features.labelled import SampleLabels, labelled_matrix, sample_factor, sheet_of
+from icc_core.features.matrix import Matrix
 from icc_core.features.one_way import PER_FEATURE, PER_GROUP, one_way, replicate_cv, summarise
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.results import Result
+from icc_core.tables.entrance import TableLike
+from icc_core.tables.options import ReadOptions
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats, check_confidence, plain
 
@@ -65,31 +69,76 @@ def _rows(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def feature_icc(
-    matrix: Any,
-    groups: Any,
+    matrix: TableLike | Matrix,
+    groups: SampleLabels,
     *,
-    replicates: Any = None,
+    replicates: SampleLabels | None = None,
     form: FeatureForm | None = None,
     confidence: float = 0.95,
+    options: ReadOptions | None = None,
 ) -> FeatureIcc:
     """The ICC of each feature across groups, and of each group across features, with intervals and CVs.
 
-    `matrix` is a DataFrame or array of features by samples, with NaN for missing. Its values are used as
-    they are. `groups` has a label for each column: in order, or as a dict or Series by column name.
-    Where the same scans or readers recur in every group, `replicates` names them in the same way, and `form`
-    is then "agreement" unless "consistency" is asked for. Data that give no ICC raise `InputError`.
+    Parameters
+    ----------
+    matrix : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_matrix`
+        Features by samples, with NaN for missing. Its values are used as they are: for scaling and the
+        filter, see `study_features`. Every column of a DataFrame that holds only numbers is a sample.
+    groups : sequence, mapping or Series
+        A label for each sample: in order, or by the sample's name.
+    replicates : sequence, mapping or Series, optional
+        The scan or reader of each sample, where the same ones recur in every group.
+    form : {"one-way", "agreement", "consistency"}, optional
+        One-way by default, or agreement if `replicates` is given.
+    confidence : float
+        The level of the intervals, from 0.5 to 0.999.
+    options : ReadOptions, optional
+        Choices about reading, and the answers to the reader's questions.
 
+    Returns
+    -------
+    FeatureIcc
+        `features` and `groups` are DataFrames of estimates, limits and CVs.
+
+    Raises
+    ------
+    InputError
+        If the labels do not fit the samples, or the data give no ICC.
+
+    Notes
+    -----
+    With ``k`` replicates in each group, the one-way ICC is ``(MSB - MSW) / (MSB + (k - 1) * MSW)``, for the
+    mean squares between and within groups [1]_. docs/features.md covers unequal groups and the other forms.
+
+    References
+    ----------
+    .. [1] Shrout and Fleiss (1979).
+
+    Examples
+    --------
     >>> result = feature_icc([[1, 2, 8, 9, 4, 5], [3, 3, 3, 3, 3, 3]], ["a", "a", "b", "b", "c", "c"])
     >>> result.features.loc[0, ["estimate", "low", "high"]].astype(float).round(2).tolist()
     [0.96, 0.51, 1.0]
     >>> result.features.loc[1, "reason"]
     'every value is the same'
     """
-    frame = _as_frame(matrix)
-    group = _factor(groups, frame.columns, "groups")
-    replicate = None if replicates is None else _factor(replicates, frame.columns, "replicates")
+    from icc_core.features.study import Plan  # which builds on this module
+
+    data, features, samples = labelled_matrix(matrix, options)
+    group = sample_factor(groups, samples, "groups")
+    replicate = None if replicates is None else sample_factor(replicates, samples, "replicates")
     form = form or ("one-way" if replicate is None else "agreement")
-    return fit_features(_numbers(frame).T, frame.index, group, replicate, form, confidence)
+    result = fit_features(data.by_sample, features, group, replicate, form, confidence)
+    plan = Plan(
+        values="as-is",
+        form=form,
+        confidence=confidence,
+        group="group",
+        replicate="replicate" if replicate else "",
+        sample_column="sample",
+        samples_in="rows" if data.samples_in_rows else "columns",
+    )
+    return result.answering(data, sheet=sheet_of(data, group, replicate), plan=plan, others={}, name="")
 
 
 def fit_features(
@@ -149,46 +198,3 @@ def _check(values: Floats, group: Factor, form: str, confidence: float) -> None:
         raise InputError(
             f"Some values are infinite or beyond {LARGEST_VALUE:g}, as the log of zero is. Mark them missing."
         )
-
-
-def _as_frame(matrix: Any) -> pd.DataFrame:
-    try:
-        frame = matrix if isinstance(matrix, pd.DataFrame) else pd.DataFrame(matrix)
-    except (TypeError, ValueError):
-        raise InputError("The matrix must be a DataFrame or a 2-D array of features by samples.") from None
-    if frame.empty:
-        raise InputError("The matrix is empty.")
-    if not frame.index.is_unique:
-        repeated = frame.index[frame.index.duplicated()].unique().astype(str).tolist()
-        raise InputError(f"Give each feature its own name. These recur: {listed(repeated)}.")
-    return frame
-
-
-def _numbers(frame: pd.DataFrame) -> Floats:
-    others = frame.select_dtypes(exclude=["number", "bool"], include=None).infer_objects()
-    if worded := [str(name) for name, kind in others.dtypes.items() if kind.kind not in "iuf"]:
-        raise InputError(f"These columns are not numbers: {listed(worded)}. Put names in the index.")
-    return frame.to_numpy(float, na_value=np.nan) if len(others.columns) else frame.to_numpy(float)
-
-
-def _factor(labels: Any, columns: pd.Index, what: str) -> Factor:
-    series = pd.Series(labels)
-    # Row numbers of a sample table say nothing of the columns' names, so such a Series is taken in order.
-    is_numbered = series.index.dtype.kind in "iu" and not columns.isin(series.index).all()
-    if isinstance(labels, dict) or (isinstance(labels, pd.Series) and not is_numbered):
-        series = _by_name(series, columns, what)
-    if len(series) != len(columns):
-        raise InputError(
-            f"`{what}` has {counted(len(series), 'label')} for {counted(len(columns), 'column')}. "
-            "The matrix must have a row for each feature and a column for each sample."
-        )
-    codes, names = pd.factorize(series)
-    if (codes < 0).any():
-        raise InputError(f"`{what}` has no label for {listed(columns[codes < 0].astype(str).tolist())}.")
-    return Factor(codes, tuple(map(str, names)))
-
-
-def _by_name(series: pd.Series, columns: pd.Index, what: str) -> pd.Series:
-    if not series.index.is_unique:
-        raise InputError(f"The index of `{what}` names a sample twice. Pass a list to match by position.")
-    return series.reindex(columns)

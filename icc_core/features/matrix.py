@@ -12,12 +12,13 @@ from icc_core.features.names import look_like_replicates
 from icc_core.features.scaling import Proposal, Scaled, Values, propose_values, scale
 from icc_core.features.sheet import details_in
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BELOW_LIMIT, DATE, TEXT
 from icc_core.tables.options import ReadOptions, Role
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
-from icc_core.tables.source import FileRecord, Source
+from icc_core.tables.source import FileRecord
 from icc_core.tables.structure.findings import answer, shortened
 from icc_core.tables.structure.opening import open_table, read_turned, read_upright
 from icc_core.tables.structure.reading import Reading
@@ -97,9 +98,34 @@ class Matrix:
         return propose_values(self.by_sample[positions])
 
 
-def read_matrix(source: Source, options: ReadOptions) -> Reading[Matrix]:
+def read_matrix(source: TableLike, options: ReadOptions | None = None) -> Reading[Matrix]:
+    """Read a matrix of features and samples.
+
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        Either way round, with names along the top and the side. An array has a row for each feature.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "id", "data", "length", "annotation" and
+        "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives the `Matrix`, or raises `InputError` with the open questions and bad cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> read_matrix({"gene": ["TP53", "MYC"], "A_1": [5, 80], "A_2": [7, 95], "B_1": [31, 60]}).summary
+    '2 features and 3 samples, with a column for each sample'
+    """
     table = open_table(source, options)
-    if not table.header and options.header_rows is None and table.row_count:
+    if not table.header and table.options.header_rows is None and table.row_count:
         table = _with_numbered_header(table)
     _keep_features_named_like_summaries(table)
     return build_reading(table, _propose, _extract)
@@ -136,6 +162,8 @@ def _samples_are_rows(table: Table, is_numeric: np.ndarray) -> bool:
     """By the corner cell, by which side's names show replicates, and else by which side is shorter."""
     first = [heading.written for heading in table.headings[:3]]
     if table.options.transpose is not None or words.means(first[0], _FEATURE):
+        return False
+    if table.frame and table.frame.is_array:
         return False
     rows, columns = table.row_count, int(is_numeric.sum())
     if max(rows, columns) > _SURELY_FEATURES:
@@ -177,6 +205,8 @@ def _propose(table: Table) -> Roles:
 
 def _describes_rows(table: Table, column: int, by_sample: bool) -> bool:
     """Whether a column of numbers is an ID, a position or the like, and no measurement."""
+    if table.frame and (table.frame.is_array or table.is_index(column)):
+        return table.is_index(column)
     name = table.headings[column].written
     is_named_so = words.means(name, _ABOUT_SAMPLES if by_sample else _ABOUT_FEATURES)
     if is_named_so and not by_sample:
@@ -265,13 +295,15 @@ def _row_names(
     table: Table, named: int | None, annotation: Mapping[str, Sequence[str]], by_sample: bool
 ) -> tuple[str, ...]:
     """Unique names. Rows that share one are never merged: 1-Mar was once both MARC1 and MARCH1."""
-    names = [""] * table.row_count if named is None else table.text(named)
-    if by_sample and named is not None:
+    if named is None:
+        return table.body.row_ids()
+    names = table.text(named)
+    if by_sample:
         for extra in list(annotation.values())[1:]:
             joined = [f"{name} {part}".strip() for name, part in zip(names, extra, strict=True)]
             names = joined if len(set(joined)) > len(set(names)) else names
     names = [name or table.body.row_name(row) for row, name in enumerate(names)]
-    if named is not None and not by_sample:
+    if not by_sample:
         dates = [names[row] for row in np.flatnonzero(table.body.kinds[:, named] == DATE)]
         if dates:
             table.findings.note(

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BLANK
 from icc_core.tables.options import ReadOptions, Role
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
-from icc_core.tables.source import FileRecord, Source
+from icc_core.tables.source import FileRecord
 from icc_core.tables.structure.opening import open_table, read_upright
 from icc_core.tables.structure.reading import Reading
 from icc_core.tables.structure.table import Table
@@ -44,9 +45,34 @@ class SampleSheet:
         return name if name in self.columns else alike[0]
 
 
-def read_sheet(source: Source, options: ReadOptions) -> Reading[SampleSheet]:
+def read_sheet(source: TableLike, options: ReadOptions | None = None) -> Reading[SampleSheet]:
+    """Read a sample sheet.
+
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        A row for each sample, with its name and its group.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "detail" and "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives the `SampleSheet`, or raises `InputError` with the open questions and bad
+        cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> read_sheet({"sample": ["A_1", "A_2", "B_1"], "donor": ["A", "A", "B"]}).require().columns["donor"]
+    ('A', 'A', 'B')
+    """
     table = open_table(source, options)
-    grid = table.origin.grid
+    grid, options = table.origin.grid, table.options
     if (
         not options.transpose
         and not table.header

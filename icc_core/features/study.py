@@ -1,9 +1,10 @@
 """The whole analysis of a matrix as it was read: design, scaling, filter, ICCs, comparison and clustering."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,11 +13,14 @@ from icc_core.features.analysis import FeatureForm, FeatureIcc, fit_features, lo
 from icc_core.features.clustering import Clustering, cluster_samples
 from icc_core.features.comparison import Candidate, QuantificationComparison, aligned, compare
 from icc_core.features.design import Axis, Columns, ReplicateDesign, find_design
-from icc_core.features.matrix import Matrix
+from icc_core.features.matrix import Matrix, read_matrix
 from icc_core.features.scaling import USUAL_FLOORS, Proposal, Values, is_expressed
-from icc_core.features.sheet import SampleSheet
+from icc_core.features.sheet import SampleSheet, read_sheet
 from icc_core.messages import InputError, Note
 from icc_core.results import Result
+from icc_core.tables.entrance import TableLike, check_unread
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.python_wording import errors_in_python
 from icc_core.values import Codes, Floats, plain
 
 
@@ -76,15 +80,73 @@ class FeatureStudy(Result):
 
 
 def study_features(
-    matrix: Matrix,
-    sheet: SampleSheet | None = None,
+    matrix: TableLike | Matrix,
+    sheet: TableLike | SampleSheet | None = None,
     plan: Plan | None = None,
-    others: Mapping[str, Matrix] | None = None,
+    others: Mapping[str, TableLike | Matrix] | None = None,
     name: str = "First matrix",
-    **choices: Any,
+    *,
+    options: ReadOptions | None = None,
+    **choices: float | str | None,
 ) -> FeatureStudy:
-    """`others` are further quantifications of the same samples, by the names to show beside `name`."""
-    plan = replace(plan or Plan(), **choices)
+    """The whole analysis of a matrix: design, scaling, filter, ICCs, comparison and clustering.
+
+    Parameters
+    ----------
+    matrix : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_matrix`
+        Features and samples, either way round.
+    sheet : any such table, or the data of `read_sheet`, optional
+        Each sample's group. Without it, the groups come from the matrix's own columns or the sample names.
+    plan : Plan, optional
+        The choices. Whatever it leaves open is proposed from the data.
+    others : mapping of str to matrix, optional
+        Further quantifications of the same samples, by the names to show.
+    name : str
+        What to call `matrix` beside them.
+    options : ReadOptions, optional
+        Choices about reading `matrix`. For the other tables, call their readers.
+    **choices
+        Fields of `Plan`, which overrule `plan`.
+
+    Returns
+    -------
+    FeatureStudy
+        Its `result` holds the ICCs, as from `feature_icc`.
+
+    Raises
+    ------
+    InputError
+        If a table leaves a question open, the replicates cannot be told, or no feature has an ICC.
+
+    Notes
+    -----
+    Counts are scaled by size factors. Unless `values` is "as-is", the ICCs are of ``log2(x + 1)``.
+    See docs/features.md.
+
+    Examples
+    --------
+    >>> table = {"gene": ["TP53", "MYC"], "A_1": [1, 8], "A_2": [2, 9], "B_1": [8, 3], "B_2": [9, 1]}
+    >>> study_features(table, values="as-is").result.features["estimate"].round(2).to_dict()
+    {'TP53': 0.98, 'MYC': 0.94}
+    """
+    plan = replace(plan or Plan(), **cast(dict[str, Any], choices))
+    if not (sheet is None or isinstance(sheet, SampleSheet)):
+        sheet = read_sheet(sheet).require(python=True)
+    further = {title: _as_matrix(other, None) for title, other in (others or {}).items()}
+    with nullcontext() if isinstance(matrix, Matrix) else errors_in_python():
+        return _study(_as_matrix(matrix, options), sheet, plan, further, name)
+
+
+def _as_matrix(table: TableLike | Matrix, options: ReadOptions | None) -> Matrix:
+    if isinstance(table, Matrix):
+        check_unread(options)
+        return table
+    return read_matrix(table, options).require(python=True)
+
+
+def _study(
+    matrix: Matrix, sheet: SampleSheet | None, plan: Plan, others: Mapping[str, Matrix], name: str
+) -> FeatureStudy:
     design = find_design(
         matrix, sheet, Columns(plan.sample_column, plan.group, plan.replicate), plan.samples_in
     )
@@ -92,12 +154,12 @@ def study_features(
         raise InputError(f"The {plan.form} form cannot be fitted. {design.objection_to_two_way}")
     matrix = matrix.with_samples_in(design.samples_in_rows)
     study = _study_alone(matrix, design, plan).answering(
-        matrix, sheet=sheet, plan=plan, others=others or {}, name=name
+        matrix, sheet=sheet, plan=plan, others=others, name=name
     )
     if study.values != "counts" and not others:
         return study
     stated = plan.compare_values or ("as-is" if plan.values == "as-is" else None)
-    further = [aligned(title, other, stated, design) for title, other in (others or {}).items()]
+    further = [aligned(title, other, stated, design) for title, other in others.items()]
     first = Candidate(name, matrix, design.positions, study.values)
     comparison = compare(first, further, study.kept, partial(_fit, design, plan))
     return replace(study, comparison=comparison, notes=study.notes + comparison.notes)

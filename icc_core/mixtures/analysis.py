@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, cast
 
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from icc_core.messages import InputError, Note, listed
@@ -12,10 +11,13 @@ from icc_core.mixtures import clusters, patterns, penalised
 from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
 from icc_core.mixtures.design import DesignMatrices, build_design
 from icc_core.mixtures.names import by_exposure
-from icc_core.mixtures.panel import ExposurePanel, panel_from_frame
+from icc_core.mixtures.panel import ExposurePanel
+from icc_core.mixtures.reader import COVARIATE, EXPOSURE, OUTCOME, require_panel
 from icc_core.mixtures.tuning import Progress, Tuning, silent
 from icc_core.mixtures.wqs import Index, wqs
 from icc_core.results import Result
+from icc_core.tables.entrance import Columns, TableLike, admit, check_unread, with_roles
+from icc_core.tables.options import ReadOptions
 from icc_core.values import plain
 
 Fit = (
@@ -108,7 +110,7 @@ def fit_method(design: DesignMatrices, method: str, tuning: Tuning, progress: Pr
 
 
 def analyse_mixture(
-    table: pd.DataFrame | ExposurePanel,
+    table: TableLike | ExposurePanel,
     outcome: str = "",
     exposures: Sequence[str] | Mapping[str, str] = (),
     covariates: Sequence[str] = (),
@@ -120,13 +122,59 @@ def analyse_mixture(
     log_exposures: bool = True,
     iccs: Mapping[str, float] | None = None,
     progress: Progress = silent,
-    **tuning: Any,
+    options: ReadOptions | None = None,
+    **tuning: float | str | None,
 ) -> MixtureResult:
     """Relate a panel of exposures to a continuous outcome, by any of `METHODS`.
 
-    `exposures` may map each name to its group. Further keywords are the fields of `Tuning`.
+    Parameters
+    ----------
+    table : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_panel`
+        A row for each person. Rows with a missing value are left out.
+    outcome : str
+        The column of the health outcome.
+    exposures : sequence of str, or mapping of str to str
+        The columns of the mixture, each perhaps with its group. Once they are named, only named columns are
+        used, in the order given. Otherwise exposures and covariates are worked out.
+    covariates : sequence of str
+        The columns to adjust for. One that a DataFrame does not store as numbers holds categories.
+    methods : str or sequence of str
+        Any of "kmeans", "hierarchical", "pca", "efa", "lasso", "elastic_net", "group_lasso", "wqs", "bkmr".
+    groups : mapping of str to str, optional
+        Each exposure's group, if `exposures` does not give it.
+    log : sequence of str
+        The outcome or covariates to take logarithms of.
+    square : sequence of str
+        The covariates whose square is adjusted for too.
+    log_exposures : bool
+        Take logarithms of the exposures.
+    iccs : mapping of str to float, optional
+        Each exposure's ICC, for a note where they are measured unequally well.
+    progress : callable, optional
+        Called with the share that is done and a few words.
+    options : ReadOptions, optional
+        Further choices about reading, and the answers to the reader's questions.
+    **tuning
+        The fields of `Tuning`, such as `confidence` (0.5 to 0.999) and `seed`.
 
+    Returns
+    -------
+    MixtureResult
+        `result["wqs"]` is that method's fit.
+
+    Raises
+    ------
+    InputError
+        If the table leaves a question open, or a method cannot be fitted to it.
+
+    Notes
+    -----
+    docs/mixtures.md gives each method's model, its sources and its settings.
+
+    Examples
+    --------
     >>> import numpy as np
+    >>> import pandas as pd
     >>> rng = np.random.default_rng(0)
     >>> table = pd.DataFrame(rng.lognormal(size=(200, 3)), columns=["lead", "zinc", "tin"])
     >>> table["score"] = 100 - 5 * np.log(table["lead"]) + rng.normal(0, 5, 200)
@@ -134,10 +182,18 @@ def analyse_mixture(
     >>> index.direction, index.found, index.leading
     ('negative', True, ('lead',))
     """
-    chosen = Tuning(**tuning)
-    panel = (
-        table if isinstance(table, ExposurePanel) else panel_from_frame(table, outcome, exposures, covariates)
-    )
+    chosen = Tuning(**cast(dict[str, Any], tuning))
+    if isinstance(table, ExposurePanel):
+        check_unread(options)
+        panel = table
+    else:
+        source = admit(table)
+        named: dict[str, Columns] = {
+            OUTCOME: None if outcome == "" else outcome,
+            EXPOSURE: list(exposures) if isinstance(exposures, Mapping) else exposures,
+            COVARIATE: covariates,
+        }
+        panel = require_panel(source, with_roles(source, options, named), named_only=len(exposures) > 0)
     groups = groups or (exposures if isinstance(exposures, Mapping) else None)
     design = build_design(panel, groups, log, square, log_exposures)
     wanted = dict.fromkeys([methods] if isinstance(methods, str) else methods)

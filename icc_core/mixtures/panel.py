@@ -1,10 +1,8 @@
 """The chosen columns as they were measured: what the data step hands to the mixture analysis."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.source import FileRecord
@@ -80,41 +78,3 @@ def check_size(rows: int, exposures: int, covariates: int) -> None:
     for noun, (count, most) in limits.items():
         if count > most:
             raise InputError(f"There are {count:,} {noun}, and a mixture analysis takes at most {most:,}.")
-
-
-def panel_from_frame(
-    frame: pd.DataFrame,
-    outcome: str,
-    exposures: Sequence[str] | Mapping[str, str],
-    covariates: Sequence[str] = (),
-) -> ExposurePanel:
-    """A covariate whose type is not numeric is taken as categories."""
-    names = [outcome, *exposures, *covariates]
-    for name in names:
-        if list(frame.columns).count(name) != 1:
-            columns = listed([str(column) for column in frame.columns], 40)
-            raise InputError(f'There must be exactly one column "{name}". The columns are {columns}.')
-        if names.count(name) > 1:
-            raise InputError(f'"{name}" is named twice. A column can play one part only.')
-    return ExposurePanel(
-        _numeric(frame[outcome]),
-        tuple(_numeric(frame[name]) for name in exposures),
-        tuple(_covariate(frame[name]) for name in covariates),
-        tuple(f"row {label}" for label in frame.index),
-    )
-
-
-def _numeric(series: pd.Series) -> Variable:
-    if not pd.api.types.is_numeric_dtype(series):
-        raise InputError(f'"{series.name}" must hold numbers, with NaN for a missing value.')
-    values = series.to_numpy(float, na_value=np.nan)
-    if np.isinf(values).any():
-        raise InputError(f'"{series.name}" is infinite in row {series.index[np.isinf(values)][0]}.')
-    return Variable(str(series.name), values)
-
-
-def _covariate(series: pd.Series) -> Variable:
-    if pd.api.types.is_numeric_dtype(series):
-        return _numeric(series)
-    codes, levels = pd.factorize(series)
-    return Variable(str(series.name), np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))

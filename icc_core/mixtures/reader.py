@@ -1,11 +1,14 @@
 """A table with a row for each person, read as an outcome, exposures and covariates."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from icc_core.messages import InputError, counted, listed
 from icc_core.mixtures.panel import ExposurePanel, Variable, check_size
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.options import IGNORE, ReadOptions, Role
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import CHOSEN, Roles
@@ -60,8 +63,49 @@ _PEOPLE = words.SUBJECT - {"sample", "specimen", "record"}
 _MOST_CODES = 12
 
 
-def read_panel(source: Source, options: ReadOptions) -> Reading[ExposurePanel]:
+def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading[ExposurePanel]:
+    """Read an outcome, exposures and covariates.
+
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        A row for each person.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "outcome", "exposure", "covariate",
+        "category" and "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives the `ExposurePanel`, or raises `InputError` with the open questions and bad
+        cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> values = np.random.default_rng(0).lognormal(size=(3, 40))
+    >>> table = dict(zip(["bp", "lead", "zinc"], values))
+    >>> read_panel(table, ReadOptions(roles={"bp": "outcome"})).summary
+    'Outcome bp, 2 exposures, 0 covariates, 40 complete rows of 40'
+    """
     return build_reading(open_table(source, options), _propose, _extract)
+
+
+def require_panel(source: TableLike, options: ReadOptions, named_only: bool) -> ExposurePanel:
+    """`read_panel` for an analysis. With `named_only` no role is proposed, and the caller's order is kept."""
+    if not named_only:
+        return read_panel(source, options).require(python=True)
+    table = open_table(source, options)
+    panel = build_reading(table, partial(Roles, known=PANEL_ROLES), _extract).require(python=True)
+    rank = {table.names[table.column(name)]: at for at, name in enumerate(options.roles)}
+    exposures, covariates = (
+        tuple(sorted(part, key=lambda one: rank[one.name])) for part in (panel.exposures, panel.covariates)
+    )
+    return replace(panel, exposures=exposures, covariates=covariates)
 
 
 def read_exposure_list(listing: Source, data: Table) -> dict[str, str]:
@@ -139,7 +183,7 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     check_size(table.row_count, len(roles.columns(EXPOSURE)), len(adjusted))
     outcome = Variable(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
     read = [_exposure(table, column) for column in roles.columns(EXPOSURE)]
-    covariates = tuple(_covariate(table, column, roles.of(column)[0] == CATEGORY) for column in adjusted)
+    covariates = tuple(_covariate(table, column, *roles.of(column)) for column in adjusted)
     _ask_about_repeats(table, roles)
     table.stop_if_blocked()
     for role in (EXPOSURE, COVARIATE):
@@ -173,13 +217,20 @@ def _exposure(table: Table, column: int) -> tuple[Variable, int]:
     return Variable(table.names[column], np.where(below, values / math.sqrt(2), values)), int(below.sum())
 
 
-def _covariate(table: Table, column: int, as_categories: bool) -> Variable:
-    name = table.names[column]
+def _covariate(table: Table, column: int, role: str, reason: str) -> Variable:
+    """The type of a DataFrame's column says what it is, once the caller has named it as a covariate."""
+    name, as_categories = table.names[column], role == CATEGORY
     is_few = len(table.labels(column).names) <= _MOST_CODES
     is_nominal = is_few and words.mentions(name, _NOMINAL_WORDS)
     is_text = table.number_share(column) <= 0.5
+    if table.frame and reason == CHOSEN:
+        is_text = not table.has_dtype(column, "biuf")
+        if is_nominal and not (as_categories or is_text):
+            message = f'"{name}" was read as a quantity. If it holds categories, use astype("category").'
+            table.findings.warn("codes-as-numbers", message)
+            return Variable(name, table.numbers([column]).values[:, 0])
     if as_categories or is_nominal or is_text:
-        labels = table.categories(column)
+        labels = table.typed_categories(column)
         if is_nominal and not (as_categories or is_text):
             table.findings.note("coded-categories", f'The numbers in "{name}" were read as categories.')
         return Variable(name, np.where(labels.present, labels.codes, np.nan), labels.names)
@@ -202,10 +253,13 @@ def _ask_about_repeats(table: Table, roles: Roles) -> None:
     repeats = {at: int(table.labels(at).present.sum()) - len(table.labels(at).names) for at in ids}
     of_people = [at for at in ids if words.mentions(table.names[at], _PEOPLE)] or ids
     if of_people and all(repeats[at] for at in of_people) and "repeated-ids" not in table.options.accept:
+        fact = (
+            f'In "{table.names[of_people[0]]}", {counted(repeats[of_people[0]], "row")} repeat an ID. '
+            "These methods need one row for each person, or their intervals are too narrow."
+        )
         table.findings.ask(
             "repeated-ids",
-            f'In "{table.names[of_people[0]]}", {counted(repeats[of_people[0]], "row")} repeat an ID. '
-            "These methods need one row for each person, or their intervals are too narrow. Keep one visit "
-            "(--where), or average each person's rows first.",
+            f"{fact} Keep one visit (--where), or average each person's rows first.",
             accepting("Every row is a different person", "repeated-ids"),
+            in_frame=("repeated-ids", fact),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from icc_core.messages import InputError, Note, listed
 from icc_core.reliability import notes
@@ -14,19 +14,22 @@ from icc_core.reliability.models import fit_models
 from icc_core.reliability.reported import reported_forms
 from icc_core.reliability.result import Form, IccFit, IccResult
 from icc_core.reliability.scores import on_log_scale
+from icc_core.tables.entrance import Column, Columns, TableLike, admit, check_unread, column_names, with_roles
+from icc_core.tables.options import ReadOptions
+from icc_core.tables.rating_reader import require_ratings
 from icc_core.tables.ratings.data import Ratings, StudyKind
 from icc_core.tables.roles.words import label_key
 from icc_core.values import check_confidence
 
 
 def icc(
-    table: Any,
+    table: TableLike | Ratings | Sequence[Ratings],
     *,
-    subject: str | list[str] | None = None,
-    rater: str | None = None,
-    score: str | None = None,
-    trial: str | None = None,
-    cluster: str | list[str] | Literal[False] | None = None,
+    subject: Columns = None,
+    rater: Column = None,
+    score: Column = None,
+    trial: Columns = None,
+    cluster: Columns | Literal[False] = None,
     model: Model | None = None,
     unit: Unit = "single",
     type: Type = "agreement",
@@ -36,44 +39,88 @@ def icc(
     null: float = 0.0,
     log: bool = False,
     outcome: str = "",
+    options: ReadOptions | None = None,
 ) -> IccResult:
     """The intraclass correlation of a table of ratings, with its interval and every other form.
 
-    `table` is wide (a DataFrame or 2-D array of subjects by raters, NaN where not rated), or long, with its
-    columns named by `subject`, `rater`, `score` and `trial`. `model` is two-way-random unless the data allow
-    only one-way. Each form is tested against ICC = `null`. Data that give no ICC raise `InputError`.
+    Parameters
+    ----------
+    table : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_ratings`
+        Wide (subjects by raters, NaN where not rated) or long (a row for each rating). Columns that are not
+        named are worked out. Once `subject` and `score` are both named, only a cluster is.
+    subject : column or list of columns, optional
+        Who or what was rated. Several columns make one ID.
+    rater, score, trial : column, optional
+        In a long table: who rated, the rating, and which repeat it was.
+    cluster : column, list of columns or False, optional
+        What groups the subjects, such as the patient when eyes are rated. Clusters are seen in the data
+        unless it is False.
+    model : {"one-way", "two-way-random", "two-way-mixed"}, optional
+        Two-way random by default, unless the data allow only one-way.
+    unit : {"single", "average"}
+        Whether one rating will be used, or the mean of a subject's ratings.
+    type : {"agreement", "consistency"}
+        Whether constant differences between raters count as error.
+    claim : {"these-raters", "other-raters"}
+        Whose ratings the interval is to hold for. "other-raters" needs a study that compares raters.
+    study : {"raters", "trials", "occasions"}, optional
+        What is compared, if the column names mislead.
+    confidence : float
+        The level of the intervals, from 0.5 to 0.999.
+    null : float
+        The ICC that each form is tested against.
+    log : bool
+        Analyse the natural logarithms of the scores.
+    outcome : str, optional
+        The outcome or subgroup, where the table holds several.
+    options : ReadOptions, optional
+        Further choices about reading, and the answers to the reader's questions.
 
-    `cluster` names the column that groups the subjects, such as the patient when eyes are rated. Clusters are
-    seen in the data unless it is False. `claim` says whose ratings the interval is to hold for. It can be
-    "other-raters" only where raters are compared, which `study` states if the column names mislead.
+    Returns
+    -------
+    IccResult
+        `estimate` and `ci` are the answer to report. `forms` holds every other form.
 
+    Raises
+    ------
+    InputError
+        If the table leaves a question open, has a cell that cannot be used, or gives no ICC.
+
+    Notes
+    -----
+    With variances ``s`` between subjects, ``r`` between raters and ``e`` of error, the agreement of single
+    ratings is ``s / (s + r + e)``, and their consistency ``s / (s + e)`` [1]_ [2]_. For the mean of ``k``
+    ratings, ``r`` and ``e`` are divided by ``k``. The variances come from ANOVA where the design is
+    balanced, and otherwise from REML. docs/statistics.md describes the intervals.
+
+    References
+    ----------
+    .. [1] Shrout and Fleiss (1979).
+    .. [2] McGraw and Wong (1996).
+
+    Examples
+    --------
     >>> result = icc([[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]])
     >>> result.chosen, round(result.estimate, 2), [round(limit, 2) for limit in result.ci]
     ('ICC(A,1)', 0.29, [0.02, 0.76])
     """
-    if isinstance(table, Ratings):
-        table = (table,)
-    if not (isinstance(table, tuple) and table and isinstance(table[0], Ratings)):
-        from icc_core.tables.ratings.frames import ratings_from_frame
-
-        table = (
-            ratings_from_frame(
-                table, subject=subject, rater=rater, score=score, trial=trial, cluster=cluster
-            ),
-        )
-    elif cluster:
-        raise InputError(
-            "These ratings are already read. Give the cluster's column its role when reading them."
-        )
-    if len(table) > 1 and not outcome:
-        raise InputError(f"The table holds {listed([one.name for one in table])}. Choose one with outcome=.")
-    ratings = named_outcome(table, outcome) if outcome else table[0]
+    data = (table,) if isinstance(table, Ratings) else table
+    clusters = None if cluster is False else cluster
+    if isinstance(data, tuple | list) and data and isinstance(data[0], Ratings):
+        check_unread(clusters, options)
+        outcomes = tuple(one for one in data if isinstance(one, Ratings))
+    else:
+        outcomes = _read(data, options, subject, clusters, rater=rater, score=score, trial=trial)
+    if len(outcomes) > 1 and not outcome:
+        names = listed([one.name for one in outcomes])
+        raise InputError(f"The table holds {names}. Choose one with outcome=.")
+    ratings = named_outcome(outcomes, outcome) if outcome else outcomes[0]
     if ratings.unlogged and not log:
-        table, ratings, log = (ratings.unlogged,), ratings.unlogged, True
+        outcomes, ratings, log = (ratings.unlogged,), ratings.unlogged, True
     fit = fit_ratings(prepared(ratings, log=log, independent=cluster is False), confidence, null)
     choice = default_choice(fit, model, unit, type, claim, study)
     return fit.choose(choice).answering(
-        table,
+        outcomes,
         **vars(choice),
         study=study,
         confidence=confidence,
@@ -82,6 +129,17 @@ def icc(
         independent=cluster is False,
         outcome=ratings.name,
     )
+
+
+def _read(
+    table: object, options: ReadOptions | None, subject: Columns, cluster: Columns, **others: Columns
+) -> tuple[Ratings, ...]:
+    source = admit(table)
+    ids, clusters = column_names(source, subject), column_names(source, cluster)
+    # The cluster completes the subject's ID in any case.
+    ids = [name for name in ids if name not in clusters] or ids
+    options = with_roles(source, options, {"subject": ids, "cluster": clusters, **others})
+    return require_ratings(source, options, named_only=bool(ids) and others["score"] is not None)
 
 
 def named_outcome(outcomes: Sequence[Ratings], name: str) -> Ratings:
@@ -135,7 +193,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
     if two_way and models[1].profiled:
         # Fitting the raters would force nearly every residual to zero.
         two_way = replace(two_way, residuals=one_way.residuals)
-    said = [
+    remarks = [
         *ratings.notes,
         *notes.spread_notes(used, forms["ICC(C,1)" if two_way else "ICC(1,1)"]),
         *([] if two_way else [Note("one-way-only", why_one_way(design))]),
@@ -154,7 +212,7 @@ def fit_ratings(ratings: Ratings, confidence: float = 0.95, null: float = 0.0) -
         unavailable={} if two_way else dict.fromkeys(TWO_WAY_KEYS, why_one_way(design)),
         confidence=confidence,
         null=null,
-        notes=tuple(said),
+        notes=tuple(remarks),
         intervals="profile-likelihood" if models[-1].profiled else "mean-squares",
         form_notes={
             (claim, key): tuple(notes.form_notes(key, form, design))

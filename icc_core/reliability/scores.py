@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_core.messages import InputError, counted, listed
-from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.ratings.data import Ratings
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats
@@ -61,7 +60,8 @@ def subset(ratings: Ratings, keep: NDArray[np.bool_]) -> Ratings:
         rater=ratings.rater and kept(ratings.rater),
         trial=ratings.trial and kept(ratings.trial),
         clusters=clusters and replace(clusters, of_subject=kept(clusters.of_subject, subjects)),
-        cells=ratings.cells and CellPositions(ratings.cells.rows[keep], ratings.cells.columns[keep]),
+        cells=ratings.cells
+        and replace(ratings.cells, rows=ratings.cells.rows[keep], columns=ratings.cells.columns[keep]),
     )
 
 

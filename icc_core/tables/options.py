@@ -66,6 +66,15 @@ class ReadOptions:
             words.append("--transpose" if self.transpose else "--no-transpose")
         return words
 
+    def python(self) -> str:
+        """The expression that says the same.
+
+        >>> ReadOptions(missing=("999",)).python()
+        "ReadOptions(missing=('999',))"
+        """
+        stated = (f"{name}={value!r}" for name, value in vars(self).items() if value not in (None, (), {}))
+        return f"ReadOptions({', '.join(stated)})"
+
 
 def option_words(name: str, value: object) -> list[str]:
     """One option as command-line words. A value that starts with a dash is attached, to stay a value."""

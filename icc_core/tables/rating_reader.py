@@ -1,17 +1,19 @@
-"""From a file to ratings."""
+"""From a file or a DataFrame to ratings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from icc_core.messages import InputError, counted, listed
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.ratings.clusters import IdColumn, Identity, identify
 from icc_core.tables.ratings.data import Ratings
-from icc_core.tables.ratings.layout import propose_roles
+from icc_core.tables.ratings.layout import named_roles, propose_roles
 from icc_core.tables.ratings.names import OUTCOME, Facet, read_facets
 from icc_core.tables.ratings.orientation import oriented
 from icc_core.tables.ratings.pairs import CellRaters, cell_raters
@@ -21,6 +23,7 @@ from icc_core.tables.ratings.repeats import (
     settle_repeats,
 )
 from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings.shortcut import plain_ratings
 from icc_core.tables.ratings.study_kind import kind_of_study
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
@@ -39,12 +42,48 @@ from icc_core.values import Codes
 MOST_RESULTS = 500
 
 
-def read_ratings(source: Source, options: ReadOptions) -> Reading[tuple[Ratings, ...]]:
-    """One Ratings for each outcome and subgroup.
+def read_ratings(source: TableLike, options: ReadOptions | None = None) -> Reading[tuple[Ratings, ...]]:
+    """Read a table of ratings, wide or long.
 
-    Raises InputError only when there is no grid to show. Otherwise the Reading says what stands in the way.
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        The table. Every column of an array is a rater.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "subject", "ratings", "rater", "trial",
+        "score", "cluster", "by" and "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives one `Ratings` for each outcome and subgroup, or raises `InputError` with the
+        open questions and bad cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> reading = read_ratings({"id": [7, 3, 9], "Ann": [1, 4, 6], "Bo": [2, 4, None]})
+    >>> reading.summary
+    '3 subjects, 2 raters, 5 ratings'
+    >>> reading.require()[0].subject.names
+    ('7', '3', '9')
     """
     return build_reading(oriented(open_table(source, options)), propose_roles, _extract)
+
+
+def require_ratings(
+    table: Source | pd.DataFrame, options: ReadOptions, named_only: bool
+) -> tuple[Ratings, ...]:
+    """`read_ratings` for an analysis. With `named_only`, no column is taken for a rater or a trial."""
+    if not named_only:
+        return read_ratings(table, options).require(python=True)
+    if not isinstance(table, Source) and (ratings := plain_ratings(table, options)):
+        return (ratings,)
+    return build_reading(open_table(table, options), named_roles, _extract).require(python=True)
 
 
 @dataclass(frozen=True)
@@ -166,6 +205,7 @@ def _ask_about_units(table: Table, columns: list[int]) -> None:
             f"{units}, and units are never converted. Convert the scores in the file, or leave columns out. "
             "Or is it only a heading that is wrong?",
             accepting("All the scores are in the same unit", "same-unit"),
+            in_frame=("different-units", f"{units}. The scores were used as they are."),
         )
 
 
@@ -181,8 +221,7 @@ def _identity(table: Table, roles: Roles, rows: Mask) -> Identity:
         parts = listed([f'"{table.names[column]}"' for column in roles.columns(SUBJECT)])
         table.findings.note("subject-id", f"Each combination of {parts} is one subject.")
     if not subject:
-        names = tuple(table.body.row_name(row) for row in range(table.row_count))
-        subject = [IdColumn("", Labels(np.arange(table.row_count), names))]
+        subject = [IdColumn("", Labels(np.arange(table.row_count), table.body.row_ids()))]
     return identify(subject, cluster)
 
 
@@ -246,7 +285,7 @@ def _ratings(
         subject,
         rater,
         trial if trial is not None and len(trial.names) > 1 else None,
-        CellPositions(*places[::-1]) if table.body.turned else CellPositions(*places),
+        CellPositions(places[1], places[0]) if table.body.turned else CellPositions(*places, table.frame),
         unit=outcome.numbers.unit,
         study=kind_of_study(title, rater.names if rater else ()),
         clusters=identity.clusters(by_row(np.arange(table.row_count)), subject) if identity.cluster else None,

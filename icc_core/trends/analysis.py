@@ -1,29 +1,32 @@
 """The trend analysis from end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from icc_core.tables.entrance import Column, Columns, TableLike, admit, check_unread, column_names, with_roles
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.source import Source
+from icc_core.trends.columns import GROUP, SUBJECT, TIME, VALUE
 from icc_core.trends.fit import TrendFit, fit_visits
-from icc_core.trends.frames import visits_from_frame
 from icc_core.trends.new_patient import classify_patient, read_patient
 from icc_core.trends.notes import notes_on
 from icc_core.trends.progression import Direction, find_progression, judge_schedule, typical_schedule
+from icc_core.trends.reader import IDS_RESTART, require_visits
 from icc_core.trends.result import Trends
 from icc_core.trends.visits import Origin, Visits
 
 
 def fit_trends(
-    table: Any,
+    table: TableLike | Visits,
     *,
-    subject: Any = "subject",
-    time: Any = "time",
-    value: Any = "value",
-    group: Any = None,
-    reference: Any = None,
+    subject: Columns = None,
+    time: Column = None,
+    value: Column = None,
+    group: Column = None,
+    reference: Hashable = None,
     min_visits: int = 1,
     origin: Origin | None = None,
     confidence: float = 0.95,
@@ -32,25 +35,76 @@ def fit_trends(
     schedule: Sequence[float] | None = None,
     time_unit: str | None = None,
     new_patient: Sequence[str] | Visits = (),
+    options: ReadOptions | None = None,
 ) -> Trends:
-    """Fit value = (group's baseline + a) + (group's slope + b) * time + error, by REML.
+    """Fit a line for each subject around the line of their group.
 
-    Each group has its own SD of a, SD of b, their correlation, and error SD (Laird and Ware, 1982).
+    Parameters
+    ----------
+    table : path, Source, DataFrame, dict of columns, 2-D array, or the data of `read_visits`
+        A row for each visit.
+    subject : column or list of columns, optional
+        Who was measured. Several columns make one ID.
+    time, value : column, optional
+        When (numbers, dates or timedeltas), and the measurement. These and `subject` default to a
+        DataFrame's columns "subject", "time" and "value", and are otherwise worked out.
+    group : column, optional
+        The groups to compare. It is worked out only for a file of which no column is named.
+    reference : label, optional
+        The group that the others are compared with. The first by default.
+    min_visits : int
+        Subjects with fewer visits are left out.
+    origin : {"first-visit", "zero"}, optional
+        What baseline means: by default each first visit for dates and calendar years, and otherwise time 0.
+    confidence : float
+        The level of the intervals, from 0.5 to 0.999.
+    percentile : float
+        The percentile of the reference group's slopes that marks progression.
+    direction : {"down", "up"}
+        Which way is worse.
+    schedule : sequence of float, optional
+        The visit times whose slope reliability is wanted. A typical subject's by default.
+    time_unit : str, optional
+        Such as "month", where the heading does not say.
+    new_patient : sequence of str, or Visits, optional
+        A patient to classify: a line of text for each visit, such as "0.5 88.2".
+    options : ReadOptions, optional
+        Further choices about reading, and the answers to the reader's questions.
 
-    `table` is a DataFrame with a row for each visit, or the Visits from `read_visits`. `reference` is the
-    first group unless named. `origin` says what baseline means: by default each first visit for dates and
-    calendar years, and otherwise time 0. `schedule` gives the visit times whose slope reliability is wanted.
-    `new_patient` is a line of text for each visit, such as "0.5 88.2".
+    Returns
+    -------
+    Trends
+        `fit.groups` holds each group's baseline, slope and variances.
 
-    Raises InputError for data that cannot give the model, and FitError if it does not converge.
+    Raises
+    ------
+    InputError
+        If the table leaves a question open, or cannot give the model.
+    FitError
+        If the model does not converge.
 
+    Notes
+    -----
+    The model is ``value = (group's baseline + a) + (group's slope + b) * time + error`` [1]_, fitted by
+    REML. Each group has its own SD of ``a``, SD of ``b``, their correlation, and error SD.
+
+    References
+    ----------
+    .. [1] Laird and Ware (1982).
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> values = [10, 9, 7, 14, 11, 10, 12, 13, 12, 9, 5, 2]
     >>> table = pd.DataFrame({"subject": list("aaabbbcccddd"), "time": [0, 1, 2] * 4, "value": values})
     >>> round(fit_trends(table).fit.groups[0].slope.estimate, 2)
     -1.75
     """
-    data = table if isinstance(table, Visits) else visits_from_frame(table, subject, time, value, group)
+    if isinstance(table, Visits):
+        check_unread(options)
+        data = table
+    else:
+        data = _read(table, options, {SUBJECT: subject, TIME: time, VALUE: value, GROUP: group})
     reference = None if reference is None else str(reference)
     fit = fit_visits(data, reference, min_visits, origin, confidence)
     result = conclude(fit, percentile, direction, schedule, time_unit)
@@ -73,8 +127,29 @@ def fit_trends(
     )
 
 
+def _read(table: TableLike, options: ReadOptions | None, columns: dict[str, Columns]) -> Visits:
+    source = admit(table)
+    named = {role: column_names(source, given) for role, given in columns.items()}
+    find_group = isinstance(source, Source) and not any(named.values())
+    is_group_in_id = len(named[SUBJECT]) > 1 and bool(set(named[GROUP]) & set(named[SUBJECT]))
+    if is_group_in_id:
+        named[SUBJECT].remove(named[GROUP][0])
+    options = with_roles(source, options, named)
+    if is_group_in_id:
+        options = options.merged(ReadOptions(accept=(IDS_RESTART,)))
+    if not isinstance(source, Source):
+        open_roles = [role for role in (SUBJECT, TIME, VALUE) if role not in options.roles.values()]
+        defaults = {role: role for role in open_roles if role in source.columns}
+        options = ReadOptions(roles=defaults).merged(options)
+    return require_visits(source, options, find_group)
+
+
 def conclude(
-    fit: TrendFit, percentile: float, direction: Direction, schedule: Any, time_unit: str | None
+    fit: TrendFit,
+    percentile: float,
+    direction: Direction,
+    schedule: ArrayLike | None,
+    time_unit: str | None,
 ) -> Trends:
     """The quick part, which needs no new fit when a choice changes. Dates are in years, whatever is said."""
     if time_unit and not fit.visits.dated:

@@ -55,7 +55,7 @@ def time_unit(text: str) -> str:
     return next((unit for unit, spellings in _UNITS.items() if words.mentions(text, spellings)), "")
 
 
-def propose_roles(table: Table) -> Roles:
+def propose_roles(table: Table, find_group: bool = True) -> Roles:
     roles = Roles(table, VISIT_ROLES)
     if not roles.columns(SUBJECT):
         _propose_subject(table, roles)
@@ -63,7 +63,7 @@ def propose_roles(table: Table) -> Roles:
         return roles
     subject = _subjects(table, roles)
     propose_time_and_value(table, roles, subject)
-    if not roles.columns(GROUP):
+    if find_group and not roles.columns(GROUP):
         _propose_group(table, roles, subject)
     return roles
 

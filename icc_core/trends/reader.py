@@ -1,16 +1,17 @@
-"""Visits from a file with a row for each visit."""
+"""Visits from a table with a row for each visit."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import Mask, read_text
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
-from icc_core.tables.source import Source
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
@@ -24,17 +25,48 @@ from icc_core.trends.columns import GROUP, SUBJECT, TIME, VALUE
 from icc_core.trends.visits import DAYS_PER_YEAR, Visits, one_group, subject_groups
 from icc_core.values import Floats
 
-_SEPARATE, _REPEATS = "ids-restart", "same-time"
+IDS_RESTART, _REPEATS = "ids-restart", "same-time"
 
 
-def read_visits(source: Source, options: ReadOptions) -> Reading[Visits]:
+def read_visits(source: TableLike, options: ReadOptions | None = None) -> Reading[Visits]:
+    """Read a table with a row for each visit.
+
+    Parameters
+    ----------
+    source : path, Source, DataFrame, dict of columns or 2-D array
+        Times are numbers, dates or, in a DataFrame, timedeltas. Dates and timedeltas become years.
+    options : ReadOptions, optional
+        Choices that overrule the proposed reading. The roles are "subject", "time", "value", "group" and
+        "ignore".
+
+    Returns
+    -------
+    Reading
+        Its `require()` gives the `Visits`, or raises `InputError` with the open questions and bad cells.
+
+    Raises
+    ------
+    InputError
+        If there is no table to show: the file is missing, damaged or empty.
+
+    Examples
+    --------
+    >>> read_visits({"patient": list("aabb"), "month": [0, 6, 0, 7], "eGFR": [88, 85, 71, 64]}).summary
+    '2 subjects, 4 visits'
+    """
     return build_reading(open_table(source, options), columns.propose_roles, _extract)
+
+
+def require_visits(source: TableLike, options: ReadOptions, find_group: bool) -> Visits:
+    """`read_visits` for an analysis, which may rule out a group that was not named."""
+    propose = partial(columns.propose_roles, find_group=find_group)
+    return build_reading(open_table(source, options), propose, _extract).require(python=True)
 
 
 def read_times(table: Table, column: int) -> tuple[Floats, bool, str]:
     """A column as times, whether it held dates, and its unit. Dates become years."""
     if table.date_share(column) > 0.5:
-        return table.dates(column) / DAYS_PER_YEAR, True, "year"
+        return table.dates(column) / DAYS_PER_YEAR, not table.has_dtype(column, "m"), "year"
     # Time 0 is the baseline, even where 0 stands for a missing value.
     missing = tuple(code for code in table.options.missing if read_text(code.strip())[1] != 0)
     options = replace(table.options, missing=missing)
@@ -48,6 +80,11 @@ def read_times(table: Table, column: int) -> tuple[Floats, bool, str]:
     times, name = numbers.values[:, 0], table.names[column]
     known = times[np.isfinite(times)]
     is_date = bool(len(known)) and words.mentions(name, columns.DATE_WORDS) and known.min() > 2200
+    if table.has_dtype(column, "iuf"):
+        if is_date:
+            message = f'The numbers in "{name}" were used as they are. For dates, use pandas.to_datetime.'
+            table.findings.warn("day-numbers", message)
+        return times, False, columns.time_unit(name)
     # Spreadsheets, Stata and SAS all count days, and only differences between dates matter here.
     if is_date and known.max() < 100_000:
         table.findings.note("day-numbers", f'The numbers in "{name}" were read as dates, counted in days.')
@@ -98,7 +135,9 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
         times[rows], values[rows], subject, groups, dated, unit, name, numbers.unit, notes, table.origin.file
     )
     sizes = [counted(len(subject.names), "subject"), counted(int(rows.sum()), "visit")]
-    return visits, ", ".join(sizes + [counted(len(groups.names), "group")] * (group is not None))
+    if group is not None:
+        sizes.append(counted(len(groups.names), "group"))
+    return visits, ", ".join(sizes)
 
 
 def _ask_about_times(table: Table, column: int, times: Floats) -> None:
@@ -116,14 +155,14 @@ def _subjects_and_groups(
     """A subject's group may be written on any of their rows."""
     if column is None:
         return subjects.factor(rows), one_group(subjects.factor(rows))
-    groups = table.categories(column)
+    groups = table.typed_categories(column)
     # Only a name that heads its whole group may pass from one subject to the next.
     if table.is_written_once(column) and groups.present.sum() == len(groups.names):
         groups = table.filled_labels(column)
         table.findings.note(
             "filled-down", f'Blank cells in "{table.names[column]}" were given the entry above them.'
         )
-    if _SEPARATE in table.options.accept:
+    if IDS_RESTART in table.options.accept:
         subjects = joint_labels([groups, subjects])
     # Slot 0 gathers the rows that have no subject.
     own, conflicts = subject_groups(subjects.codes + 1, np.where(subjects.present, groups.codes, -1))
@@ -151,10 +190,10 @@ def _report_conflicts(table: Table, subjects: Labels, groups: Labels, column: in
         return
     name = table.names[column]
     table.findings.ask(
-        _SEPARATE,
+        IDS_RESTART,
         f'{counted(len(twice), "ID")} appear under more than one "{name}", such as '
         f'"{subjects.names[twice[0]]}". Are they different subjects who share a number?',
-        accepting("Yes, different subjects", _SEPARATE),
+        accepting("Yes, different subjects", IDS_RESTART),
         answer(f'No: analyse them without "{name}"', roles={name: "ignore"}),
     )
 
@@ -179,12 +218,16 @@ def _ask_about_repeats(table: Table, roles: Roles, subject: Factor, times: Float
         if len(table.labels(column).names) <= 8
         and joint_codes([visits, table.labels(column).codes[rows]]).max() + 1 == len(visits)
     ]
+    fact = (
+        f'"{subject.names[subject.codes[first]]}" has two values at one time ({places[0]} and {places[1]}), '
+        f"and {counted(repeats, 'row')} in all repeat a time."
+    )
     table.findings.ask(
         _REPEATS,
-        f'"{subject.names[subject.codes[first]]}" has two values at one time ({places[0]} and {places[1]}), '
-        f"and {counted(repeats, 'row')} in all repeat a time. If rows were copied, remove them. Otherwise:",
+        f"{fact} If rows were copied, remove them. Otherwise:",
         *splits,
         accepting("They are separate measurements of the same thing", _REPEATS),
+        in_frame=(_REPEATS, f"{fact} They counted as further visits."),
     )
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from icc_core.mixtures.design import build_design
-from icc_core.mixtures.panel import panel_from_frame
+from icc_core.mixtures.reader import require_panel
+from icc_core.tables.entrance import with_roles
 
 GROUPS = {"a1": "a", "a2": "a", "a3": "a", "b1": "b", "b2": "b", "b3": "b"}
 COVARIATES = ["age", "sex"]
@@ -26,4 +27,5 @@ def study(seed, rows=200, effect=lambda logs: 0.0):
 
 
 def design_of(table, groups=GROUPS, **model):
-    return build_design(panel_from_frame(table, "score", list(GROUPS), COVARIATES), groups, **model)
+    options = with_roles(table, None, {"outcome": "score", "exposure": list(GROUPS), "covariate": COVARIATES})
+    return build_design(require_panel(table, options, named_only=True), groups, **model)

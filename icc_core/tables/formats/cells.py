@@ -56,7 +56,7 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mar
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "º": "°", "˚": "°"})
 _WORTH_VECTORISING = 1_000
 _LONGEST_NUMBER = 60
-_LARGEST_NUMBER = 1e100  # sums of squares must not overflow
+LARGEST_NUMBER = 1e100  # sums of squares must not overflow
 
 
 def read_text(text: str) -> tuple[int, float, str]:
@@ -97,7 +97,7 @@ def _plain_number(text: str) -> tuple[int, float, str] | None:
         value = float(text.replace(",", ".") if has_comma else text)
     except ValueError:
         return None
-    if "_" in text or not abs(value) < _LARGEST_NUMBER:
+    if "_" in text or not abs(value) < LARGEST_NUMBER:
         return None
     if not has_comma and "." not in text:
         return NUMBER, value, ""
@@ -130,7 +130,7 @@ def _read_stored(cell: Any) -> tuple[str, int, float]:
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper(), TEXT, math.nan
     if isinstance(cell, int | float | np.number):
-        if not abs(float(cell)) < _LARGEST_NUMBER:
+        if not abs(float(cell)) < LARGEST_NUMBER:
             return str(cell), TEXT, math.nan
         return str(cell).removesuffix(".0"), NUMBER, float(cell)
     if isinstance(cell, datetime.date):
@@ -142,10 +142,18 @@ def _read_stored(cell: Any) -> tuple[str, int, float]:
 class Lexicon:
     """Cell contents, each read once however often it occurs. A grid holds positions in these arrays."""
 
-    text: NDArray[Any]
+    text: NDArray[Any]  # read it through `texts`
     kind: Kinds
-    value: Floats
+    value: Floats  # for a DataFrame's dates and durations, in days
     has_unit: Mask
+
+    def texts(self, entries: NDArray[np.integer]) -> NDArray[Any]:
+        """A DataFrame's floats are written out only here, as few of them are ever shown."""
+        text = self.text[entries]
+        is_unwritten = (self.kind[entries] == NUMBER) & (text == "")
+        if is_unwritten.any():
+            text[is_unwritten] = list(map(repr, self.value[entries[is_unwritten]].tolist()))
+        return text
 
     @classmethod
     def of(cls, cells: Iterable[Any]) -> "Lexicon":

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from icc_core.messages import InputError
-from icc_core.tables.formats.addresses import CellPositions, column_letter
+from icc_core.tables.formats.addresses import CellPositions, FrameLayout, column_letter
 from icc_core.tables.formats.cells import BLANK, ERASED, Kinds, Lexicon
 from icc_core.tables.formats.limits import check_shape
 from icc_core.values import Codes, Floats
@@ -32,6 +32,7 @@ class Grid:
     field_counts: Codes | None = None  # how many cells were written in each row of the sheet
     separator: str = ""  # of a text file
     has_names: bool = False  # the format itself says that the first row names the columns
+    frame: FrameLayout | None = None  # of the DataFrame that the grid was made from
 
     @cached_property
     def kinds(self) -> Kinds:
@@ -42,13 +43,13 @@ class Grid:
         return self.lexicon.value[self.codes]
 
     def text(self, row: int, column: int) -> str:
-        return str(self.lexicon.text[self.codes[row, column]])
+        return str(self.lexicon.texts(self.codes[row, [column]])[0])
 
     def row_text(self, row: int) -> list[str]:
-        return list(self.lexicon.text[self.codes[row]].tolist())
+        return list(self.lexicon.texts(self.codes[row]).tolist())
 
     def column_text(self, column: int) -> list[str]:
-        return list(self.lexicon.text[self.codes[:, column]].tolist())
+        return list(self.lexicon.texts(self.codes[:, column]).tolist())
 
     def take(self, rows: Any = _ALL, columns: Any = _ALL) -> "Grid":
         """Part of the grid, by slices, masks or lists of positions."""
@@ -66,16 +67,32 @@ class Grid:
     def cells(self, rows: Any, columns: Any) -> CellPositions:
         """Where these positions stand in the user's sheet."""
         down, across = self.rows[rows], self.columns[columns]
-        return CellPositions(across, down) if self.turned else CellPositions(down, across)
+        return CellPositions(across, down) if self.turned else CellPositions(down, across, self.frame)
 
     def address(self, row: int, column: int) -> str:
+        """Such as B7, which is what a correction takes."""
+        return replace(self.cells([row], [column]), frame=None).address(0)
+
+    def place(self, row: int, column: int) -> str:
+        """For a message: the address, or in a DataFrame the index label and the column."""
         return self.cells([row], [column]).address(0)
 
     def row_label(self, row: int) -> str:
+        if self.frame:
+            return self.frame.label(int(self.rows[row]))
         return column_letter(int(self.rows[row])) if self.turned else str(self.rows[row] + 1)
 
     def row_name(self, row: int) -> str:
-        return f"{'column' if self.turned else 'row'} {self.row_label(row)}"
+        noun = "index" if self.frame else "column" if self.turned else "row"
+        return f"{noun} {self.row_label(row)}"
+
+    def row_ids(self) -> tuple[str, ...]:
+        """A distinct name for each row, where no column gives one."""
+        if self.frame is None:
+            return tuple(map(self.row_name, range(len(self.rows))))
+        # Frames that were joined may share row numbers.
+        labels = self.frame.labels if self.frame.index.is_unique else range(len(self.frame.index))
+        return tuple(str(labels[row]) for row in (self.rows - self.frame.header_rows).tolist())
 
     def column_label(self, column: int) -> str:
         return str(self.columns[column] + 1) if self.turned else column_letter(int(self.columns[column]))

@@ -43,7 +43,7 @@ class KeyFinder:
             self._name_key(key, subject[0], keys, candidates)
         if not cluster:
             self._ask_about_nesting(candidates)
-            self._propose_cluster(candidates)
+            self.propose_cluster(candidates)
 
     def _in_role(self, role: str) -> list[ColumnProfile]:
         return [self._columns[index] for index in self._roles.columns(role)]
@@ -54,7 +54,7 @@ class KeyFinder:
         # Weight describes the subject, unless nothing else was measured.
         return sum(not column.means(words.BACKGROUND) for column in numeric) or min(len(numeric), 1)
 
-    def _propose_cluster(self, candidates: list[ColumnProfile]) -> None:
+    def propose_cluster(self, candidates: list[ColumnProfile]) -> None:
         subject = joint_labels([column.labels for column in self._in_role(SUBJECT)])
         free = self._roles.free
         found = [

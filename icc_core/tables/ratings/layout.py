@@ -8,6 +8,7 @@ from icc_core.tables.ratings.doubts import COUNTS_ROWS, ROWS_JUDGED, judge_colum
 from icc_core.tables.ratings.keys import KeyFinder
 from icc_core.tables.ratings.pairs import propose_pairs
 from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings.unnamed import propose_array, propose_index
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.profile import ColumnProfile, groups_of, repeated_rows
@@ -17,8 +18,22 @@ from icc_core.tables.structure.table import Table
 _MOST_CATEGORIES = 12
 
 
+def named_roles(table: Table) -> Roles:
+    """Only the columns that the caller named, and the subjects' cluster if another column shows one."""
+    roles = Roles(table, RATING_ROLES)
+    if roles.columns(SUBJECT) and not roles.columns(CLUSTER):
+        columns = [ColumnProfile(table, index) for index in range(len(table.names))]
+        candidates = _without_annotations([columns[index] for index in roles.free], roles)
+        KeyFinder(table, roles, columns, has_scores=True).propose_cluster(candidates)
+    return roles
+
+
 def propose_roles(table: Table) -> Roles:
     roles = Roles(table, RATING_ROLES)
+    if table.frame:
+        propose_index(table, roles)
+        if table.frame.is_array and not (roles.columns(RATINGS) or roles.columns(SCORE)):
+            propose_array(table, roles)
     columns = [ColumnProfile(table, index) for index in range(len(table.names))]
     candidates = _without_annotations([columns[index] for index in roles.free], roles)
     if not any(map(roles.columns, (RATINGS, SCORE, RATER))) and propose_pairs(roles, candidates):
@@ -28,6 +43,8 @@ def propose_roles(table: Table) -> Roles:
     finder = KeyFinder(table, roles, columns, has_scores=are_scores_given or bool(worded))
     finder.propose([column for column in candidates if column not in worded])
     _propose_own_raters(roles, candidates)
+    for level in filter(table.is_index, roles.free):
+        roles.propose(level, IGNORE, "is part of the index")
     free = set(roles.free)
     rest = [column for column in candidates if column.index in free]
     measures = [] if are_scores_given else [one for one in rest if one in worded or one.number_share >= 0.2]

@@ -14,6 +14,8 @@ _EXAMINED = 200
 
 def oriented(table: Table) -> Table:
     """The table with its subjects in rows, or with a question where that cannot be told."""
+    if table.frame:
+        return table
     options = table.options
     numeric = [index for index in range(min(len(table.names), 10_000)) if table.number_share(index) >= 0.5]
     if options.transpose is not None or not table.row_count or len(numeric) < 2:

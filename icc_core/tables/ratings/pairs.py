@@ -29,7 +29,7 @@ def propose_pairs(roles: Roles, columns: list[ColumnProfile]) -> bool:
     for column in columns:
         if len(tokens := words.tokens(column.title)) > 1:
             by_ending.setdefault(tokens[-1], []).append(column)
-    pairs = [pair for fellows in by_ending.values() if (pair := _pair(fellows))]
+    pairs = [pair for alike in by_ending.values() if (pair := _pair(alike))]
     if len(pairs) < 2:
         return False
     for who, score in pairs:
@@ -38,12 +38,12 @@ def propose_pairs(roles: Roles, columns: list[ColumnProfile]) -> bool:
     return True
 
 
-def _pair(fellows: list[ColumnProfile]) -> tuple[ColumnProfile, ColumnProfile] | None:
-    who = [one for one in fellows if words.means(" ".join(words.tokens(one.title)[:-1]), words.RATER)]
-    scores = [one for one in fellows if one.is_numeric and one not in who]
+def _pair(columns: list[ColumnProfile]) -> tuple[ColumnProfile, ColumnProfile] | None:
+    who = [one for one in columns if words.means(" ".join(words.tokens(one.title)[:-1]), words.RATER)]
+    scores = [one for one in columns if one.is_numeric and one not in who]
     if len(who) != 1 or len(scores) != 1:
         return None
-    # A numeric "Rater 1" holds that rater's scores, unless its fellow is plainly the score.
+    # A numeric "Rater 1" holds that rater's scores, unless the other column is plainly the score.
     is_name = not who[0].is_numeric or (who[0].can_label and scores[0].mentions(words.SCORE))
     return (who[0], scores[0]) if is_name else None
 

@@ -72,7 +72,7 @@ def _report_repeats(table: Table, roles: Roles, rows: Codes, groups: Codes) -> N
 
 def ask_about_misspelt_raters(table: Table, column: int, rater: Labels, subject: Labels) -> None:
     """A rare name may be a common one mistyped, if it looks like it or fills just its gaps."""
-    if len(rater.names) > _MOST_RATERS_COMPARED:
+    if len(rater.names) > _MOST_RATERS_COMPARED or table.has_dtype(column, "biuf"):
         return
     counts = np.bincount(rater.codes[rater.present], minlength=len(rater.names))
     for rare, common in combinations(np.argsort(counts, kind="stable").tolist(), 2):
@@ -86,7 +86,7 @@ def ask_about_misspelt_subjects(table: Table, column: int, subject: Labels, rate
     """An oddly written ID with one rating, which is just the one that another subject lacks."""
     counts = np.bincount(subject.codes[subject.present], minlength=len(subject.names))
     lone, short = np.flatnonzero(counts == 1), np.flatnonzero(counts == counts.max(initial=0) - 1)
-    if not 0 < len(lone) <= 5 or len(short) > 5:
+    if not 0 < len(lone) <= 5 or len(short) > 5 or table.has_dtype(column, "biuf"):
         return
     shapes = Counter(map(shape, subject.names[:1000]))
     for rare, common in product(lone.tolist(), short.tolist()):
@@ -105,15 +105,19 @@ def _ask_if_same(
     do_overlap = np.isin(other.codes[rows], other.codes[labels.codes == pair[1]]).any()
     if not do_overlap and f"distinct:{name}" not in table.options.accept:
         written = rows[table.labels(column).present[rows]]
+        text = (
+            f'Is the {noun} "{name}" ({counted(len(rows), "row")}, from '
+            f'{table.body.place(rows[0], column)} on) the same as "{usual}"?'
+        )
         table.findings.ask(
             f"distinct:{name}",
-            f'Is the {noun} "{name}" ({counted(len(rows), "row")}, from '
-            f'{table.body.address(rows[0], column)} on) the same as "{usual}"?',
+            text,
             answer(
                 f"Yes, the same {noun}",
                 corrections={table.body.address(row, column): usual for row in written},
             ),
             accepting(f"No, another {noun}", f"distinct:{name}"),
+            in_frame=("possible-misspelling", f"{text} They were kept apart."),
         )
 
 

@@ -19,7 +19,7 @@ def kind_of_study(title: str, names: Sequence[str]) -> StudyKind:
     >>> kind_of_study("", ["Test", "Retest"]), kind_of_study("", ["R1 day 1", "R2 day 1"])
     ('occasions', 'raters')
     """
-    clues = [title] * words.means(title, _REPEAT)
+    clues = [title] if words.means(title, _REPEAT) else []
     if all(_stem(name) == _stem(names[0]) for name in names):
         clues += names
     if any(words.mentions(clue, _TRIAL) for clue in clues):

@@ -61,6 +61,7 @@ def build_reading(
         more_problems=findings.more_problems,
         error=findings.error,
         notes=tuple(findings.notes),
+        from_source=table.origin.from_source,
     )
 
 

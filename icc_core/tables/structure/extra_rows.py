@@ -45,6 +45,18 @@ def find_extra_rows(header: Grid, body: Grid, options: ReadOptions, findings: Fi
     return extra | dict.fromkeys(positions[sure].tolist(), SUMMARY)
 
 
+def warn_of_summaries(body: Grid, findings: Findings) -> None:
+    """Every row of a DataFrame is data, even one that a file would lose for being called Mean."""
+    labels = _summary_labels(body.take(columns=slice(_COLUMNS_CHECKED)))
+    rows = [
+        f'{body.row_name(row)} ("{label}")'
+        for row, label in labels.items()
+        if words.means(label, words.SUMMARY)
+    ]
+    if rows:
+        findings.warn("possible-summary", f"Taken as data, though named like a summary: {listed(rows)}.")
+
+
 def _footnotes(body: Grid) -> Iterator[int]:
     """Rows of words alone: one cell that is not a usual entry, or anything after the data and a gap."""
     kinds = body.kinds
@@ -134,7 +146,7 @@ def _summary_labels(body: Grid) -> dict[int, str]:
     starts = {word[:3] for word in allowed}
     found = {
         code: text
-        for code, text in zip(distinct.tolist(), body.lexicon.text[distinct].tolist(), strict=True)
+        for code, text in zip(distinct.tolist(), body.lexicon.texts(distinct).tolist(), strict=True)
         if not text[-1].isdigit()
         and (text[:3].lower() in starts or not text[:3].isalnum() or not text.isascii())
         and words.mentions(text, vocabulary)

@@ -1,7 +1,7 @@
 """What comes to light while a table is read."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -25,6 +25,7 @@ class Findings:
     problems: dict[str, CellProblem] = field(default_factory=dict)  # by address
     more_problems: int = 0
     error: str = ""
+    of_frame: bool = False
 
     @property
     def blocked(self) -> bool:
@@ -32,14 +33,28 @@ class Findings:
         return bool(self.error or self.questions or self.problems)
 
     def copy(self) -> "Findings":
-        return Findings([*self.notes], [*self.questions], {**self.problems}, self.more_problems, self.error)
+        return replace(self, notes=[*self.notes], questions=[*self.questions], problems={**self.problems})
 
     def note(self, code: str, message: str) -> None:
         if Note(code, message) not in self.notes:
             self.notes.append(Note(code, message))
 
-    def ask(self, code: str, text: str, *answers: Answer, categories: tuple[str, ...] = ()) -> None:
-        if all(question.code != code for question in self.questions):
+    def warn(self, code: str, message: str) -> None:
+        if Note(code, message, "warning") not in self.notes:
+            self.notes.append(Note(code, message, "warning"))
+
+    def ask(
+        self,
+        code: str,
+        text: str,
+        *answers: Answer,
+        categories: tuple[str, ...] = (),
+        in_frame: tuple[str, str] | None = None,
+    ) -> None:
+        """A DataFrame's values are used as they are, so a doubt about them is only the warning `in_frame`."""
+        if in_frame and self.of_frame:
+            self.warn(*in_frame)
+        elif all(question.code != code for question in self.questions):
             self.questions.append(Question(code, text, answers, categories))
 
     def fail(self, message: str) -> None:
@@ -52,7 +67,10 @@ class Findings:
         room = max(MOST_PROBLEMS_KEPT - len(self.problems), 0)
         for row, column in islice(zip(rows, across, strict=True), room):
             why = reason if isinstance(reason, str) else reason(row, column)
-            problem = CellProblem(grid.address(row, column), shortened(grid.text(row, column)), why)
+            content = shortened(grid.text(row, column))
+            problem = CellProblem(
+                grid.address(row, column), content, why, grid.place(row, column) if grid.frame else ""
+            )
             self.problems.setdefault(problem.address, problem)
         self.more_problems += max(len(rows) - room, 0)
 

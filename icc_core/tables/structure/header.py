@@ -199,9 +199,7 @@ def read_headings(header: Grid, body: Grid) -> tuple[ColumnHeading, ...]:
     for column, unit in enumerate(units):
         parts = tuple(line[column] for line in lines)
         name = parts[-1] if parts and parts[-1] and is_lowest_enough else ColumnHeading("", parts).written
-        name = stem = (
-            shortened(name, 200) or f"{'Row' if body.turned else 'Column'} {body.column_label(column)}"
-        )
+        name = stem = shortened(name, 200) or _made_up_name(body, column)
         while taken[name]:
             taken[stem] += 1
             name = f"{stem} ({taken[stem]})"
@@ -211,6 +209,12 @@ def read_headings(header: Grid, body: Grid) -> tuple[ColumnHeading, ...]:
             ColumnHeading(name, parts, unit or (bracketed[1] if bracketed and is_unit(bracketed[1]) else ""))
         )
     return tuple(headings)
+
+
+def _made_up_name(body: Grid, column: int) -> str:
+    if body.frame and column < body.frame.index_columns:
+        return "index"
+    return f"{'Row' if body.turned else 'Column'} {body.column_label(column)}"
 
 
 def _spread(line: list[str], lowest: list[str]) -> list[str]:

@@ -1,18 +1,21 @@
-"""From a file to a Table. See `icc_core.tables.structure.table` for how an analysis goes on from there."""
+"""From a file or a DataFrame to a Table. `structure.table` shows how an analysis goes on from there."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from icc_core.messages import InputError, listed
+from icc_core.tables.entrance import TableLike, admit
 from icc_core.tables.formats.cells import BELOW_LIMIT, ERASED, TEXT
 from icc_core.tables.formats.detection import damage_reported, open_sheets
+from icc_core.tables.formats.frames import frame_grid
 from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.preparation.corrections import corrected
 from icc_core.tables.preparation.filters import apply_conditions
 from icc_core.tables.source import FileRecord, Source
-from icc_core.tables.structure.extra_rows import FOOTNOTE, find_extra_rows
+from icc_core.tables.structure.extra_rows import FOOTNOTE, find_extra_rows, warn_of_summaries
 from icc_core.tables.structure.findings import Findings
 from icc_core.tables.structure.header import find_header, read_headings
 from icc_core.tables.structure.locating import choose_sheet, choose_table
@@ -21,14 +24,17 @@ from icc_core.tables.structure.table import Origin, Table
 _TITLE = "above the header"
 
 
-def open_table(source: Source, options: ReadOptions) -> Table:
+def open_table(source: TableLike, options: ReadOptions | None = None) -> Table:
     """Find the table, its header and its data rows, and apply every option except roles.
 
     Raises InputError only when there is no grid to show. Anything else is in the table's findings.
     """
+    given, options = admit(source), options or ReadOptions()
+    if not isinstance(given, Source):
+        return _open_frame(given, options)
     findings = Findings()
     with damage_reported():
-        sheets = open_sheets(source.content)
+        sheets = open_sheets(given.content)
         sheet, grid = choose_sheet(sheets, options.sheet, findings)
     findings.notes += sheet.notes
     grid = replace(grid, lexicon=grid.lexicon.with_missing(options.missing))
@@ -45,9 +51,36 @@ def open_table(source: Source, options: ReadOptions) -> Table:
         tuple(one.name for one in sheets if one.name),
         sheet.name,
         findings,
-        FileRecord.of(source, options),
+        FileRecord.of(given, options),
+        from_source=given is source,
     )
     return read_turned(origin, options) if options.transpose else read_upright(origin, options)
+
+
+def _open_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
+    """There is no table to find: the header is known, and every row is data."""
+    if options.sheet or options.range or options.transpose or options.header_rows is not None:
+        raise InputError(
+            "The options sheet, range, header_rows and transpose are for files. "
+            "Slice or transpose the DataFrame itself."
+        )
+    findings, grid = Findings(of_frame=True), frame_grid(frame)
+    grid = replace(grid, lexicon=grid.lexicon.with_missing(options.missing))
+    grid = corrected(grid, options, findings)
+    header = range(frame.columns.nlevels)
+    head, body = grid.take(list(header)), grid.take(slice(header.stop, None))
+    origin = Origin(grid, (), "", findings.copy(), from_source=False)
+    table = Table(origin, options, findings, grid, header, read_headings(head, body), body)
+    _filter_rows(table)
+    warn_of_summaries(table.body, findings)
+    return table
+
+
+def _filter_rows(table: Table) -> None:
+    try:
+        apply_conditions(table)
+    except InputError as error:
+        table.findings.fail(str(error))
 
 
 def read_upright(origin: Origin, options: ReadOptions) -> Table:
@@ -87,10 +120,7 @@ def _table(origin: Origin, grid: Grid, options: ReadOptions, findings: Findings)
     if not table.row_count:
         findings.fail("The table is empty: there are no rows of data below the header.")
         return table
-    try:
-        apply_conditions(table)
-    except InputError as error:
-        findings.fail(str(error))
+    _filter_rows(table)
     _report_shifted_rows(table)
     return table
 

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from icc_core.messages import InputError, Note
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.python_wording import in_python
 
 Data = TypeVar("Data")
 
@@ -35,6 +36,7 @@ class CellProblem:
     address: str
     content: str
     reason: str
+    place: str = ""  # in a DataFrame, the index label and the column
 
 
 @dataclass(frozen=True)
@@ -72,26 +74,49 @@ class Reading(Generic[Data]):
     more_problems: int = 0  # bad cells beyond the many that `problems` holds
     error: str = ""  # why this choice of table and roles gives no data
     notes: tuple[Note, ...] = ()
+    from_source: bool = True  # as the command line gives it, and not a path or a DataFrame
 
-    def require(self) -> Data:
-        """The data, or an InputError that names each bad cell and the option for each answer."""
+    def require(self, *, python: bool | None = None) -> Data:
+        """The data, or an InputError that names each bad cell and the option for each answer.
+
+        The options are written as `ReadOptions` if `python` is set, and otherwise as command-line flags.
+        Unless it is stated, flags are for a `Source` alone.
+        """
         if self.data is not None:
             return self.data
-        lines = [self.error] if self.error else []
+        python = not self.from_source if python is None else python
+        reworded = in_python if python else str
+        lines = [reworded(self.error)] if self.error else []
         if self.problems:
-            shown = self.problems[:MOST_PROBLEMS_LISTED]
-            lines.append("These cells cannot be used:")
-            lines += [f'  {cell.address} "{cell.content}": {cell.reason}' for cell in shown]
-            if unlisted := len(self.problems) - len(shown) + self.more_problems:
-                lines.append(f"  and {unlisted:,} more")
-            address = shown[0].address
-            lines.append(
-                f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing)."
-            )
+            lines += self._problem_lines(python)
         for question in self.questions:
-            lines.append(question.text)
-            lines += [f"  {one.label}: {shlex.join(one.options.arguments())}" for one in question.answers]
-            if question.categories:
-                blanks = [word for text in question.categories for word in ("--level", f"{text}=NUMBER")]
-                lines.append(f"  Give each its value: {shlex.join(blanks)}")
+            lines += [reworded(question.text), *_answer_lines(question, python)]
+        if self.questions and python:
+            lines.append("Pass the answer as options=.")
         raise InputError("\n".join(lines))
+
+    def _problem_lines(self, python: bool) -> list[str]:
+        shown = self.problems[:MOST_PROBLEMS_LISTED]
+        lines = ["These cells cannot be used:"]
+        lines += [f'  {cell.place or cell.address} "{cell.content}": {cell.reason}' for cell in shown]
+        if unlisted := len(self.problems) - len(shown) + self.more_problems:
+            lines.append(f"  and {unlisted:,} more")
+        address = shown[0].address
+        if shown[0].place:
+            advice = "Mend them in the DataFrame, with NaN for a missing value, or drop their rows."
+        elif python:
+            correction = ReadOptions(corrections={address: "VALUE"}).python()
+            advice = f"Mend them in the file, or with options={correction} ('' for missing)."
+        else:
+            advice = f"Mend them in the file, or with --correct {address}=VALUE ({address}= for missing)."
+        return [*lines, advice]
+
+
+def _answer_lines(question: Question, python: bool) -> list[str]:
+    if python:
+        lines = [f"  {one.label}: {one.options.python()}" for one in question.answers]
+        blanks = f"ReadOptions(levels={{{', '.join(f'{text!r}: NUMBER' for text in question.categories)}}})"
+    else:
+        lines = [f"  {one.label}: {shlex.join(one.options.arguments())}" for one in question.answers]
+        blanks = shlex.join(word for text in question.categories for word in ("--level", f"{text}=NUMBER"))
+    return [*lines, f"  Give each its value: {blanks}"] if question.categories else lines

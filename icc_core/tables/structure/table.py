@@ -2,7 +2,7 @@
 
 A reader is two functions and one call::
 
-    def read_visits(source: Source, options: ReadOptions) -> Reading[Visits]:
+    def read_visits(source: TableLike, options: ReadOptions | None = None) -> Reading[Visits]:
         return build_reading(open_table(source, options), _propose, _extract)
 
     def _propose(table: Table) -> Roles:
@@ -30,7 +30,8 @@ from functools import cached_property
 import numpy as np
 
 from icc_core.messages import InputError, listed
-from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, DATE, ERASED, TEXT, Mask
+from icc_core.tables.formats.addresses import FrameLayout
+from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, DATE, ERASED, MISSING, TEXT, Mask
 from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words
@@ -58,6 +59,7 @@ class Origin:
     sheet: str
     findings: Findings
     file: FileRecord | None = None  # None for a table that was never a file
+    from_source: bool = True  # as the command line gives it, and not a path or a DataFrame
 
 
 @dataclass(eq=False)
@@ -85,6 +87,19 @@ class Table:
     def row_count(self) -> int:
         return len(self.body.rows)
 
+    @property
+    def frame(self) -> FrameLayout | None:
+        """None for a file."""
+        return self.body.frame
+
+    def is_index(self, column: int) -> bool:
+        """Whether a column is a level of a DataFrame's index, and so names rows and measures nothing."""
+        return self.frame is not None and column < self.frame.index_columns
+
+    def has_dtype(self, column: int, kinds: str) -> bool:
+        """Whether a DataFrame stores the column as one of these NumPy kinds. A file's columns have none."""
+        return self.frame is not None and self.frame.dtype_kinds[column] in kinds
+
     @cached_property
     def _by_name(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names)}
@@ -104,6 +119,8 @@ class Table:
 
     def column(self, name: str) -> int:
         """As `find`, with an InputError that lists the columns."""
+        if self.frame and self.frame.names.count(name) > 1:
+            raise InputError(f'More than one column is called "{name}". Give each its own name.')
         column = self.find(name)
         if column is None:
             raise InputError(f'There is no column "{name}". The columns are {listed(self.names, 40)}.')
@@ -154,6 +171,23 @@ class Table:
     def categories(self, column: int) -> Labels:
         """A covariate or group: as `labels`, but every spelling of missing and every stated code is -1."""
         labels = read_categories(self.body, column, missing_codes(self.options))
+        self._note_merges(column, labels)
+        return labels
+
+    def typed_categories(self, column: int) -> Labels:
+        """As `categories`, but in a DataFrame only NaN is missing, so that "unknown" is a category."""
+        if self.frame is None:
+            return self.categories(column)
+        stated = {spelling.strip().lower() for spelling in self.options.missing}
+        spelt = self.body.take(self.body.kinds[:, column] == MISSING, [column]).column_text(0)
+        kept = [text for text in dict.fromkeys(spelt) if text.lower() not in stated]
+        for text in kept:
+            self.findings.warn(
+                "possible-missing-code",
+                f'"{text}" in "{self.names[column]}" was taken as a category. '
+                "If it means missing, replace it with NaN.",
+            )
+        labels = read_categories(self.body, column, missing_codes(self.options), kept)
         self._note_merges(column, labels)
         return labels
 
@@ -208,8 +242,9 @@ class Table:
             self.left_out[reason] = np.append(self.left_out.get(reason, rows[:0]), part.rows[rows])
             starts = [shortened(next(filter(None, part.row_text(row)), ""), 30) for row in rows[:8]]
             places = [f'{part.row_name(row)} ("{start}")' for row, start in zip(rows, starts, strict=False)]
-            more = [f"{len(rows) - len(places):,} more"] * (len(rows) > len(places))
-            self.findings.note("left-out-rows", f"Left out ({reason}): {listed(places + more, 9)}.")
+            if len(rows) > len(places):
+                places.append(f"{len(rows) - len(places):,} more")
+            self.findings.note("left-out-rows", f"Left out ({reason}): {listed(places, 9)}.")
 
     def stop_if_blocked(self) -> None:
         """Stop reading if there are questions or bad cells. `build_reading` then shows them."""

@@ -20,7 +20,7 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d+")
 def read_dates(column: Grid, options: ReadOptions, findings: Findings) -> Floats:
     """Days since 1970. The order of day and month is the one that the cells allow, or else a question."""
     entries, first_rows, positions = np.unique(column.codes[:, 0], return_index=True, return_inverse=True)
-    texts = column.lexicon.text[entries].tolist()
+    texts = column.lexicon.texts(entries).tolist()
     is_date = column.lexicon.kind[entries] == DATE
     pairs = {i: (int(m[1]), int(m[2])) for i, text in enumerate(texts) if (m := _DAY_AND_MONTH.match(text))}
     day_votes, month_votes = (sum(pair[place] > 12 for pair in pairs.values()) for place in (0, 1))
@@ -30,13 +30,13 @@ def read_dates(column: Grid, options: ReadOptions, findings: Findings) -> Floats
         findings.ask(
             "date-order",
             f'Does the day or the month come first in "{texts[unsure[0]]}" '
-            f"({column.address(first_rows[unsure[0]], 0)})?",
+            f"({column.place(first_rows[unsure[0]], 0)})?",
             answer("The day", date_order="day-first"),
             answer("The month", date_order="month-first"),
         )
         return np.full(len(positions), math.nan)
-    days = np.full(len(entries), math.nan)
-    for entry in map(int, np.flatnonzero(is_date)):
+    days = np.where(is_date, column.lexicon.value[entries], math.nan)  # known already for a DataFrame's dates
+    for entry in map(int, np.flatnonzero(is_date & np.isnan(days))):
         # dateutil would quietly swap a day and month that do not fit the order.
         if entry not in pairs or pairs[entry][day_first] <= 12:
             days[entry] = _days(texts[entry], day_first and entry in pairs)

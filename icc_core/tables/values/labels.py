@@ -80,7 +80,7 @@ def merge_spellings(codes: Codes, texts: Sequence[str], *, exact: bool = False) 
 def read_names(body: Grid, column: int, *, exact: bool = False) -> Labels:
     """IDs. "NA" may be someone's initials, so it is missing only where it recurs among numbered IDs."""
     codes, entries = pd.factorize(body.codes[:, column])
-    kinds, texts = body.lexicon.kind[entries], body.lexicon.text[entries]
+    kinds, texts = body.lexicon.kind[entries], body.lexicon.texts(entries)
     is_name = kinds >= TEXT
     spelt_missing = np.flatnonzero(kinds == MISSING)
     if len(spelt_missing):
@@ -92,11 +92,18 @@ def read_names(body: Grid, column: int, *, exact: bool = False) -> Labels:
     return _labels(codes, texts, is_name, exact)
 
 
-def read_categories(body: Grid, column: int, missing_codes: Sequence[float]) -> Labels:
+def read_categories(
+    body: Grid, column: int, missing_codes: Sequence[float], kept: Sequence[str] = ()
+) -> Labels:
+    """Every spelling of missing is -1, but for those in `kept`."""
     codes, entries = pd.factorize(body.codes[:, column])
     kinds = body.lexicon.kind[entries]
     is_coded = (kinds >= NUMBER) & np.isin(body.lexicon.value[entries], missing_codes)
-    return _labels(codes, body.lexicon.text[entries], (kinds >= TEXT) & ~is_coded, exact=False)
+    texts = body.lexicon.texts(entries)
+    is_name = (kinds >= TEXT) & ~is_coded
+    for spelling in kept:
+        is_name |= texts == spelling
+    return _labels(codes, texts, is_name, exact=False)
 
 
 def _labels(codes: Codes, texts: Any, is_name: Mask, exact: bool) -> Labels:

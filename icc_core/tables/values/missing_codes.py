@@ -45,33 +45,60 @@ def suspect_codes(values: Floats) -> list[float]:
     return suspects
 
 
+def suspect_slips(values: Floats) -> list[tuple[float, float, float]]:
+    """A value more than five times the range of the rest away from them, with their lowest and highest.
+
+    >>> suspect_slips(np.append(np.arange(50.0, 70), 545))
+    [(545.0, 50.0, 69.0)]
+    """
+    finite = values[np.isfinite(values)]
+    if len(finite) < 20:
+        return []
+    # The rest span at least what a sample does without its ends, which nearly always spares the sort.
+    sample = np.sort(finite[:: len(finite) // 200 + 1])
+    if np.ptp(finite) <= 5 * (sample[-2] - sample[1]):
+        return []
+    ordered = np.sort(finite)
+    if np.count_nonzero(np.diff(ordered)) < 4:
+        return []
+    return [
+        (float(value), float(rest[0]), float(rest[-1]))
+        for value, rest in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:]))
+        if max(value - rest[-1], rest[0] - value) > 5 * (rest[-1] - rest[0]) and value not in _CODES
+    ]
+
+
 def ask_about_codes(block: Grid, values: Floats, options: ReadOptions, findings: Findings) -> None:
     for code in suspect_codes(values):
         text = f"{code:.10g}"
         if f"value:{text}" not in options.accept:
             places = np.argwhere(values == code)
+            fact = (
+                f"{text} stands apart from the other values, in {counted(len(places), 'cell')} "
+                f"from {block.place(*places[0])} on."
+            )
             findings.ask(
                 f"value:{text}",
-                f"{text} stands apart from the other values, in {counted(len(places), 'cell')} "
-                f"from {block.address(*places[0])} on. Does it mean missing?",
+                f"{fact} Does it mean missing?",
                 answer(f"{text} means missing", missing=(text,)),
                 accepting(f"{text} is a real value", f"value:{text}"),
+                in_frame=("possible-missing-code", f"{fact} If it means missing, replace it with NaN."),
             )
 
 
 def ask_about_slips(block: Grid, values: Floats, options: ReadOptions, findings: Findings) -> None:
-    """One value more than five times the range of the rest away from them, as 545 typed for 54.5."""
-    ordered = np.sort(values[np.isfinite(values)])
-    if len(ordered) < 20 or np.count_nonzero(np.diff(ordered)) < 4:
-        return
-    for value, rest in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
-        if max(value - rest[-1], rest[0] - value) > 5 * (rest[-1] - rest[0]) and value not in _CODES:
-            address, code = block.address(*np.argwhere(values == value)[0]), f"value:{value:.10g}"
-            if code not in options.accept:
-                findings.ask(
-                    code,
-                    f"{address} holds {value:.10g}, while all other values lie between {rest[0]:.10g} and "
-                    f"{rest[-1]:.10g}. Is it right? If you know the true value, correct the cell.",
-                    answer("It is a slip: mark it missing", corrections={address: ""}),
-                    accepting("It is right", code),
-                )
+    """Such as 545 typed for 54.5."""
+    for value, low, high in suspect_slips(values):
+        cell, code = np.argwhere(values == value)[0], f"value:{value:.10g}"
+        if code not in options.accept:
+            fact = (
+                f"{block.place(*cell)} holds {value:.10g}, while all other values lie between {low:.10g} and "
+                f"{high:.10g}."
+            )
+            findings.ask(
+                code,
+                f"{fact} Is it right? If you know the true value, correct the cell.",
+                answer("It is a slip: mark it missing", corrections={block.address(*cell): ""}),
+                accepting("It is right", code),
+                in_frame=("possible-slip", f"The cell at {fact} It was used as it is."),
+            )

@@ -45,6 +45,9 @@ def read_numbers(
     block: Grid, header_units: Sequence[str], options: ReadOptions, findings: Findings, *, allow_limits: bool
 ) -> Numbers:
     values, kinds = block.values, block.kinds
+    if block.frame:
+        is_infinite = (kinds >= cells.NUMBER) & np.isnan(values)
+        findings.reject_where(block, is_infinite, "this is infinite, or too large to compute with")
     _scale_thousands(block, values, options, findings)
     values[kinds < cells.BELOW_LIMIT] = math.nan
     is_coded = np.isin(values, missing_codes(options)) & (kinds >= cells.NUMBER)
@@ -67,7 +70,7 @@ def read_numbers(
 def _tally(block: Grid, where: Mask) -> Counter[str]:
     entries, counts = np.unique(block.codes[where], return_counts=True)
     tally = Counter[str]()
-    for text, count in zip(block.lexicon.text[entries].tolist(), counts.tolist(), strict=True):
+    for text, count in zip(block.lexicon.texts(entries).tolist(), counts.tolist(), strict=True):
         tally[text] += count
     return tally
 
@@ -90,7 +93,7 @@ def _scale_thousands(block: Grid, values: Floats, options: ReadOptions, findings
         small, large = f"{values[row, column]:g}", f"{values[row, column] * 1000:.0f}"
         findings.ask(
             "decimal",
-            f'Does "{block.text(row, column)}" in {block.address(row, column)} mean {small} or {large}?',
+            f'Does "{block.text(row, column)}" in {block.place(row, column)} mean {small} or {large}?',
             answer(f"{small if commas.any() else large}: the comma is the decimal mark", decimal="comma"),
             answer(f"{large if commas.any() else small}: the point is the decimal mark", decimal="point"),
         )
@@ -103,7 +106,7 @@ def _apply_levels(block: Grid, values: Floats, options: ReadOptions, findings: F
     levels = {label_key(text): score for text, score in options.levels.items() if math.isfinite(score)}
     is_word = (block.kinds >= cells.MISSING) & (block.kinds < cells.NUMBER)
     entries, positions = np.unique(block.codes[is_word], return_inverse=True)
-    scores = np.array([levels.get(label_key(text), math.nan) for text in block.lexicon.text[entries]])[
+    scores = np.array([levels.get(label_key(text), math.nan) for text in block.lexicon.texts(entries)])[
         positions
     ]
     is_scored[is_word] = np.isfinite(scores)
@@ -153,7 +156,7 @@ def _common_unit(block: Grid, values: Floats, header_units: Sequence[str], findi
     if has_unit is None or not has_unit.any():
         return stated
     entries, positions, counts = np.unique(block.codes[has_unit], return_inverse=True, return_counts=True)
-    units = [read_text(text)[2] for text in block.lexicon.text[entries].tolist()]
+    units = [read_text(text)[2] for text in block.lexicon.texts(entries).tolist()]
     keys, key_of = np.unique([unit_key(unit) for unit in units], return_inverse=True)
     unit = stated or units[int(np.argmax(key_of == np.argmax(np.bincount(key_of, counts))))]
     is_other = np.zeros(values.shape, bool)

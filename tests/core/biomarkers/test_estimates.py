@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from icc_core import InputError, icc
 from icc_core.biomarkers.analysis import biomarker_icc, fit_panel
 from icc_core.biomarkers.diagnostics import quantile_line, spread_by_level
-from icc_core.biomarkers.reader import read_frame
 from icc_core.biomarkers.synthetic import Study, synthetic_samples
 from tests.support.paths import DATA
 
@@ -146,11 +145,11 @@ def test_covariates_that_cannot_be_fitted_leave_the_plain_icc(change, cause):
 def test_a_chemical_that_cannot_be_fitted_leaves_the_rest_of_the_panel():
     table = cohort()[["person", "value"]].rename(columns={"value": "BPA"})
     table.insert(1, "BPS", "<0.1")
-    panel = fit_panel(read_frame(table.assign(MEP=table.BPA.astype(object).mask(table.BPA < 1, "ND"))))
+    panel = fit_panel(table.assign(MEP=table.BPA.astype(object).mask(table.BPA < 1, "ND")))
     found = panel.to_dict()["chemicals"]
     assert found["BPA"]["estimate"] == panel.result().estimate == biomarker_icc(table, value="BPA").estimate
     assert "Only 0 of" in found["BPS"]["error"]
-    assert "--lod MEP=NUMBER" in found["MEP"]["error"]
+    assert 'lod=["MEP=NUMBER"]' in found["MEP"]["error"]
 
 
 @pytest.mark.parametrize(

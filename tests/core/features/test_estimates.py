@@ -161,7 +161,7 @@ def test_the_callers_matrix_is_left_alone():
         ([[1, 2, 3, 4]], "abcd", {}, "group of its own"),
         ([[1, 2, 3, 4]], ["a", "a", "b", None], {}, "no label for 3"),
         ([[1, 2, 3, -np.inf]], "aabb", {}, "infinite"),
-        ([["TP53", 2, 3, 4]], "aabb", {}, "not numbers"),
+        ([["TP53", 2, 3, 4]], "aabb", {}, "4 labels for 3 columns"),
         (pd.DataFrame([[1, 2, 3, 4]] * 2, index=["x", "x"]), "aabb", {}, "recur: x"),
         ([[1, 2, 3, 4]], "aabb", {"confidence": 95}, "confidence"),
         ([[1, 2, 3, 4]], "aabb", {"form": "agreement"}, "which scan or reader"),

@@ -173,7 +173,7 @@ def test_a_category_of_one_person_breaks_no_resample():
 @pytest.mark.parametrize(
     ("table", "options", "words"),
     [
-        (TABLE.assign(a2=TABLE.a2.mask(TABLE.index == 7, 0)), {}, '"a2" cannot be logged.*row 7'),
+        (TABLE.assign(a2=TABLE.a2.mask(TABLE.index == 7, 0)), {}, '"a2" cannot be logged.*index 7'),
         (TABLE.assign(a2=3.0), {}, '"a2" is the same in every'),
         (TABLE.assign(a2=TABLE.a1 * 1000), {}, "perfectly correlated"),
         (TABLE.assign(score=TABLE.age * 2), {}, "follows from the covariates"),

@@ -7,7 +7,7 @@ from icc_core import InputError, icc
 from icc_core.reliability.projection import projected_icc, variance_shares
 from icc_core.reliability.result import Variance
 from icc_core.reliability.scores import on_log_scale
-from icc_core.tables.ratings.frames import ratings_from_frame
+from tests.support.frames import ratings_from_frame
 
 
 def codes(table):

@@ -12,7 +12,7 @@ from icc_core import icc
 from icc_core.reliability.bland_altman import bland_altman
 from icc_core.reliability.offsets import rater_effects
 from icc_core.reliability.own_error import grubbs_errors, own_repeats
-from icc_core.tables.ratings.frames import ratings_from_frame
+from tests.support.frames import ratings_from_frame
 
 
 def table(sds, seed=0, subjects=30, missing=0.0):

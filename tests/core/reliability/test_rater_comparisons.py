@@ -8,8 +8,8 @@ from icc_core.reliability.bland_altman import bland_altman, closest_partner
 from icc_core.reliability.influence import each_pair, most_disputed, without_each_rater
 from icc_core.reliability.offsets import rater_effects
 from icc_core.tables.ratings.data import Ratings
-from icc_core.tables.ratings.frames import ratings_from_frame
 from icc_core.tables.values.factor import Factor
+from tests.support.frames import ratings_from_frame
 
 SHROUT_FLEISS = pd.DataFrame(
     [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]],

@@ -13,7 +13,7 @@ from icc_app.assets import EXAMPLES
 from icc_app.report.model import Action, Callout, Figure
 from icc_app.report.record import FileRecord
 from icc_core.biomarkers.analysis import biomarker_icc
-from icc_core.biomarkers.reader import read_frame
+from icc_core.biomarkers.reader import read_repeats
 from icc_core.biomarkers.synthetic import compare_estimators
 from icc_core.tables.options import ReadOptions
 
@@ -23,7 +23,7 @@ BPA, PANEL = (pd.read_csv(EXAMPLES / f"synthetic-{name}.csv") for name in ("urin
 
 def report_of(table, **choices):
     settings = RepeatSettings(**choices)
-    return repeats_report(analyse(FILE, read_frame(table), settings), settings)
+    return repeats_report(analyse(FILE, read_repeats(table).require(), settings), settings)
 
 
 def test_json_is_the_object_that_python_gives(command):
