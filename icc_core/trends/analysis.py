@@ -131,16 +131,17 @@ def _read(table: TableLike, options: ReadOptions | None, columns: dict[str, Colu
     source = admit(table)
     named = {role: column_names(source, given) for role, given in columns.items()}
     find_group = isinstance(source, Source) and not any(named.values())
+    stated = options.roles if options else {}
+    for role in (SUBJECT, TIME, VALUE):
+        is_open = not named[role] and role not in {*stated, *stated.values()}
+        if is_open and not isinstance(source, Source) and role in source.columns:
+            named[role] = [role]
     is_group_in_id = len(named[SUBJECT]) > 1 and bool(set(named[GROUP]) & set(named[SUBJECT]))
     if is_group_in_id:
         named[SUBJECT].remove(named[GROUP][0])
     options = with_roles(source, options, named)
     if is_group_in_id:
         options = options.merged(ReadOptions(accept=(IDS_RESTART,)))
-    if not isinstance(source, Source):
-        open_roles = [role for role in (SUBJECT, TIME, VALUE) if role not in options.roles.values()]
-        defaults = {role: role for role in open_roles if role in source.columns}
-        options = ReadOptions(roles=defaults).merged(options)
     return require_visits(source, options, find_group)
 
 

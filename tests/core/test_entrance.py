@@ -55,7 +55,7 @@ CASES = [
     ),
     ("synthetic-radiomics", study_features),
     ("synthetic-rna-counts", study_features),
-    ("synthetic-rna-counts", partial(feature_icc, groups=np.arange(30) // 3)),
+    ("synthetic-rna-counts", partial(feature_icc, groups=np.arange(31) // 3)),
 ]
 
 
@@ -66,7 +66,7 @@ def as_csv(frame):
 @pytest.mark.parametrize(("name", "analysis"), CASES)
 def test_an_example_gives_the_same_result_either_way(name, analysis):
     path = EXAMPLES / f"{name}.csv"
-    frame = pd.read_csv(path, float_precision="round_trip")
+    frame = pd.read_csv(path)
     expected = analysis(path).to_dict()
     assert analysis(frame).to_dict() == expected
     assert analysis(frame.convert_dtypes()).to_dict() == expected
@@ -92,7 +92,7 @@ def test_eyes_in_a_wide_frame_are_clustered():
 
 
 @pytest.mark.parametrize("confidence", [0.3, 95, np.nan])
-@pytest.mark.parametrize(("name", "analysis"), CASES[::3] + CASES[-3:] + CASES[7:11])
+@pytest.mark.parametrize(("name", "analysis"), CASES[6:])
 def test_one_rule_for_confidence(name, analysis, confidence):
     with pytest.raises(InputError, match="confidence"):
         analysis(EXAMPLES / f"{name}.csv", confidence=confidence)

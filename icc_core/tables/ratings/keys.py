@@ -82,6 +82,7 @@ class KeyFinder:
             if one.means(words.TRIAL - words.SCORE - words.OCCASION)
             and one.can_label
             and one.distinct > _MOST_TRIALS
+            and not (self._table.frame and _may_be_scores(one))
         ]
         worded = [one for one in candidates if not one.is_numeric and not one.mentions(_NOT_SUBJECTS)]
         worded = [one for one in worded[:_MOST_COMPARED] if one not in named and one.distinct > 1]
@@ -143,7 +144,9 @@ class KeyFinder:
         for size in (2, 3):
             for group in combinations(repeating, size):
                 cells = int(np.prod([one.distinct for one in group]))
-                is_grid = count >= 8 and cells <= 1.25 * count and repeated_rows(group) <= count / 20
+                # A DataFrame's numbers are scores unless the grid is too large for chance.
+                fewest = 30 if self._table.frame and all(one.is_numeric for one in group) else 8
+                is_grid = count >= fewest and cells <= 1.25 * count and repeated_rows(group) <= count / 20
                 if is_grid and (self._has_scores or self._scores_left(candidates, list(group))):
                     return max(group, key=lambda one: (not _evident_role(one), one.distinct))
         return None
@@ -263,6 +266,14 @@ class KeyFinder:
                         answer("Several: both columns make the ID", roles={column.name: SUBJECT}),
                         answer("One subject", roles={column.name: IGNORE}),
                     )
+
+
+def _may_be_scores(column: ColumnProfile) -> bool:
+    """Numbers that neither count the rows nor recur as the IDs of a long table do."""
+    if not column.is_numeric or column.is_counter:
+        return False
+    sizes = np.bincount(column.labels.codes[column.labels.present])
+    return bool((sizes == max(np.median(sizes), 2)).mean() < 0.8)
 
 
 def _in_runs(candidates: list[ColumnProfile]) -> ColumnProfile | None:

@@ -173,3 +173,9 @@ def test_the_short_cut_equals_the_full_route(case):
         assert [described(quick)] == list(map(described, reading.require()))
     else:
         assert reading.data is None or reading.notes or np.isin(case[0], (999, -1)).any()
+
+
+def test_whole_numbers_under_test_and_retest_are_scores():
+    whole = X[:, :2].round()
+    ratings = ratings_from_frame(pd.DataFrame(whole, columns=["test", "retest"]))
+    np.testing.assert_array_equal(matrix(ratings), whole)

@@ -278,7 +278,7 @@ def test_a_simpler_model_that_does_not_converge_has_no_numbers(monkeypatch):
         (SMALL.assign(value=0.3), {}, "exactly on a line"),
         (SMALL[SMALL.subject < 32], {"group": "group"}, '"g1" has'),
         (SMALL, {"group": "subject"}, "limit is 12"),
-        (SMALL.assign(subject=SMALL.subject % 30), {"group": "group"}, "more than one group"),
+        (SMALL.assign(subject=SMALL.subject % 30), {"group": "group"}, 'more than one "group"'),
         (SMALL, {"group": "group", "reference": "healthy"}, "g0 and g1"),
         (SMALL, {"time": "when"}, '"when"'),
         (SMALL.assign(time="2020-01-01"), {}, "to_datetime"),
