@@ -1,7 +1,10 @@
-"""What the core says to people: notes beside a result, and errors in place of one."""
+"""What the core says to people: progress, notes beside a result, and errors in place of one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+
+Progress = Callable[[float, str], None]  # the share done, and what is being done
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from icc_core.biomarkers.censored import fit_censored
-from icc_core.biomarkers.estimators import Partition, partition, person_means
+from icc_core.biomarkers.estimators import Partition, partition
 from icc_core.biomarkers.samples import Covariate
+from icc_core.inference import t_quantile
 from icc_core.messages import InputError
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats, Interval
 from icc_core.variance.anova import f_factors
-from icc_core.variance.newton import grid_minima, minimise
+from icc_core.variance.cells import group_means
+from icc_core.variance.search import grid_minima, lowest_minimum, reml_tolerance
 
 MOST_TERMS = 40
 
@@ -53,7 +54,7 @@ def fit_adjusted(
     else:
         parts, coefficients, errors = model.reml(confidence)
     dfs = np.where(model.varies_within, model.error_df, model.people_df)
-    slopes, margins = coefficients[1:] / scales, (stdtrit(dfs, (1 + confidence) / 2) * errors)[1:] / scales
+    slopes, margins = coefficients[1:] / scales, (t_quantile(dfs, confidence) * errors)[1:] / scales
     rows = zip(terms, slopes.tolist(), margins.tolist(), strict=True)
     return parts, tuple(
         CovariateEffect(term, at, Interval(at - margin, at + margin)) for term, at, margin in rows
@@ -102,7 +103,7 @@ class _Regression:
     def __init__(self, values: Floats, subject: Codes, design: Floats) -> None:
         data = np.column_stack([design, values - values.mean()])
         self._counts = np.bincount(subject)
-        self._means = np.column_stack([person_means(column, subject) for column in data.T])
+        self._means = np.column_stack([group_means(subject, column) for column in data.T])
         deviations = data - self._means[subject]
         self._within = _triangle_of(deviations)
         self._df = len(values) - design.shape[1]
@@ -128,9 +129,9 @@ class _Regression:
         def deviances(points: Floats) -> Floats:
             return np.array([self._deviance(angle) for angle in points[:, 0]])
 
-        tolerance = 1e-10 * max(self._df, 10)
+        tolerance = reml_tolerance(self._df)
         starts = grid_minima(deviances, [np.geomspace(0.03, 12, 16)])
-        point, best = min((minimise(deviances, start, tolerance) for start in starts), key=lambda end: end[1])
+        point, best = lowest_minimum(deviances, starts, tolerance)
         angle = 0.0 if self._deviance(0) <= best + tolerance else float(point[0])
         triangle = self._triangle(angle)
         within, inverse = float(triangle[-1, -1] ** 2 / self._df), np.linalg.inv(triangle[:-1, :-1])

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from icc_core.biomarkers.estimators import Partition, three_estimates
 from icc_core.biomarkers.quadrature import chance_all_below
+from icc_core.inference import t_quantile
 from icc_core.messages import FitError
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats, Interval
@@ -104,7 +104,7 @@ def fit_censored(
         raise _no_convergence()
 
     curvature = _curvature(likelihood, point)
-    cut = float(stdtrit(subject.max(), (1 + confidence) / 2))
+    cut = float(t_quantile(subject.max(), confidence))
     low = 0.0 if 2 * (at_zero - best) <= cut**2 else _limit(likelihood, point, best, curvature, -cut)
     high = _limit(likelihood, point, best, curvature, cut)
     within = float(scale * math.exp(point[-2])) ** 2

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri
 
-from icc_core.biomarkers.estimators import person_means, person_variances
+from icc_core.biomarkers.estimators import person_variances
+from icc_core.inference import t_p_value
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats
+from icc_core.variance.cells import group_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,13 @@ def quantile_line(values: Floats, below: Mask) -> QuantileLine:
 def spread_by_level(values: Floats, below: Mask, subject: Codes) -> Spread:
     variances = person_variances(values, subject)
     people = np.flatnonzero(np.isfinite(variances) & (np.bincount(subject, below) == 0))
-    means, sds = person_means(values, subject)[people], np.sqrt(variances[people])
+    means, sds = group_means(subject, values)[people], np.sqrt(variances[people])
     if len(people) < 4 or min(np.ptp(means), np.ptp(sds)) < 1e-12 * np.ptp(values):
         return Spread(people, means, sds, math.nan, math.nan)
     r, df = float(np.corrcoef(means, sds)[0, 1]), len(people) - 2
-    return Spread(people, means, sds, r, float(2 * stdtr(df, -abs(r) * math.sqrt(df / max(1 - r**2, 1e-16)))))
+    return Spread(people, means, sds, r, t_p_value(r * math.sqrt(df / max(1 - r**2, 1e-16)), df))
 
 
 def people_by_level(values: Floats, subject: Codes) -> Codes:
     """From the lowest mean to the highest. An undetected value counts as its limit."""
-    return np.argsort(person_means(values, subject), kind="stable")
+    return np.argsort(group_means(subject, values), kind="stable")

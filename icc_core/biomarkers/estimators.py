@@ -8,7 +8,7 @@ import numpy as np
 from icc_core.reliability.forms import reliability
 from icc_core.values import Codes, Floats, Interval
 from icc_core.variance.anova import f_factors, single_icc
-from icc_core.variance.cells import cell_means
+from icc_core.variance.cells import cell_means, group_squares
 from icc_core.variance.one_way import OneWay
 from icc_core.variance.reml import maximise, reml_fit
 
@@ -64,12 +64,7 @@ def three_estimates(values: Floats, subject: Codes) -> Estimators:
     return Estimators(reliability(parts.subject, parts.residual), max(anova, 0.0), max(direct, 0.0))
 
 
-def person_means(values: Floats, subject: Codes) -> Floats:
-    return np.bincount(subject, values) / np.bincount(subject)
-
-
 def person_variances(values: Floats, subject: Codes) -> Floats:
     """NaN for a person with one value."""
     counts = np.bincount(subject)
-    squares = np.bincount(subject, (values - person_means(values, subject)[subject]) ** 2)
-    return squares / np.where(counts > 1, counts - 1, np.nan)
+    return group_squares(subject, values) / np.where(counts > 1, counts - 1, np.nan)

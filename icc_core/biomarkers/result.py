@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from icc_core.biomarkers.adjusted import CovariateEffect
 from icc_core.biomarkers.estimators import Estimators, Partition
 from icc_core.messages import InputError, Note
-from icc_core.reliability.projection import raters_needed
+from icc_core.reliability.projection import projected_icc, raters_needed
+from icc_core.reliability.result import Variance
 from icc_core.results import Result
 from icc_core.values import Floats, Interval, plain
 
@@ -151,7 +151,7 @@ def reliability_of_mean(icc: float, samples: ArrayLike) -> Floats:
     >>> reliability_of_mean(0.5, [1, 3]).tolist()
     [0.5, 0.75]
     """
-    return icc / (icc + (1 - icc) / np.asarray(samples, dtype=float))
+    return projected_icc(Variance(subject=icc, residual=1 - icc), agreement=True, raters=samples)
 
 
 def weakened_ratio(ratio: float, reliability: float) -> float:

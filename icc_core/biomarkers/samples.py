@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.biomarkers.names import is_logged
+from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.formats.cells import NUMBER, Mask, read_text
@@ -70,9 +71,8 @@ def stated_limits(entries: Sequence[str], names: Sequence[str]) -> Mapping[str, 
 
 
 def find_chemical(names: Sequence[str], wanted: str) -> int:
-    for key in (str, label_key):
-        if key(wanted) in (keys := [key(name) for name in names]):
-            return keys.index(key(wanted))
+    if (found := match_name(wanted, names, label_key)) is not None:
+        return found
     raise InputError(f'There is no chemical "{wanted.strip()}". The file has {listed(tuple(names), 20)}.')
 
 

@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
-from icc_core.biomarkers.result import check_share
 from icc_core.biomarkers.survey import Survey
 from icc_core.messages import InputError, Note
 from icc_core.results import Result
 from icc_core.tables.formats.cells import Mask
-from icc_core.values import Floats, Interval, plain
+from icc_core.values import Floats, Interval, check_confidence, plain
 
 PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
 
@@ -258,7 +257,7 @@ def spot_levels(
     >>> round(float(result.long_term(40).estimate[0])), round(result.shares_above()["long_term"].estimate, 3)
     (20, 0.037)
     """
-    check_share("confidence level", confidence, 0.95)
+    check_confidence(confidence)
     if not 0 <= icc < 1:
         raise InputError(f"The ICC must be at least 0 and below 1, such as 0.45, not {icc:g}.")
     if icc_ci and not (-1 <= icc_ci[0] <= icc <= icc_ci[1] <= 1):

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from icc_core.biomarkers.estimators import Estimators, three_estimates
 from icc_core.biomarkers.samples import Samples
-from icc_core.messages import InputError
+from icc_core.messages import InputError, Progress
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats, plain
 
@@ -139,7 +138,7 @@ class EstimatorComparison:
 
 
 def compare_estimators(
-    runs: int = 40, seed: int = 1, progress: Callable[[float, str], None] | None = None
+    runs: int = 40, seed: int = 1, progress: Progress | None = None
 ) -> EstimatorComparison:
     """Draw `runs` studies of each design, and estimate each study's ICC three ways."""
     if not 2 <= runs <= MOST_RUNS:

@@ -16,6 +16,7 @@ from icc_core.features.estimates import (
     denoised,
     icc_with_limits,
 )
+from icc_core.inference import satterthwaite_df
 from icc_core.values import Codes, Floats
 from icc_core.variance.anova import f_factors
 
@@ -117,7 +118,7 @@ def _agreement(anova: _Anova, confidence: float) -> Floats:
     # Satterthwaite's df for the mean square that groups would have at the estimated ICC.
     multiple = (anova.group - anova.error) / noise
     first, second = multiple * offsets, multiple * scatter + anova.error
-    df = (first + second) ** 2 / (first**2 / anova.df_replicate + second**2 / anova.df_error)
+    df = satterthwaite_df([first, second], [anova.df_replicate, anova.df_error], total=first + second)
     # They vanish with the groups' mean square, and the F quantiles would overflow.
     factors = f_factors(anova.df_group, np.fmax(df, 0.01), confidence)
     signals = np.array([anova.group * factor - anova.error for factor in (1.0, *factors)]) / anova.per_group

@@ -1,14 +1,14 @@
 """One entry point for every method."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from icc_core.messages import InputError, Note, listed
-from icc_core.mixtures import clusters, patterns, penalised
+from icc_core.mixtures import clusters, patterns, penalised, summary
 from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
 from icc_core.mixtures.design import DesignMatrices, build_design
 from icc_core.mixtures.names import by_exposure
@@ -89,10 +89,7 @@ class MixtureResult(Result):
             "logged": sorted(design.logged),
             "squared": design.squared,
         }
-        fits = {
-            method: {field.name: getattr(fit, field.name) for field in fields(fit) if field.repr}
-            for method, fit in self.fits.items()
-        }
+        fits = {method: summary.json_fields(fit) for method, fit in self.fits.items()}
         spearman = dict(zip(design.exposures, map(design.named, design.spearman), strict=True))
         notes = [note.to_dict() for note in self.notes]
         rest = {"spearman": spearman, "iccs": self.iccs, "settings": self.tuning, "notes": notes}

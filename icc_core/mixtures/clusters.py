@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from icc_core.messages import InputError, Note, listed
+from icc_core.inference import FTest
+from icc_core.messages import InputError, Note, Progress, listed
 from icc_core.mixtures.design import DesignMatrices
-from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect, health_model
-from icc_core.mixtures.tuning import Progress, Tuning
+from icc_core.mixtures.outcome_regression import OutcomeEffect, health_model
+from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Codes, Floats
 
 STARTS = 100
@@ -40,7 +41,7 @@ class ExposureClusters:
     silhouette_by_k: dict[int, float]
     profiles: dict[str, dict[str, float]]  # mean z-scores
     health: dict[str, OutcomeEffect]
-    joint_test: JointTest
+    joint_test: FTest
     tree: Tree | None
     labels: Codes = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)

@@ -9,6 +9,7 @@ import pandas as pd
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.mixtures.names import by_exposure, find_name
 from icc_core.mixtures.panel import ExposurePanel, Variable
+from icc_core.ranks import mid_ranks
 from icc_core.tables.roles.words import label_key
 from icc_core.values import Codes, Floats
 
@@ -57,8 +58,8 @@ class DesignMatrices:
         return dict(zip(self.exposures, values.tolist(), strict=True))
 
 
-def z_scores(values: Floats) -> Floats:
-    return (values - values.mean(axis=0)) / values.std(axis=0, ddof=1)
+def z_scores(values: Floats, ddof: int = 1) -> Floats:
+    return (values - values.mean(axis=0)) / values.std(axis=0, ddof=ddof)
 
 
 def build_design(
@@ -95,7 +96,7 @@ def build_design(
         y=y,
         x=x,
         basis=basis,
-        spearman=np.corrcoef(pd.DataFrame(x).rank().to_numpy(), rowvar=False),
+        spearman=np.corrcoef([mid_ranks(column) for column in x.T]),
         rows=rows,
         incomplete=int((~complete).sum()),
         notes=(*panel.notes, *_notes(panel, aliased, x), *group_notes),

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
+from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, listed
 from icc_core.tables.roles.words import label_key, tokens
 
@@ -15,19 +16,13 @@ def _without_unit(name: str) -> tuple[str, ...]:
     return tokens(re.sub(r"[(\[][^()\[\]]*[)\]]\s*$", "", name))
 
 
-_KEYS: tuple[Callable[[str], Any], ...] = (str, label_key, tokens, _without_unit)
-
-
 def find_name(typed: str, names: Sequence[str]) -> str | None:
     """
     >>> find_name("PCB-74", ["pcb74 (ng/g)", "pcb99"]), find_name("pcb7", ["pcb74"])
     ('pcb74 (ng/g)', None)
     """
-    for key in _KEYS:
-        found = [name for name in names if key(name) == key(typed)]
-        if len(found) == 1 and key(typed):
-            return found[0]
-    return None
+    found = match_name(typed, names, label_key, tokens, _without_unit, unique=True)
+    return None if found is None else names[found]
 
 
 def read_pairs(lines: Iterable[str], example: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.inference import FTest
 from icc_core.messages import InputError
 from icc_core.mixtures.design import DesignMatrices
 from icc_core.values import Floats, Interval
@@ -20,19 +21,10 @@ class OutcomeEffect:
     p: float
 
 
-@dataclass(frozen=True)
-class JointTest:
-    """The F test that every term is zero."""
-
-    f: float
-    df1: int
-    df2: int
-    p: float
-
-
 def health_model(
     design: DesignMatrices, names: Sequence[str], terms: Floats, confidence: float
-) -> tuple[dict[str, OutcomeEffect], JointTest]:
+) -> tuple[dict[str, OutcomeEffect], FTest]:
+    """The effect of each term, and the F test that all are zero."""
     from statsmodels.regression.linear_model import OLS
 
     columns = np.column_stack([terms, design.basis])
@@ -50,4 +42,4 @@ def health_model(
         for at, name in enumerate(names)
     }
     test = fit.f_test(np.eye(len(names), columns.shape[1]))
-    return effects, JointTest(float(test.fvalue), len(names), int(fit.df_resid), float(test.pvalue))
+    return effects, FTest(float(test.fvalue), len(names), int(fit.df_resid), float(test.pvalue))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from icc_core.messages import FitError, InputError, Note, counted, listed
+from icc_core.inference import FTest
+from icc_core.messages import FitError, InputError, Note, Progress, counted, listed
 from icc_core.mixtures.design import DesignMatrices
-from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect, health_model
-from icc_core.mixtures.tuning import Progress, Tuning
+from icc_core.mixtures.outcome_regression import OutcomeEffect, health_model
+from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Floats
 
 WANTED_SHARE = 0.75
@@ -25,7 +26,7 @@ class PrincipalComponents:
     shares: Floats
     loadings: dict[str, dict[str, float]]
     health: dict[str, OutcomeEffect]
-    joint_test: JointTest
+    joint_test: FTest
     scores: Floats = field(repr=False)
     notes: tuple[Note, ...] = field(default=(), repr=False)
 
@@ -41,7 +42,7 @@ class Factors:
     loadings: dict[str, dict[str, float]]
     correlations: Floats
     health: dict[str, OutcomeEffect]
-    joint_test: JointTest
+    joint_test: FTest
     scores: Floats = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
 

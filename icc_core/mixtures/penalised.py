@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_core.messages import InputError, Note
-from icc_core.mixtures.design import DesignMatrices
+from icc_core.messages import InputError, Note, Progress
+from icc_core.mixtures.design import DesignMatrices, z_scores
 from icc_core.mixtures.shrinkage import Residuals, elastic_net_paths, group_lasso_paths, whitening
-from icc_core.mixtures.tuning import Progress, Tuning
+from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Codes, Floats
 
 FOLDS, RESAMPLES = 10, 200
@@ -65,7 +65,7 @@ def group_lasso(design: DesignMatrices, tuning: Tuning, progress: Progress) -> S
             "The group lasso needs groups of exposures. Give them under Your study (on the command line, "
             "--group NAME=GROUP or --exposures FILE), or use the lasso."
         )
-    problem = _Problem(design, whitening(_standardised(design.x), design.group_of))
+    problem = _Problem(design, whitening(z_scores(design.x, ddof=0), design.group_of))
     weights = np.sqrt(np.bincount(design.group_of))
     emptying = (np.sqrt(np.bincount(design.group_of, problem.slopes**2)) / weights).max()
     solve = partial(group_lasso_paths, weights=weights, group_of=design.group_of)
@@ -79,16 +79,12 @@ def _net(design: DesignMatrices, alphas: Sequence[float], tuning: Tuning, progre
     return _select(problem, candidates, tuning, progress)
 
 
-def _standardised(values: Floats) -> Floats:
-    return (values - values.mean(axis=0)) / values.std(axis=0)
-
-
 class _Problem:
     """The data with every SD at 1, so that a penalty here is the stated one over the outcome's SD."""
 
     def __init__(self, design: DesignMatrices, rotation: Floats) -> None:
         self.design, self.rotation, self.outcome_sd = design, rotation, float(design.y.std())
-        self._data = np.column_stack([_standardised(design.x) @ rotation, _standardised(design.y)])
+        self._data = np.column_stack([z_scores(design.x, ddof=0) @ rotation, z_scores(design.y, ddof=0)])
         self.whole = self.residuals(np.arange(len(design.y)))[0]
         self.slopes = self.whole.x.T @ self.whole.y / len(design.y)
 

@@ -1,13 +1,12 @@
 """The choices that belong to single methods, and which method reads which."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from icc_core.messages import InputError, listed
-
-Progress = Callable[[float, str], None]  # the share done, and what is being done
+from icc_core.messages import Progress as Progress
+from icc_core.values import check_confidence
 
 _PENALISED = ("penalty", "rule", "seed")
 READS = {
@@ -23,7 +22,6 @@ READS = {
 }
 
 _RANGES = {
-    "confidence": (0.5, 0.999),
     "seed": (0, 2**32 - 1),
     "clusters": (2, 12),
     "components": (1, 20),
@@ -71,6 +69,7 @@ class Tuning:
     summary: Literal["draws", "plug-in"] = "draws"
 
     def __post_init__(self) -> None:
+        check_confidence(self.confidence)
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:

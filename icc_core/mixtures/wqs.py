@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
-from icc_core.messages import InputError, Note
+from icc_core.inference import t_interval, t_p_value
+from icc_core.messages import InputError, Note, Progress
 from icc_core.mixtures.design import DesignMatrices, z_scores
-from icc_core.mixtures.tuning import Progress, Tuning
+from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Codes, Floats, Interval
 
 TRAINING_SHARE = 0.4
@@ -129,16 +129,16 @@ def _pool(
 ) -> Index:
     betas, errors, dfs = np.array(slopes).T
     beta, se = float(betas.mean()), float(np.sqrt((errors**2).mean() + betas.var()))
-    margin = float(stdtrit(dfs.min(), (1 + tuning.confidence) / 2)) * se
+    ci = t_interval(beta, se, dfs.min(), tuning.confidence)
     mean, equal = weights.mean(axis=0), 1 / weights.shape[1] + 1e-12
     ranges = np.quantile(weights, [0.025, 0.975], axis=0).T.tolist()
     return Index(
         direction=direction,
         beta=beta,
         se=se,
-        ci=Interval(beta - margin, beta + margin),
-        p=float(2 * stdtr(dfs.min(), -abs(beta) / se)),
-        found=SIGNS[direction] * beta > margin,
+        ci=ci,
+        p=t_p_value(beta / se, dfs.min()),
+        found=all(SIGNS[direction] * limit > 0 for limit in ci),
         split_sd=float(betas.std(ddof=1)) if len(betas) > 1 else np.nan,
         split_range=Interval(*np.quantile(betas, [0.025, 0.975]).tolist()),
         weights=design.named(mean),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from icc_core.inference import satterthwaite_df, t_interval
 from icc_core.messages import InputError, counted
 from icc_core.reliability.scores import cluster_codes, clustered_variance, pair_means
 from icc_core.tables.ratings.data import Ratings
@@ -67,9 +68,8 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
         dfs[0] /= _design_effect(deviations**2, groups)
     near = far = _Z * sd
     if spread > 1e-9 * sd**2:
-        pooled_df = 1 / np.sum((variances / variances.sum()) ** 2 / dfs)
+        pooled_df = satterthwaite_df(variances / variances.sum(), dfs, total=1)
         near, far = error * special.nctdtrit(pooled_df, _Z * sd / error, [tail, 1 - tail])
-    margin = special.stdtrit(bias_df, 1 - tail) * error
     return BlandAltman(
         first,
         second,
@@ -77,7 +77,7 @@ def bland_altman(ratings: Ratings, first: str, second: str, confidence: float = 
         means=(pairs.mean[one] + pairs.mean[other]) / 2,
         differences=differences,
         bias=bias,
-        bias_ci=Interval(bias - margin, bias + margin),
+        bias_ci=t_interval(bias, error, bias_df, confidence),
         limits=Interval(bias - _Z * sd, bias + _Z * sd),
         low_ci=Interval(bias - far, bias - near),
         high_ci=Interval(bias + near, bias + far),

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from icc_core.messages import Note
+from icc_core.ranks import rank_correlation
 from icc_core.reliability.result import IccFit, ModelSummary
 from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats
@@ -60,7 +61,7 @@ def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Not
     if n < _FEWEST_SUBJECTS:
         return None
     spread = np.bincount(codes, np.abs(model.residuals[rows]))[usable] / counts[usable]
-    correlation = _rank_correlation(model.subject_means[usable], spread)
+    correlation = rank_correlation(_rounded(model.subject_means[usable]), _rounded(spread))
     t = special.stdtrit(n - 2, 1 - _LEVEL)
     if not correlation > max(_NOTABLE_CORRELATION, t / math.sqrt(n - 2 + t**2)):
         return None
@@ -77,16 +78,9 @@ def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Not
     )
 
 
-def _rank_correlation(x: Floats, y: Floats) -> float:
-    def centred_ranks(values: Floats) -> Floats:
-        # Rounded, so that ties on a coarse scale are not broken by floating-point dust.
-        rounded = np.round((values - values.mean()) / (np.ptp(values) or 1), 9)
-        _, codes, counts = np.unique(rounded, return_inverse=True, return_counts=True)
-        return (counts.cumsum() - counts / 2)[codes] - len(values) / 2
-
-    a, b = centred_ranks(x), centred_ranks(y)
-    scale = math.sqrt((a @ a) * (b @ b))
-    return float(a @ b) / scale if scale else 0.0
+def _rounded(values: Floats) -> Floats:
+    """So that ties on a coarse scale are not broken by floating-point dust."""
+    return np.round((values - values.mean()) / (np.ptp(values) or 1), 9)
 
 
 def _agreement_gap(fit: IccFit) -> Note | None:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from icc_core.messages import InputError
 from icc_core.reliability.analysis import estimates
-from icc_core.reliability.scores import subject_means, subset
+from icc_core.reliability.scores import subset
 from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Codes
+from icc_core.variance.cells import group_squares
 
 MOST_RATERS_LEFT_OUT = 40
 MOST_RATERS_PAIRED = 12
@@ -74,7 +75,7 @@ def _refit(ratings: Ratings, raters: tuple[str, ...], keep: NDArray[np.bool_]) -
 def most_disputed(ratings: Ratings, most: int = 5) -> tuple[Disagreement, ...]:
     """The subjects whose ratings lie furthest apart."""
     codes = ratings.subject.codes
-    squares = np.bincount(codes, (ratings.score - subject_means(ratings)[codes]) ** 2)
+    squares = group_squares(codes, ratings.score)
     variances = squares / np.maximum(np.bincount(codes) - 1, 1)
     disputes = []
     for code in np.argsort(-variances, kind="stable")[:most]:

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, fdtrc
+from scipy.special import chdtri
 
+from icc_core.inference import FTest
 from icc_core.reliability.forms import INTRA, Recipe, reliability
-from icc_core.reliability.result import FTest
 from icc_core.values import Floats, Interval
 from icc_core.variance.anova import f_factors
 from icc_core.variance.strata import Effect, MeanSquare, Strata, satterthwaite
@@ -26,7 +26,7 @@ class Inference:
 
 def f_test(effect: MeanSquare, error: MeanSquare) -> FTest:
     f = effect.value / error.value if error.value > 0 else math.inf if effect.value > 0 else math.nan
-    return FTest(f, effect.df, error.df, float(fdtrc(effect.df, error.df, f)))
+    return FTest.of(f, effect.df, error.df)
 
 
 def infer_from_strata(strata: Strata, recipe: Recipe, confidence: float, null: float) -> Inference:

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from scipy.special import stdtrit
 
+from icc_core.inference import t_quantile
 from icc_core.reliability.scores import cluster_codes, clustered_variance
 from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Interval, group_sums
@@ -31,7 +31,7 @@ def mean_margin(ratings: Ratings, cells: CellMeans, parts: Components, confidenc
             variance, float(clustered_variance(group_sums(cluster[ratings.subject.codes], deviations)))
         )
         df = int(cluster.max())
-    return float(stdtrit(df, (1 + confidence) / 2) * math.sqrt(variance) / cells.centre)
+    return float(t_quantile(df, confidence) * math.sqrt(variance) / cells.centre)
 
 
 def coefficient_of_variation(

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
+from icc_core.ranks import normal_scores
 from icc_core.values import Codes, Floats
 
 MOST_POINTS, TAIL_POINTS = 600, 100
@@ -42,11 +43,7 @@ def normal_check(values: Floats) -> NormalCheck:
     ranks = _shown_ranks(count)
     low, high = _envelope(count, mirrored)
     w, p, reason = _shapiro_wilk(scores, mirrored)
-    return NormalCheck(_normal_scores(ranks, count), scores[ranks], low, high, w, p, count, reason)
-
-
-def _normal_scores(ranks: Codes, count: int) -> Floats:
-    return ndtri((ranks + 0.625) / (count + 0.25))
+    return NormalCheck(normal_scores(ranks + 1, count), scores[ranks], low, high, w, p, count, reason)
 
 
 def _shown_ranks(count: int) -> Codes:
@@ -54,9 +51,9 @@ def _shown_ranks(count: int) -> Codes:
     if count <= MOST_POINTS:
         return np.arange(count)
     tail = np.arange(TAIL_POINTS)
-    edge = _normal_scores(np.array([TAIL_POINTS]), count)[0]
+    edge = normal_scores(np.array([TAIL_POINTS + 1]), count)[0]
     middle = np.searchsorted(
-        _normal_scores(np.arange(count), count), np.linspace(edge, -edge, MOST_POINTS - 2 * TAIL_POINTS)
+        normal_scores(np.arange(count) + 1, count), np.linspace(edge, -edge, MOST_POINTS - 2 * TAIL_POINTS)
     )
     return np.unique(np.concatenate([tail, middle, count - 1 - tail]))
 
@@ -71,7 +68,7 @@ def _shapiro_wilk(scores: Floats, mirrored: bool) -> tuple[float, float, str]:
     if mirrored:
         # The tabled p-value assumes independent values, so rank the fit among mirrored normal samples.
         ranks = _shown_ranks(len(scores))
-        expected = _normal_scores(ranks, len(scores))
+        expected = normal_scores(ranks + 1, len(scores))
         simulated = np.sum((_normal_samples(len(scores), True) - expected) ** 2, axis=1)
         p = (1 + np.sum(simulated >= np.sum((scores[ranks] - expected) ** 2))) / (1 + SIMULATIONS)
     return float(w), float(p), ""

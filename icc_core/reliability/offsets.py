@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from icc_core.reliability.result import FTest
+from icc_core.inference import FTest, t_quantile
 from icc_core.reliability.scores import PairMeans, cluster_codes, clustered_variance, pair_means
 from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats, Interval
@@ -39,7 +39,7 @@ class RaterEffects:
     cluster_df: float  # infinite without clusters
 
     def offsets(self, confidence: float) -> tuple[Offset, ...]:
-        t = special.stdtrit(min(self.df, self.cluster_df), (1 + confidence) / 2)
+        t = t_quantile(min(self.df, self.cluster_df), confidence)
         margins, subjects = t * np.sqrt(self.variances * self.design_effects), np.bincount(self.pairs.rater)
         shared = np.bincount(self.pairs.rater, np.bincount(self.pairs.subject)[self.pairs.subject] > 1)
         return tuple(
@@ -53,7 +53,7 @@ class RaterEffects:
     def allow_for_clusters(self, test: FTest) -> FTest:
         """The test of bias, divided by the mean design effect and on the clusters' df."""
         f, df2 = test.f / float(self.design_effects.mean()), min(test.df2, test.df1 * self.cluster_df)
-        return FTest(f, test.df1, df2, float(special.fdtrc(test.df1, df2, f)))
+        return FTest.of(f, test.df1, df2)
 
 
 def rater_effects(ratings: Ratings) -> RaterEffects | None:

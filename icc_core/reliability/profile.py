@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
+from icc_core.inference import FTest, t_quantile
 from icc_core.reliability.forms import INTRA, Recipe
 from icc_core.reliability.intervals import Inference
-from icc_core.reliability.result import FTest
 from icc_core.values import Floats, Interval
-from icc_core.variance.newton import grid_minima, minimise
 from icc_core.variance.reml import Optimum
+from icc_core.variance.search import grid_minima, minimise
 
 FARTHEST = 16.0  # in log odds or log variance: a limit beyond it is the edge of the range
 TOLERANCE = 1e-5
@@ -23,7 +23,7 @@ def infer_from_profile(optimum: Optimum, recipe: Recipe, confidence: float, null
     # A t quantile allows for small samples. The subjects' df serve for the raters' variance too, so
     # half are counted: with all of them, consistency covered as little as 93%.
     df = max(int(optimum.likelihood.cells.subject.max()) // 2, 1)
-    cut = float(stdtrit(df, (1 + confidence) / 2))
+    cut = float(t_quantile(df, confidence))
     total = sum(parts)
     signal, error = (max(value, 1e-10 * total) for value in (recipe.signal(parts), recipe.error(parts)))
     centre = math.log(signal / error)

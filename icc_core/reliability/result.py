@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+from icc_core.inference import FTest
 from icc_core.messages import InputError, Note
 from icc_core.reliability.choice import Choice, Claim
 from icc_core.results import Result
@@ -14,13 +15,6 @@ from icc_core.values import Floats, Interval, plain
 Source = Literal["subject", "rater", "interaction", "residual", "within"]
 IntervalMethod = Literal["textbook", "jackknife", "generalised-pivot", "profile-likelihood", "binomial"]
 Reason = Literal["clusters", "uneven-subjects", "uneven-errors", "exact-agreement"]
-
-
-class FTest(NamedTuple):
-    f: float
-    df1: float
-    df2: float
-    p: float
 
 
 @dataclass(frozen=True)

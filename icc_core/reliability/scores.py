@@ -10,7 +10,7 @@ from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.ratings.data import Ratings
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes, Floats
-from icc_core.variance.cells import distinct_pairs
+from icc_core.variance.cells import distinct_pairs, group_means, group_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +27,12 @@ class PairMeans:
 def pair_means(ratings: Ratings) -> PairMeans:
     assert ratings.rater is not None
     subject, rater, codes = distinct_pairs(ratings.subject.codes, ratings.rater.codes)
-    trials = np.bincount(codes)
-    mean = np.bincount(codes, ratings.score) / trials
-    squares = np.bincount(codes, (ratings.score - mean[codes]) ** 2)
-    return PairMeans(subject, rater, mean, trials, squares.astype(float))
+    mean, squares = group_means(codes, ratings.score), group_squares(codes, ratings.score)
+    return PairMeans(subject, rater, mean, np.bincount(codes), squares)
 
 
 def subject_means(ratings: Ratings) -> Floats:
-    return np.bincount(ratings.subject.codes, ratings.score) / np.bincount(ratings.subject.codes)
+    return group_means(ratings.subject.codes, ratings.score)
 
 
 def cluster_codes(ratings: Ratings) -> Codes | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from icc_core.inference import FTest
 from icc_core.messages import InputError
 from icc_core.reliability.analysis import fit_ratings, named_outcome, prepared
 from icc_core.reliability.choice import Choice
@@ -10,7 +11,7 @@ from icc_core.reliability.design import as_analysed
 from icc_core.reliability.influence import Disagreement, Refit, each_pair, most_disputed, without_each_rater
 from icc_core.reliability.offsets import Offset, rater_effects
 from icc_core.reliability.own_error import OwnErrors, OwnRepeats, grubbs_errors, own_repeats
-from icc_core.reliability.result import FTest, IccFit, IccResult
+from icc_core.reliability.result import IccFit, IccResult
 from icc_core.reliability.scores import on_log_scale
 from icc_core.tables.ratings.data import Ratings
 

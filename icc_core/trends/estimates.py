@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
+from scipy.special import chdtrc
 
+from icc_core.inference import FTest, satterthwaite_df, t_interval, t_p_value
 from icc_core.trends.model import TrendModel
 from icc_core.values import Floats, Interval
 
@@ -26,18 +27,7 @@ class Estimate:
     @classmethod
     def of(cls, value: float, variance: float, df: float, confidence: float) -> "Estimate":
         se = math.sqrt(variance)
-        reach = se * float(stdtrit(df, (1 + confidence) / 2))
-        return cls(
-            value, se, df, Interval(value - reach, value + reach), 2 * float(stdtr(df, -abs(value) / se))
-        )
-
-
-@dataclass(frozen=True)
-class FTest:
-    f: float
-    df1: float
-    df2: float
-    p: float
+        return cls(value, se, df, t_interval(value, se, df, confidence), t_p_value(value / se, df))
 
 
 def combination(model: TrendModel, weights: Floats, confidence: float, offset: float = 0.0) -> Estimate:
@@ -58,7 +48,7 @@ def mean_at(model: TrendModel, time: float, confidence: float) -> Estimate:
 
 def difference(one: Estimate, reference: Estimate, confidence: float) -> Estimate:
     variance = one.se**2 + reference.se**2
-    df = 1 / sum((part.se**2 / variance) ** 2 / part.df for part in (one, reference))
+    df = satterthwaite_df([one.se**2 / variance, reference.se**2 / variance], [one.df, reference.df], total=1)
     return Estimate.of(one.estimate - reference.estimate, variance, df, confidence)
 
 
@@ -69,7 +59,7 @@ def equality_test(estimates: Sequence[Estimate]) -> FTest:
     doubt = float(((1 - shares) ** 2 / df).sum()) / (count**2 - 1)
     scatter = float((((values - shares @ values) / se) ** 2).sum()) / (count - 1)
     f, df2 = scatter / (1 + 2 * (count - 2) * doubt), 1 / (3 * doubt)
-    return FTest(f, count - 1, df2, float(fdtrc(count - 1, df2, f)))
+    return FTest.of(f, count - 1, df2)
 
 
 def slope_variance_p(statistic: float, groups: int) -> float:

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from icc_core.inference import t_quantile
 from icc_core.messages import FitError, InputError, counted
 from icc_core.tables.formats.cells import Mask
 from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
@@ -116,7 +116,7 @@ class GroupTrend:
     def _factor(self, gradient: Floats) -> float:
         """By how much the limits lie above and below a quantity whose logarithm has this gradient."""
         se = math.sqrt(gradient @ self.model.variance_covariance @ gradient)
-        return math.exp(min(se * stdtrit(self.subjects - 1, (1 + self.confidence) / 2), 200))
+        return math.exp(min(se * t_quantile(self.subjects - 1, self.confidence), 200))
 
     def _sd(self, weights: Floats) -> Bounded:
         variance = self._variance(weights)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from icc_core.inference import t_quantile
 from icc_core.values import Codes, Floats
 
 FEWEST_FOR_AUTOCORRELATION = 4  # with three visits, the times alone fix it
@@ -49,7 +49,7 @@ class Lines:
     def intervals(self, confidence: float) -> tuple[Floats, Floats]:
         """The limits of each baseline and of each slope, a row per subject."""
         df, positions = np.unique(self.error_df, return_inverse=True)
-        reach = np.outer(stdtrit(np.maximum(df, 1), (1 + confidence) / 2)[positions], [-1, 1])
+        reach = np.outer(t_quantile(np.maximum(df, 1), confidence)[positions], [-1, 1])
         return (
             self.baseline[:, None] + reach * self.baseline_se[:, None],
             self.slope[:, None] + reach * self.slope_se[:, None],

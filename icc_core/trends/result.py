@@ -41,7 +41,7 @@ class Trends(Result):
             "groups": {group.name: self._group(code, group) for code, group in enumerate(fit.groups)},
             "reml_loglik": fit.models["full"].loglik,
             "tests": {
-                key: {**vars(contrast.test), "holm_p": dict(zip(names[1:], contrast.holm_p, strict=True))}
+                key: {**contrast.test._asdict(), "holm_p": dict(zip(names[1:], contrast.holm_p, strict=True))}
                 for key, contrast in fit.contrasts.items()
             },
             "models": fit.models,

@@ -1,17 +1,28 @@
-"""Newton's method for the variances of a trend model."""
+"""The search for the variances of a trend model, on exact derivatives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from icc_core.trends.coordinates import Space
 from icc_core.trends.likelihood import Evaluation
 from icc_core.values import Floats
+from icc_core.variance.newton import Newton
 
-MOST_MOVES, LONGEST_MOVE, MOST_HALVINGS = 100, 1.0, 20
-TOLERANCE = 1e-9  # of the deviance
+MOST_HALVINGS = 20
 FLAT = 1e-6  # a smaller curvature counts as none
+
+_NEWTON = Newton(
+    tolerance=1e-9,
+    rounding=1e-5,
+    flat=FLAT,
+    saddle=100 * FLAT,
+    saddle_move=0.1,
+    longest_move=1.0,
+    most_moves=100,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,31 +47,19 @@ Objective = Callable[[Floats], Evaluation]  # of the variances, a row per group
 
 def minimise(objective: Objective, space: Space, start: Floats) -> Position | None:
     """A local minimum, or None. A point counts only if no direction from it leads down."""
-    here = _position(objective, space, start)
-    for _ in range(MOST_MOVES):
-        if here is None:
-            break
-        move, gain = _newton_move(here)
-        lower = None if gain < TOLERANCE else _descend(objective, space, here, move)
-        # Where rounding hides a gain, it is small enough to take on trust.
-        if lower is None and gain < 1e4 * TOLERANCE:
-            last = _position(objective, space, space.snapped(here.point + move))
-            return last if last and last.evaluation.deviance < here.evaluation.deviance + 1e-5 else here
-        here = lower
-    return None
+    first = _position(objective, space, start)
+    if first is None:
+        return None
+    line_search = partial(_line_search, objective, space)
+    found = _NEWTON.minimise(first, lambda here: (here.gradient, here.hessian), line_search)
+    if found is None:
+        return None
+    best, last = found.point, _position(objective, space, space.snapped(found.point.point + found.last_move))
+    return last if last and last.evaluation.deviance < best.evaluation.deviance + _NEWTON.rounding else best
 
 
-def _newton_move(here: Position) -> tuple[Floats, float]:
-    """A downhill move and the drop that it promises. A saddle is left along its falling axis."""
-    curvatures, axes = np.linalg.eigh(here.hessian)
-    slopes, falls = here.gradient @ axes, curvatures < -100 * FLAT
-    lengths = np.abs(slopes) / np.maximum(np.abs(curvatures), FLAT)
-    lengths = np.clip(lengths, 0.1 * falls, LONGEST_MOVE)
-    gain = (np.abs(slopes) @ lengths - (curvatures * falls) @ lengths**2) / 2
-    return -axes @ np.copysign(lengths, slopes), float(gain)
-
-
-def _descend(objective: Objective, space: Space, here: Position, move: Floats) -> Position | None:
+def _line_search(objective: Objective, space: Space, here: Position, move: Floats) -> Position | None:
+    """Each point is costly, so the first lower one will do."""
     for halvings in range(MOST_HALVINGS):
         there = _position(objective, space, here.point + move / 2**halvings)
         if there and there.evaluation.deviance < here.evaluation.deviance:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, listed
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.source import FileRecord
@@ -77,12 +78,8 @@ class Visits:
 
 def position(name: str, names: tuple[str, ...], noun: str) -> int:
     """Where a name stands, whatever its case and spacing."""
-    if name in names:
-        return names.index(name)
-    wanted = spelling_key(name.strip())
-    for index, other in enumerate(names):
-        if spelling_key(other) == wanted:
-            return index
+    if (found := match_name(name, names, lambda text: spelling_key(text.strip()))) is not None:
+        return found
     raise InputError(f'There is no {noun} "{name}". The {noun}s are {listed(names, MOST_GROUPS)}.')
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.values import Codes, Floats
+from icc_core.values import Codes, Floats, group_sums
 from icc_core.variance.strata import MeanSquare
 
 # Variances of variances are fourth powers, which must stay within floating point.
@@ -70,6 +70,19 @@ def cell_means(
     return CellMeans(
         cell_subject, cell_rater, mean, count, centre, harmonic_mean(count), repeat, residuals, noise
     )
+
+
+def group_means(codes: Codes, values: Floats) -> Floats:
+    return np.bincount(codes, values) / np.bincount(codes)
+
+
+def group_squares(codes: Codes, values: Floats) -> Floats:
+    """Each group's sum of squares about its own mean.
+
+    >>> group_squares(np.array([0, 0, 1]), np.array([1.0, 3, 7])).tolist()
+    [2.0, 0.0]
+    """
+    return group_sums(codes, (values - group_means(codes, values)[codes]) ** 2)
 
 
 def distinct_pairs(first: Codes, second: Codes) -> tuple[Codes, Codes, Codes]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from icc_core.values import Codes, Floats
+from icc_core.variance.cells import group_means, group_squares
 
 
 class OneWay:
@@ -24,8 +25,8 @@ class OneWay:
         # Subjects with equal weight enter the likelihood only through their count, mean and spread.
         self._group_totals, group = weight_groups(totals)
         self._group_counts = np.bincount(group)
-        self._group_means = np.bincount(group, self._means) / self._group_counts
-        self._group_squares = np.bincount(group, (self._means - self._group_means[group]) ** 2)
+        self._group_means = group_means(group, self._means)
+        self._group_squares = group_squares(group, self._means)
 
     def terms(self, ratios: Floats) -> tuple[Floats, Floats]:
         """For each row of ratios: the REML log determinant, and the sum of squares beyond the error's."""

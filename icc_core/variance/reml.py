@@ -7,9 +7,9 @@ import numpy as np
 
 from icc_core.values import Floats
 from icc_core.variance.anova import VarianceFit
-from icc_core.variance.cells import CellMeans, levelled
+from icc_core.variance.cells import CellMeans, group_means, levelled
 from icc_core.variance.likelihood import Layout, Likelihood
-from icc_core.variance.newton import grid_minima, minimise
+from icc_core.variance.search import grid_minima, lowest_minimum, reml_tolerance
 from icc_core.variance.strata import Components, Effect, MeanSquare, Strata
 
 FIXED = 1e40  # a variance ratio so large that the factor is in effect fixed
@@ -31,11 +31,8 @@ class Optimum:
 def maximise(cells: CellMeans, *, raters: bool) -> Optimum:
     """The REML estimates of the one-way model or, with `raters`, the two-way one."""
     likelihood = Likelihood(cells, raters=raters)
-    tolerance = 1e-10 * max(likelihood.df, 10)
-    starts = _starts(likelihood)
-    point, deviance = min(
-        (minimise(likelihood.deviance, start, tolerance) for start in starts), key=lambda found: found[1]
-    )
+    tolerance = reml_tolerance(likelihood.df)
+    point, deviance = lowest_minimum(likelihood.deviance, _starts(likelihood), tolerance)
     for axis in np.flatnonzero(point < 0.1):
         edge = np.where(np.arange(len(point)) == axis, 0, point)
         if likelihood.deviance(edge[None])[0] <= deviance + tolerance:
@@ -59,7 +56,7 @@ def reml_fit(optimum: Optimum) -> VarianceFit:
     residuals = levelled(layout.residuals, layout.leverages())
     means, offsets = layout.subject_means(ratios), None
     if rater and cells.rater is not None:
-        offsets = np.bincount(cells.rater, cells.mean - means[cells.subject]) / np.bincount(cells.rater)
+        offsets = group_means(cells.rater, cells.mean - means[cells.subject])
     return VarianceFit(optimum.components, strata, residuals, means, offsets)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icc_core.inference import satterthwaite_df
 from icc_core.values import Floats
 
 
@@ -88,4 +89,5 @@ def satterthwaite(terms: list[MeanSquare], fallback: float) -> MeanSquare:
     if len(present) < 2:
         return present[0] if present else MeanSquare(0.0, fallback)
     total = sum(term.value for term in present)
-    return MeanSquare(total, total**2 / sum(term.value**2 / term.df for term in present))
+    values, dfs = [term.value for term in present], [term.df for term in present]
+    return MeanSquare(total, satterthwaite_df(values, dfs, total=total))

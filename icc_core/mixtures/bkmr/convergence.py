@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy.special import ndtri
 
+from icc_core.ranks import mid_ranks, normal_scores
 from icc_core.values import Floats
 
 MOST_RHAT, FEWEST_EFFECTIVE, MOST_PIP_ERROR = 1.05, 200, 0.025
@@ -24,8 +23,8 @@ class Convergence:
 def mixing_of(draws: Floats) -> Convergence:
     """For a continuous quantity, as chains by draws. R-hat is the worse of those for location and spread."""
     halves = _split(draws)
-    rhat, ess = _rhat_and_ess(_normal_scores(halves))
-    spread, _ = _rhat_and_ess(_normal_scores(np.abs(halves - np.median(halves))))
+    rhat, ess = _rhat_and_ess(_rank_normalised(halves))
+    spread, _ = _rhat_and_ess(_rank_normalised(np.abs(halves - np.median(halves))))
     rhat = float(np.fmax(rhat, spread))
     return Convergence(rhat, ess, rhat <= MOST_RHAT and ess >= FEWEST_EFFECTIVE)
 
@@ -45,9 +44,8 @@ def _split(draws: Floats) -> Floats:
     return np.vstack([draws[:, :half], draws[:, -half:]])
 
 
-def _normal_scores(draws: Floats) -> Floats:
-    ranks = pd.Series(draws.ravel()).rank().to_numpy()
-    return ndtri((ranks - 0.375) / (draws.size + 0.25)).reshape(draws.shape)
+def _rank_normalised(draws: Floats) -> Floats:
+    return normal_scores(mid_ranks(draws), draws.size)
 
 
 def _rhat_and_ess(draws: Floats) -> tuple[float, float]:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from icc_core.messages import InputError, Note, listed
+from icc_core.messages import InputError, Note, Progress, listed
 from icc_core.mixtures.bkmr.convergence import Convergence, inclusion_mixing, mixing_of
 from icc_core.mixtures.bkmr.findings import Surface, read_surface
 from icc_core.mixtures.bkmr.kernel import KernelModel, spread_knots
 from icc_core.mixtures.bkmr.sampler import Chain, Sampler, joined
 from icc_core.mixtures.bkmr.surface import ContrastEstimates, Contrasts, averaged, draw_weights, plugged_in
 from icc_core.mixtures.design import DesignMatrices, z_scores
-from icc_core.mixtures.tuning import Progress, Tuning
+from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Codes, Floats
 
 ROUND, SUMMARY_DRAWS = 10_000, 2_000

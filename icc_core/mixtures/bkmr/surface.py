@@ -8,8 +8,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import ndtri
 
+from icc_core.messages import Progress
 from icc_core.mixtures.bkmr.kernel import KernelModel, gaussian_kernel
-from icc_core.mixtures.tuning import Progress
 from icc_core.values import Floats
 
 

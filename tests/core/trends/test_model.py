@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -252,7 +253,7 @@ def test_units_row_order_and_the_reference_change_no_test(seed, scale, pace):
 
 
 def test_a_fit_that_does_not_converge_gives_no_number(monkeypatch):
-    monkeypatch.setattr(search, "MOST_MOVES", 1)
+    monkeypatch.setattr(search, "_NEWTON", replace(search._NEWTON, most_moves=1))
     with pytest.raises(FitError, match="did not converge"):
         fit_trends(SMALL, group="group")
 

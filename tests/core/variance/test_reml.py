@@ -13,8 +13,8 @@ from benchmarks.studies import Plan, long_frame, ratings_of, simulate
 from icc_core import FitError
 from icc_core.reliability.models import rating_cells
 from icc_core.variance import crossed
-from icc_core.variance.newton import minimise
 from icc_core.variance.reml import maximise, reml_fit
+from icc_core.variance.search import minimise
 
 PLANS = {
     "one to six ratings": Plan(20, 6, 1, 6, 0.6, 0.1, 0.3),
