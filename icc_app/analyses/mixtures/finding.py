@@ -9,10 +9,11 @@ import numpy as np
 
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Figure, Headline, PlotSpec, Sheet, Table
+from icc_core.inference import FTest
 from icc_core.messages import listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.design import DesignMatrices
-from icc_core.mixtures.outcome_regression import JointTest, OutcomeEffect
+from icc_core.mixtures.outcome_regression import OutcomeEffect
 from icc_core.values import Interval
 
 
@@ -51,11 +52,11 @@ def change_in_outcome(design: DesignMatrices, change: float) -> str:
     return f"{design.outcome} {'higher' if change > 0 else 'lower'} by {size}"
 
 
-def is_clear(result: MixtureResult, test: JointTest) -> bool:
+def is_clear(result: MixtureResult, test: FTest) -> bool:
     return test.p < 1 - result.tuning.confidence
 
 
-def joint_text(test: JointTest) -> str:
+def joint_text(test: FTest) -> str:
     return numbers.f_test(test.f, test.df1, test.df2, test.p)
 
 
@@ -83,9 +84,7 @@ def health_figure(
     return Figure(f"{name}: the health model", how, draw, figures.height_for_rows(len(health)))
 
 
-def health_table(
-    result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], test: JointTest
-) -> Table:
+def health_table(result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], test: FTest) -> Table:
     rows = [
         (term, numbers.precise(one.beta), numbers.precise(one.se), limits(one.ci), numbers.p_value(one.p))
         for term, one in health.items()

@@ -94,7 +94,7 @@ def _group_results(view: View) -> list[str]:
     for key, word, unit in (("intercept", "baseline", view.unit), ("slope", "slope", view.rate)):
         contrast = fit.contrasts[key]
         means = view.each([view.stated(getattr(group, key), unit) for group in fit.groups])
-        test = numbers.f_test(**vars(contrast.test))
+        test = numbers.f_test(*contrast.test)
         if len(fit.groups) == 2:
             gap = contrast.differences[0]
             test = f"difference {point(gap)}, {view.ci} {limits(gap)}; {numbers.p_clause(gap.p)}"
