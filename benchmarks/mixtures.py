@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from icc_core.mixtures import wqs
 from icc_core.mixtures.analysis import fit_method
-from icc_core.mixtures.bkmr.contrasts import Questions
+from icc_core.mixtures.bkmr.contrasts import ContrastBuilder
 from icc_core.mixtures.bkmr.fit import kernel_model
 from icc_core.mixtures.bkmr.kernel import gaussian_kernel
 from icc_core.mixtures.bkmr.sampler import Sampler
@@ -153,7 +153,7 @@ class Paper:
         def answer(*questions):
             return plugged_in(z, residual, r, means["lambda"], means["sigma2"], questions, 0.95)
 
-        ask, most = Questions(z), wanted["tolerance"]
+        ask, most = ContrastBuilder(z), wanted["tolerance"]
         (overall,) = answer(ask.overall())
         yield "bkmr plug-in, overall", [overall.estimate, overall.sd], _pair(wanted["overall"], "sd"), most
         for key, row in (("single_exposure_others_at_median", 1), ("interaction", 3)):

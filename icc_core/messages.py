@@ -9,11 +9,23 @@ Progress = Callable[[float, str], None]  # the share done, and what is being don
 
 @dataclass(frozen=True)
 class Note:
-    """Something that the reader of a result should know. Programs match on `code`."""
+    """Something that the reader of a result should know. Programs match on `code` and `remedy`.
+
+    Attributes
+    ----------
+    code : str
+        What the note is about. It stays the same when the wording changes.
+    message : str
+        The text for people.
+    level : {"info", "warning"}
+    remedy : {"log-scale"} or None
+        The change of analysis that the message suggests, if a program can make it.
+    """
 
     code: str
     message: str
     level: Literal["info", "warning"] = "info"
+    remedy: Literal["log-scale"] | None = None
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message}

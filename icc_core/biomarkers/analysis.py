@@ -43,7 +43,8 @@ class ChemicalPanel(Result):
     def result(self, name: str = "") -> BiomarkerResult:
         chemical = self.find(name)
         if chemical.result is None:
-            raise InputError(f"{chemical.samples.name}: " * (len(self.chemicals) > 1) + chemical.error)
+            named = f"{chemical.samples.name}: {chemical.error}"
+            raise InputError(named if len(self.chemicals) > 1 else chemical.error)
         request = self.request
         return (
             chemical.result.answering(request.data, **request.choices, chemical=name)

@@ -19,7 +19,7 @@ from icc_core.values import Codes, Floats, plain
 # Medians nearer than this are no ground for choosing.
 TIES = {"feature_icc": 0.005, "common_unit_icc": 0.005, "group_icc": 0.001, "cv": 0.002}
 
-Fit = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to log them
+Fitter = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to log them
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ class Candidate:
     values: Values
 
 
-def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit) -> QuantificationComparison:
+def compare(
+    first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fitter
+) -> QuantificationComparison:
     """Counts in the first also give CPM and, with lengths, TPM and FPKM. `kept` are its features to use."""
     places = [_places(first, other) for other in others]
     lengths = _lengths(first)
@@ -101,7 +103,7 @@ def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit
 
 
 def _measured(
-    variants: Iterator[tuple[str, Values, Floats]], fit: Fit, all_logged: bool
+    variants: Iterator[tuple[str, Values, Floats]], fit: Fitter, all_logged: bool
 ) -> Iterator[Quantification]:
     levels = None
     for name, kind, values in variants:

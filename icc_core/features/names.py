@@ -54,7 +54,9 @@ def _candidates(names: list[str]) -> Iterator[list[Split]]:
     marks = [[None, *_MARKED.finditer(name)][-1] for name in names]
     for keep_rest in (True, False):
         yield [
-            (_joined(name[: mark.start()], name[mark.end() :] * keep_rest), mark[0]) if mark else ("", "")
+            (_joined(name[: mark.start()], name[mark.end() :] if keep_rest else ""), mark[0])
+            if mark
+            else ("", "")
             for name, mark in zip(_without_shared_ending(names, marks), marks, strict=True)
         ]
     for tokens in range(1, 7):

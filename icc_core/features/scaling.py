@@ -42,9 +42,8 @@ def propose_values(values: Floats) -> Proposal:
     whole = np.mean(some % 1 == 0)
     # Salmon and RSEM share some reads between genes, so their counts are only mostly whole.
     if whole > 0.5:
-        return Proposal(
-            "counts", f"the values are {'mostly ' * bool(whole < 1)}whole, skewed and never negative"
-        )
+        how = "mostly whole" if whole < 1 else "whole"
+        return Proposal("counts", f"the values are {how}, skewed and never negative")
     return Proposal("normalised", "the values have decimals, and are skewed and never negative")
 
 

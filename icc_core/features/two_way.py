@@ -42,15 +42,15 @@ def two_way(
     replicate: Codes,
     form: Literal["agreement", "consistency"],
     confidence: float,
-    plain: IccEstimates,
+    one_way: IccEstimates,
 ) -> IccEstimates:
-    """`values` is samples by features, and `plain` their one-way result, whose reasons carry over."""
+    """`values` is samples by features, and `one_way` their one-way result, whose reasons carry over."""
     shape = int(group.max()) + 1, int(replicate.max()) + 1
     step = max(_CELLS_PER_BATCH // (max(shape) * shape[1]), 1)
     parts = []
     with np.errstate(divide="ignore", invalid="ignore"):
         for start in range(0, values.shape[1], step):
-            batch, mean = values[:, start : start + step], plain.mean[start : start + step]
+            batch, mean = values[:, start : start + step], one_way.mean[start : start + step]
             tables = np.full((len(mean), *shape), np.nan)
             tables[:, group, replicate] = (batch - mean).T
             parts.append(_anova(tables, mean))
@@ -62,10 +62,10 @@ def two_way(
                 anova.group, anova.error, anova.per_group, anova.df_group, anova.df_error, confidence
             )
     reason = np.select(
-        [plain.reason != DEFINED, np.minimum(anova.df_error, anova.df_group) < 1, ~np.isfinite(found[0])],
-        [plain.reason, NO_OVERLAP, ONLY_OFFSETS],
+        [one_way.reason != DEFINED, np.minimum(anova.df_error, anova.df_group) < 1, ~np.isfinite(found[0])],
+        [one_way.reason, NO_OVERLAP, ONLY_OFFSETS],
     )
-    return IccEstimates.of(found, reason, plain.count, plain.mean)
+    return IccEstimates.of(found, reason, one_way.count, one_way.mean)
 
 
 def _anova(tables: Floats, mean: Floats) -> _Anova:

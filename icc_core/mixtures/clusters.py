@@ -9,13 +9,13 @@ from threadpoolctl import threadpool_limits
 from icc_core.inference import FTest
 from icc_core.messages import InputError, Note, Progress, listed
 from icc_core.mixtures.design import DesignMatrices
-from icc_core.mixtures.outcome_regression import OutcomeEffect, health_model
+from icc_core.mixtures.outcome_regression import OutcomeEffect, regress_outcome
 from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Codes, Floats
 
 STARTS = 100
 MOST_TREE_ROWS = 10_000
-_SURVEY_STARTS, _MOST_SURVEYED, _SILHOUETTE_ROWS, _BRANCHES = 10, 8, 2_000, 30
+_SCAN_STARTS, _MOST_SCANNED, _SILHOUETTE_ROWS, _BRANCHES = 10, 8, 2_000, 30
 _NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
 
 
@@ -31,7 +31,7 @@ class Tree:
 
 @dataclass(frozen=True, eq=False)
 class ExposureClusters:
-    """Clusters run from the lowest mean exposure, which is the health model's reference, to the highest."""
+    """Clusters run from the lowest mean exposure, which is the regression's reference, to the highest."""
 
     clusters: int
     standardised: bool
@@ -57,7 +57,7 @@ def kmeans(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Exposu
         with threadpool_limits(1):
             return _polished(points, KMeans(k, n_init=starts, random_state=tuning.seed).fit_predict(points))
 
-    partitions, silhouettes, k = _survey(points, lambda k: best_of(_SURVEY_STARTS, k), tuning, progress)
+    partitions, silhouettes, k = _scan(points, lambda k: best_of(_SCAN_STARTS, k), tuning, progress)
     progress(0.8, f"{STARTS} starts with {k} clusters")
     partitions[k] = min(partitions[k], best_of(STARTS, k), key=lambda labels: _within(points, labels).sum())
     return _describe(design, tuning, partitions, silhouettes, k, None)
@@ -72,7 +72,7 @@ def hierarchical(design: DesignMatrices, tuning: Tuning, progress: Progress) -> 
     merges = hierarchy.linkage(points, tuning.linkage)
     # Cutting by the order of merging gives exactly k clusters even where heights tie.
     order = np.arange(len(merges), dtype=float)
-    partitions, silhouettes, k = _survey(
+    partitions, silhouettes, k = _scan(
         points,
         lambda k: hierarchy.fcluster(merges, k, "maxclust_monocrit", monocrit=order) - 1,
         tuning,
@@ -94,7 +94,7 @@ def _points(design: DesignMatrices) -> Floats:
     return design.z if _is_standardised(design) else design.x
 
 
-def _survey(
+def _scan(
     points: Floats, partition: Callable[[int], Codes], tuning: Tuning, progress: Progress
 ) -> tuple[dict[int, Codes], dict[int, float], int]:
     """A partition and its mean silhouette for each number of clusters, and the number to use."""
@@ -105,7 +105,7 @@ def _survey(
         raise InputError(f"There are only {distinct} different exposure profiles. Ask for fewer clusters.")
     sample = np.random.default_rng(tuning.seed).permutation(len(points))[:_SILHOUETTE_ROWS]
     distances = pairwise_distances(points[sample])
-    most = min(max(_MOST_SURVEYED, tuning.clusters or 0), distinct)
+    most = min(max(_MOST_SCANNED, tuning.clusters or 0), distinct)
     partitions, silhouettes = {}, {}
     for k in range(2, most + 1):
         progress(0.8 * (k - 2) / (most - 1), f"trying {k} clusters")
@@ -160,7 +160,7 @@ def _describe(
     labels = _centres(points, partitions[k]).mean(axis=1).argsort().argsort()[partitions[k]]
     names = _NAMES.get(k, tuple(f"cluster {number}" for number in range(1, k + 1)))
     sizes = dict(zip(names, np.bincount(labels).tolist(), strict=True))
-    health, test = health_model(design, names[1:], np.eye(k)[labels, 1:], tuning.confidence)
+    effects, test = regress_outcome(design, names[1:], np.eye(k)[labels, 1:], tuning.confidence)
     every = {1: np.zeros_like(labels), **partitions}
     return ExposureClusters(
         clusters=k,
@@ -170,7 +170,7 @@ def _describe(
         within_ss_by_k={count: float(_within(points, one).sum()) for count, one in every.items()},
         silhouette_by_k=silhouettes,
         profiles=dict(zip(names, map(design.named, _centres(design.z, labels)), strict=True)),
-        health=health,
+        health=effects,
         joint_test=test,
         tree=tree,
         labels=labels,

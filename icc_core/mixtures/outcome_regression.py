@@ -21,7 +21,7 @@ class OutcomeEffect:
     p: float
 
 
-def health_model(
+def regress_outcome(
     design: DesignMatrices, names: Sequence[str], terms: Floats, confidence: float
 ) -> tuple[dict[str, OutcomeEffect], FTest]:
     """The effect of each term, and the F test that all are zero."""

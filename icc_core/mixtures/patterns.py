@@ -8,12 +8,12 @@ import numpy as np
 from icc_core.inference import FTest
 from icc_core.messages import FitError, InputError, Note, Progress, counted, listed
 from icc_core.mixtures.design import DesignMatrices
-from icc_core.mixtures.outcome_regression import OutcomeEffect, health_model
+from icc_core.mixtures.outcome_regression import OutcomeEffect, regress_outcome
 from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Floats
 
 WANTED_SHARE = 0.75
-_LEAST_UNIQUENESS, _MOST_SURVEYED, _PROMAX_POWER = 0.005, 8, 4
+_LEAST_UNIQUENESS, _MOST_SCANNED, _PROMAX_POWER = 0.005, 8, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def pca(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Principal
         fit.explained_variance_,
         shares,
         _by_pattern(design, names, loadings),
-        *health_model(design, names, scores, tuning.confidence),
+        *regress_outcome(design, names, scores, tuning.confidence),
         scores,
     )
 
@@ -88,7 +88,7 @@ def efa(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Factors:
         uniqueness,
         _by_pattern(design, names, pattern),
         among,
-        *health_model(design, names, scores, tuning.confidence),
+        *regress_outcome(design, names, scores, tuning.confidence),
         scores,
         tuple(_factor_notes(uniqueness)),
     )
@@ -120,7 +120,7 @@ def _counts_to_try(correlation: Floats, asked: int | None) -> range:
             "Factor analysis needs more rows than exposures, and no exposure that the others determine, "
             "such as their sum. Leave some out, or use PCA."
         )
-    return range(1, min(most, max(_MOST_SURVEYED, asked or 0)) + 1)
+    return range(1, min(most, max(_MOST_SCANNED, asked or 0)) + 1)
 
 
 def _minimum_residual(correlation: Floats, count: int) -> Floats:

@@ -15,8 +15,6 @@ from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats
 from icc_core.variance.jackknife import skewness, skewness_error
 
-LOG_SCALE_MAY_HELP = ("skew", "growing-error")
-
 _LEVEL = 0.01
 _FEWEST_SUBJECTS = 8
 _MOST_SUBJECTS_RANKED = 1000  # plenty to see a notable correlation
@@ -37,9 +35,10 @@ def _skew(model: ModelSummary, positive: bool) -> Note | None:
     skew, n = skewness(model.subject_means), len(model.subject_means)
     if n < _FEWEST_SUBJECTS or abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * skewness_error(n)):
         return None
+    log_may_help = positive and skew > 0
     advice = (
         "A log scale often suits such scores."
-        if positive and skew > 0
+        if log_may_help
         else "Check those scores, and whether the scale has a floor or a ceiling."
     )
     return Note(
@@ -47,6 +46,7 @@ def _skew(model: ModelSummary, positive: bool) -> Note | None:
         f"The scores are skewed: a few subjects score far {'above' if skew > 0 else 'below'} the rest "
         f"(skewness {skew:.1f}). They weigh heavily on the ICC. {advice}",
         "warning",
+        remedy="log-scale" if log_may_help else None,
     )
 
 
@@ -75,6 +75,7 @@ def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Not
         f"Disagreement grows with the score (rank correlation {correlation:.2f}), so a single measurement "
         f"error is too large for low scores and too small for high ones. {advice}",
         "warning",
+        remedy="log-scale" if positive else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Examples to learn from: ratings made to order, and two teachers who rank alike and mark differently."""
+"""Examples to learn from: ratings of a given spread, and two teachers who rank alike and mark differently."""
 
 import math
 from dataclasses import dataclass
@@ -34,10 +34,10 @@ def two_teachers() -> Illustration:
     return _analysed(np.array(_TEACHERS, dtype=float))
 
 
-def made_to_order(spread: float, noise: float, offset: float) -> Illustration:
+def exact_ratings(spread: float, noise: float, offset: float) -> Illustration:
     """Synthetic ratings whose estimated subject SD, error SD and rater offset are exactly those given.
 
-    >>> example = made_to_order(spread=3, noise=1, offset=0)
+    >>> example = exact_ratings(spread=3, noise=1, offset=0)
     >>> round(example.agreement, 6), round(example.consistency, 6)
     (0.9, 0.9)
     """

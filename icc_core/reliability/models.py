@@ -12,7 +12,7 @@ from icc_core.reliability.forms import recipes
 from icc_core.reliability.intervals import Inference, f_test, infer_from_strata
 from icc_core.reliability.new_raters import new_rater_limits
 from icc_core.reliability.profile import infer_from_profile
-from icc_core.reliability.result import AnovaRow, ModelSummary, RatingDesign, Source, Variance
+from icc_core.reliability.result import AnovaRow, AnovaSource, ModelSummary, RatingDesign, Variance
 from icc_core.reliability.scores import cluster_codes
 from icc_core.tables.ratings.data import Ratings
 from icc_core.variance.anova import VarianceFit, balanced_anova
@@ -123,7 +123,7 @@ def _anova_table(strata: Strata) -> tuple[AnovaRow, ...]:
     return tuple(row for row in rows if row.df > 0)
 
 
-def _row(source: Source, square: MeanSquare, against: MeanSquare | None) -> AnovaRow:
+def _row(source: AnovaSource, square: MeanSquare, against: MeanSquare | None) -> AnovaRow:
     test = f_test(square, against) if against and against.df > 0 else None
     f, p = (test.f, test.p) if test else (None, None)
     return AnovaRow(source, square.df, square.value * square.df, square.value, f, p)

@@ -35,13 +35,13 @@ def design_notes(original: Ratings, design: RatingDesign) -> Iterator[Note]:
         )
     if design.trials_as_raters:
         several = original.rater is not None and len(original.rater.names) > 1
-        yield Note(
-            "trials-as-raters",
+        message = (
             "No subject was scored by two different raters, so the trials are compared with each other. "
             "The ICC describes repeatability, and says nothing about agreement between raters."
-            + (" Any difference between raters counts as a difference between their subjects." * several),
-            "warning" if several else "info",
         )
+        if several:
+            message += " Any difference between raters counts as a difference between their subjects."
+        yield Note("trials-as-raters", message, "warning" if several else "info")
     if design.rated_once:
         yield Note(
             "rated-once",
@@ -129,12 +129,13 @@ def form_notes(key: str, form: Form, design: RatingDesign) -> Iterator[Note]:
             "warning",
         )
     if form.estimate == 0 and key != INTRA:
-        yield Note(
-            "zero-estimate",
+        message = (
             "The subjects differ no more than rating error alone would make them, so their variance and "
-            "the ICC are estimated as zero." + EMPTY_INTERVAL * (form.ci_reported.high == 0),
-            "warning",
+            "the ICC are estimated as zero."
         )
+        if form.ci_reported.high == 0:
+            message += EMPTY_INTERVAL
+        yield Note("zero-estimate", message, "warning")
     if key.endswith("k)") and design.fewest_raters < design.most_raters:
         yield Note(
             "unequal-raters",

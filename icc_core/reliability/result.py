@@ -12,7 +12,7 @@ from icc_core.results import Result
 from icc_core.tables.ratings.data import StudyKind
 from icc_core.values import Floats, Interval, plain
 
-Source = Literal["subject", "rater", "interaction", "residual", "within"]
+AnovaSource = Literal["subject", "rater", "interaction", "residual", "within"]
 IntervalMethod = Literal["textbook", "jackknife", "generalised-pivot", "profile-likelihood", "binomial"]
 Reason = Literal["clusters", "uneven-subjects", "uneven-errors", "exact-agreement"]
 
@@ -60,7 +60,7 @@ class Variance:
 
 @dataclass(frozen=True)
 class AnovaRow:
-    source: Source
+    source: AnovaSource
     df: float
     sum_of_squares: float
     mean_square: float
@@ -115,7 +115,7 @@ class IccFit:
     confidence: float
     null: float
     notes: tuple[Note, ...]
-    form_notes: Mapping[tuple[Claim, str], tuple[Note, ...]]  # said once a form is chosen
+    form_notes: Mapping[tuple[Claim, str], tuple[Note, ...]]  # added once a form is chosen
     intervals: Literal["mean-squares", "profile-likelihood"] = "mean-squares"  # of the two-way forms
 
     @property

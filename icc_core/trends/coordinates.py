@@ -12,7 +12,7 @@ from icc_core.values import Codes, Floats
 
 BASELINE, SLOPE, CORRELATION, ERROR = range(4)
 
-Matrix = list[list[float]]
+Rows = list[list[float]]
 
 
 def as_variances(spreads: Floats) -> Floats:
@@ -61,7 +61,7 @@ class Space:
     def variances(self, values: Floats) -> Floats:
         return as_variances(values)
 
-    def derivatives(self, values: list[float], gradient: list[float]) -> tuple[Matrix, Matrix]:
+    def derivatives(self, values: list[float], gradient: list[float]) -> tuple[Rows, Rows]:
         """For one group: the Jacobian of its variances, and their Hessians weighted by `gradient`."""
         (a, b, r, e), (aa, ab, bb, ee) = values, gradient
         first = [[2 * a, 0, 0, 0], [r * b, r * a, a * b, 0], [0, 2 * b, 0, 0], [0, 0, 0, 2 * e]]
@@ -114,7 +114,7 @@ class DistantSpace(Space):
         p, q = (u - a) / self.lever, v / self.lever
         return np.column_stack([u**2 + v**2, u * p + v * q, p**2 + q**2, error**2])
 
-    def derivatives(self, values: list[float], gradient: list[float]) -> tuple[Matrix, Matrix]:
+    def derivatives(self, values: list[float], gradient: list[float]) -> tuple[Rows, Rows]:
         (a, u, v, e), (aa, ab, bb, ee), k = values, gradient, 1 / self.lever
         p, q = (u - a) * k, v * k
         first = [

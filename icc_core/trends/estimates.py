@@ -35,9 +35,9 @@ def combination(model: TrendModel, weights: Floats, confidence: float, offset: f
     found = model.evaluation
     variance = float(weights @ found.covariance @ weights)
     gradient = found.covariance_gradient @ weights @ weights / variance
-    doubt = float(gradient @ model.variance_covariance @ gradient)
+    relative_variance = float(gradient @ model.variance_covariance @ gradient)
     # On a boundary the formula takes a variance as known, and would count visits as if they were subjects.
-    df = 2 / min(max(doubt, 2 / (model.subjects - len(model.design))), 2)
+    df = 2 / min(max(relative_variance, 2 / (model.subjects - len(model.design))), 2)
     return Estimate.of(float(weights @ found.coefficients) + offset, variance, df, confidence)
 
 
@@ -56,9 +56,9 @@ def equality_test(estimates: Sequence[Estimate]) -> FTest:
     """Welch's (1951) test that independent estimates have one mean. For two it is the square of t."""
     values, se, df = np.array([(one.estimate, one.se, one.df) for one in estimates]).T
     count, shares = len(values), se**-2 / (se**-2).sum()
-    doubt = float(((1 - shares) ** 2 / df).sum()) / (count**2 - 1)
+    correction = float(((1 - shares) ** 2 / df).sum()) / (count**2 - 1)
     scatter = float((((values - shares @ values) / se) ** 2).sum()) / (count - 1)
-    f, df2 = scatter / (1 + 2 * (count - 2) * doubt), 1 / (3 * doubt)
+    f, df2 = scatter / (1 + 2 * (count - 2) * correction), 1 / (3 * correction)
     return FTest.of(f, count - 1, df2)
 
 

@@ -103,9 +103,9 @@ def evaluate(cohorts: Sequence[Cohort], variances: Floats, design: Floats, reml:
     pulls, weights = np.empty((size, width)), np.empty((size, width, width))
     for group, (w, c) in enumerate(pairs):
         own = slice(4 * group, 4 * group + 4)
-        line, doubt = c @ coefficients, reml * c @ covariance @ c.T
+        line, line_covariance = c @ coefficients, reml * c @ covariance @ c.T
         share, gradient[own], hessian[own, own], pull, weight = _group_terms(
-            cohorts[group], w, variances[group, 3], line, doubt
+            cohorts[group], w, variances[group, 3], line, line_covariance
         )
         deviance += share
         pulls[own], weights[own] = pull @ c, c.T @ weight @ c
@@ -116,14 +116,14 @@ def evaluate(cohorts: Sequence[Cohort], variances: Floats, design: Floats, reml:
 
 
 def _group_terms(
-    cohort: Cohort, whitened: Whitened, error: float, line: Floats, doubt: Floats
+    cohort: Cohort, whitened: Whitened, error: float, line: Floats, line_covariance: Floats
 ) -> tuple[float, Floats, Floats, Floats, Floats]:
     """A group's deviance, gradient and Hessian, then X'Ar and X'AX for each derivative A of V.
 
-    `doubt` is the covariance of the mean line, which REML allows for and maximum likelihood does not.
+    REML allows for `line_covariance`, that of the mean line, and maximum likelihood does not.
     """
     design, residuals, changes = whitened.design, whitened.residuals(line), whitened.derivatives()
-    seen = residuals[:, None] * residuals + np.einsum("acn,bcn->abn", doubt @ design, design)
+    seen = residuals[:, None] * residuals + np.einsum("acn,bcn->abn", line_covariance @ design, design)
     flat = changes.reshape(4, -1)
     gradient = flat @ (_IDENTITY - seen).ravel()
     hessian = flat @ np.einsum("kabn,bcn->kacn", changes, 2 * seen - _IDENTITY).reshape(4, -1).T

@@ -47,7 +47,7 @@ def _subjects(fit: TrendFit) -> Iterator[Note]:
             "model, but have no line of their own and are not classified.",
         )
     if small := [group.name for group in fit.groups if group.subjects < FEW_SUBJECTS]:
-        where = f" in {listed(small, 12)}" * (len(fit.groups) > 1)
+        where = f" in {listed(small, 12)}" if len(fit.groups) > 1 else ""
         yield Note(
             "few-subjects",
             f"With fewer than {FEW_SUBJECTS} subjects{where}, the SDs, their tests and any percentile are "

@@ -42,10 +42,10 @@ class Position:
         return 2 * directions / curvatures[curvatures > FLAT] @ directions.T
 
 
-Objective = Callable[[Floats], Evaluation]  # of the variances, a row per group
+Evaluator = Callable[[Floats], Evaluation]  # of the variances, a row per group
 
 
-def minimise(objective: Objective, space: Space, start: Floats) -> Position | None:
+def minimise(objective: Evaluator, space: Space, start: Floats) -> Position | None:
     """A local minimum, or None. A point counts only if no direction from it leads down."""
     first = _position(objective, space, start)
     if first is None:
@@ -58,7 +58,7 @@ def minimise(objective: Objective, space: Space, start: Floats) -> Position | No
     return last if last and last.evaluation.deviance < best.evaluation.deviance + _NEWTON.rounding else best
 
 
-def _line_search(objective: Objective, space: Space, here: Position, move: Floats) -> Position | None:
+def _line_search(objective: Evaluator, space: Space, here: Position, move: Floats) -> Position | None:
     """Each point is costly, so the first lower one will do."""
     for halvings in range(MOST_HALVINGS):
         there = _position(objective, space, here.point + move / 2**halvings)
@@ -68,7 +68,7 @@ def _line_search(objective: Objective, space: Space, here: Position, move: Float
 
 
 @np.errstate(all="ignore")
-def _position(objective: Objective, space: Space, point: Floats) -> Position | None:
+def _position(objective: Evaluator, space: Space, point: Floats) -> Position | None:
     """The chain rule, from variances through spreads to coordinates. None where the numbers break down."""
     free, rates, bends = space.curves(point)
     values = (space.uses @ free).reshape(-1, 4)

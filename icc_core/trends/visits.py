@@ -53,7 +53,7 @@ class Visits:
     def counted_from(self, origin: Origin) -> "Visits":
         if origin == "zero":
             return self
-        unit = self.time_unit or "year" * self.on_calendar
+        unit = self.time_unit or ("year" if self.on_calendar else "")
         return replace(self, time=self.time - self.first_times[self.subject.codes], time_unit=unit)
 
     def of_subjects(self, kept: Mask) -> "Visits":

@@ -16,7 +16,7 @@ from icc_core.variance.one_way import weight_groups
 from icc_core.variance.panels import panel_labels
 
 WORKSPACE = 2_000_000  # numbers held at once by any temporary array
-Matrix = Any  # dense, or a csr_array
+DenseOrSparse = Any  # an ndarray or a csr_array
 
 
 class Crossing:
@@ -48,7 +48,7 @@ class Crossing:
         effects[self.anchors] = 0
         return effects + self.directions @ coordinates[self.anchors]
 
-    def table(self, entries: Floats) -> Matrix:
+    def table(self, entries: Floats) -> DenseOrSparse:
         """Absorbed by kept levels, in whichever storage multiplies faster."""
         if self.shape[0] * self.shape[1] > max(15 * len(entries), 20_000):
             return csr_array((entries, (self.absorbed, self.kept)), shape=self.shape)
@@ -186,5 +186,5 @@ class Crossed:
         return np.bincount(crossing.kept, self._weights * values) / np.bincount(crossing.kept, self._weights)
 
 
-def _dense(matrix: Matrix) -> Floats:
+def _dense(matrix: DenseOrSparse) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

@@ -10,7 +10,7 @@ QUARTILES = (0.25, 0.5, 0.75)
 CURVE_POINTS = 50
 
 
-class Questions:
+class ContrastBuilder:
     def __init__(self, z: Floats) -> None:
         self._z = z
         self._quartiles = np.quantile(z, QUARTILES, axis=0)

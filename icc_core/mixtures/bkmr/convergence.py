@@ -20,7 +20,7 @@ class Convergence:
     mixed: bool
 
 
-def mixing_of(draws: Floats) -> Convergence:
+def convergence_of(draws: Floats) -> Convergence:
     """For a continuous quantity, as chains by draws. R-hat is the worse of those for location and spread."""
     halves = _split(draws)
     rhat, ess = _rhat_and_ess(_rank_normalised(halves))
@@ -29,7 +29,7 @@ def mixing_of(draws: Floats) -> Convergence:
     return Convergence(rhat, ess, rhat <= MOST_RHAT and ess >= FEWEST_EFFECTIVE)
 
 
-def inclusion_mixing(included: np.ndarray) -> Convergence:
+def inclusion_convergence(included: np.ndarray) -> Convergence:
     """For an indicator. One near 0 or 1 changes too seldom for a large ESS, so its error is judged."""
     rhat, ess = _rhat_and_ess(_split(included).astype(float))
     if math.isnan(ess):

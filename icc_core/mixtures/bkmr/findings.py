@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, Questions
+from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, ContrastBuilder
 from icc_core.mixtures.bkmr.surface import ContrastEstimates, Contrasts
 from icc_core.mixtures.design import DesignMatrices
 from icc_core.values import Codes, Floats, Interval
@@ -44,7 +44,7 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """`Questions` defines each contrast."""
+    """`ContrastBuilder` defines each contrast."""
 
     interquartile: SurfaceContrast
     overall: Curve
@@ -64,35 +64,41 @@ def read_surface(
     answer: Callable[[Sequence[Contrasts]], list[ContrastEstimates]],
 ) -> Surface:
     """`answer` is called once, with every question, since each pass over the draws is costly."""
-    ask, names = Questions(design.z), design.exposures
+    builder, names = ContrastBuilder(design.z), design.exposures
     # Exposures of one unit of selection are never active together, so only each unit's leader is paired.
     leaders: dict[int, int] = {}
     for exposure in np.argsort(-pip, kind="stable").tolist():
         leaders.setdefault(units[exposure], exposure)
     pairs = list(combinations(list(leaders.values())[:MOST_PAIRED], 2))
-    asked: dict[tuple[str | int, ...], Contrasts] = {
-        ("overall",): ask.overall(),
-        ("all",): ask.interquartile(),
+    wanted: dict[tuple[str | int, ...], Contrasts] = {
+        ("overall",): builder.overall(),
+        ("all",): builder.interquartile(),
     }
     for at in range(len(names)):
-        asked |= {("single", at): ask.single(at), ("bend", at): ask.bend(at), ("curve", at): ask.curve(at)}
+        wanted |= {
+            ("single", at): builder.single(at),
+            ("bend", at): builder.bend(at),
+            ("curve", at): builder.curve(at),
+        }
     for pair in pairs:
-        asked |= {("pair", *pair): ask.pair(*pair), ("slices", *pair): ask.slices(*pair)}
-    told = dict(zip(asked, answer(list(asked.values())), strict=True))
-    grids = [design.as_measured(at, ask.grid(at)) for at in range(len(names))]
+        wanted |= {("pair", *pair): builder.pair(*pair), ("slices", *pair): builder.slices(*pair)}
+    estimates = dict(zip(wanted, answer(list(wanted.values())), strict=True))
+    grids = [design.as_measured(at, builder.grid(at)) for at in range(len(names))]
 
     def describe_pair(first: int, second: int) -> Pair:
-        slices = np.where(ask.is_near_data(first, second), told["slices", first, second].estimate, np.nan)
-        (interaction,) = _each(told["pair", first, second])
+        slices = np.where(
+            builder.is_near_data(first, second), estimates["slices", first, second].estimate, np.nan
+        )
+        (interaction,) = _each(estimates["pair", first, second])
         return Pair(names[first], names[second], interaction, grids[first], slices.reshape(3, -1))
 
     return Surface(
-        interquartile=_each(told["all",])[0],
-        overall=Curve(OVERALL_QUANTILES, told["overall",]),
-        single={name: _each(told["single", at])[:3] for at, name in enumerate(names)},
-        interactions={name: _each(told["single", at])[3] for at, name in enumerate(names)},
-        bends={name: _each(told["bend", at])[0] for at, name in enumerate(names)},
-        curves={name: Curve(grids[at], told["curve", at]) for at, name in enumerate(names)},
+        interquartile=_each(estimates["all",])[0],
+        overall=Curve(OVERALL_QUANTILES, estimates["overall",]),
+        single={name: _each(estimates["single", at])[:3] for at, name in enumerate(names)},
+        interactions={name: _each(estimates["single", at])[3] for at, name in enumerate(names)},
+        bends={name: _each(estimates["bend", at])[0] for at, name in enumerate(names)},
+        curves={name: Curve(grids[at], estimates["curve", at]) for at, name in enumerate(names)},
         pairs=tuple(describe_pair(*pair) for pair in pairs),
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from icc_core.messages import InputError, Note, Progress, listed
-from icc_core.mixtures.bkmr.convergence import Convergence, inclusion_mixing, mixing_of
+from icc_core.mixtures.bkmr.convergence import Convergence, convergence_of, inclusion_convergence
 from icc_core.mixtures.bkmr.findings import Surface, read_surface
 from icc_core.mixtures.bkmr.kernel import KernelModel, spread_knots
 from icc_core.mixtures.bkmr.sampler import Chain, Sampler, joined
@@ -62,7 +62,7 @@ def bkmr(design: DesignMatrices, tuning: Tuning, progress: Progress) -> KernelFi
     parts: list[list[Chain]] = [[] for _ in samplers]
 
     def reached(earlier_rounds: int, chain: int, iteration: int) -> None:
-        again = f", round {earlier_rounds + 1} as they have not yet mixed" * bool(earlier_rounds)
+        again = f", round {earlier_rounds + 1} as they have not yet mixed" if earlier_rounds else ""
         done = (chain + iteration / length) / tuning.chains
         progress(_SAMPLING_SHARE * done, f"chain {chain + 1} of {tuning.chains}{again}")
 
@@ -120,10 +120,10 @@ def _judge(
     indicators = {f"group {name}": one for name, one in groups.items()}
     indicators |= zip(design.exposures, np.moveaxis(included, -1, 0), strict=True)
     diagnostics = {
-        "lambda": mixing_of(np.array([chain.scale for chain in chains])),
-        "residual variance": mixing_of(np.array([chain.variance for chain in chains])),
-        "log likelihood": mixing_of(np.array([chain.log_likelihood for chain in chains])),
-        **{f"inclusion of {name}": inclusion_mixing(one) for name, one in indicators.items()},
+        "lambda": convergence_of(np.array([chain.scale for chain in chains])),
+        "residual variance": convergence_of(np.array([chain.variance for chain in chains])),
+        "log likelihood": convergence_of(np.array([chain.log_likelihood for chain in chains])),
+        **{f"inclusion of {name}": inclusion_convergence(one) for name, one in indicators.items()},
     }
     shown = np.unique(np.linspace(0, kept - 1, _TRACE_POINTS).astype(int))
     return KernelFit(

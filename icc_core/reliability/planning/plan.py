@@ -90,9 +90,9 @@ def _out_of_reach(study: Study, trade: tuple[Size, ...]) -> Note:
             f"With {study.raters} raters, no number of subjects gives that chance of meeting the goal. The "
             "interval allows for differences between raters, and only more raters can narrow that part of it."
         )
-    remedy = "Choose an easier goal" + ", or reduce the bias by training the raters" * (
-        study.feels_bias and study.rater_bias > 0
-    )
+    remedy = "Choose an easier goal"
+    if study.feels_bias and study.rater_bias:
+        remedy += ", or reduce the bias by training the raters"
     for size in trade:
         if size.subjects and size.raters > study.raters:
             remedy = f"With {size.raters} raters it takes {counted(size.subjects, 'subject')}"

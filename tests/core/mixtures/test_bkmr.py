@@ -9,8 +9,8 @@ from scipy.signal import lfilter
 
 from icc_core.mixtures.analysis import fit_method
 from icc_core.mixtures.bkmr import fit
-from icc_core.mixtures.bkmr.contrasts import Questions
-from icc_core.mixtures.bkmr.convergence import inclusion_mixing, mixing_of
+from icc_core.mixtures.bkmr.contrasts import ContrastBuilder
+from icc_core.mixtures.bkmr.convergence import convergence_of, inclusion_convergence
 from icc_core.mixtures.bkmr.fit import kernel_model
 from icc_core.mixtures.bkmr.sampler import Sampler
 from icc_core.mixtures.bkmr.surface import averaged, draw_weights, plugged_in
@@ -44,7 +44,7 @@ def test_the_likelihood_matches_dense_matrices(r, scale):
 
 
 def test_draws_have_the_gaussian_process_mean_and_variance():
-    points, weights = question = Questions(MODEL.z).single(0)
+    points, weights = question = ContrastBuilder(MODEL.z).single(0)
     draws = draw_weights(MODEL, np.tile(R, (1500, 1)), np.full(1500, SCALE), np.random.default_rng(0))
     (told,) = averaged(MODEL.knots, draws, [question], 0.95, silent)
     p, cross = dense()[1], SCALE * weights @ through_knots(points, MODEL.z)
@@ -54,7 +54,7 @@ def test_draws_have_the_gaussian_process_mean_and_variance():
 
 
 def test_plug_in_summaries_match_dense_matrices():
-    points, weights = question = Questions(MODEL.z).overall()
+    points, weights = question = ContrastBuilder(MODEL.z).overall()
     (told,) = plugged_in(MODEL.z, MODEL.y, R, SCALE, 0.7, [question], 0.95)
     inverse, cross = np.linalg.inv(np.eye(60) + SCALE * kernel(MODEL.z, MODEL.z)), kernel(points, MODEL.z)
     covariance = 0.7 * SCALE * (kernel(points, points) - SCALE * cross @ inverse @ cross.T)
@@ -76,15 +76,15 @@ def test_with_a_flat_likelihood_the_chain_returns_the_prior():
 
 def test_the_effective_size_of_an_autoregression_is_known():
     draws = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=(4, 5000)))
-    assert mixing_of(draws).ess == approx(20_000 * 0.2 / 1.8, rel=0.15)
-    assert mixing_of(draws).mixed
-    assert not mixing_of(draws + np.array([[0], [0], [0], [2]])).mixed
-    assert not mixing_of(draws * np.array([[1], [1], [1], [4]])).mixed
+    assert convergence_of(draws).ess == approx(20_000 * 0.2 / 1.8, rel=0.15)
+    assert convergence_of(draws).mixed
+    assert not convergence_of(draws + np.array([[0], [0], [0], [2]])).mixed
+    assert not convergence_of(draws * np.array([[1], [1], [1], [4]])).mixed
 
 
 def test_chains_stuck_on_different_exposures_have_not_mixed():
-    assert not inclusion_mixing(np.repeat([[True], [True], [False], [True]], 1000, axis=1)).mixed
-    assert inclusion_mixing(np.ones((4, 1000), bool)).mixed
+    assert not inclusion_convergence(np.repeat([[True], [True], [False], [True]], 1000, axis=1)).mixed
+    assert inclusion_convergence(np.ones((4, 1000), bool)).mixed
 
 
 def test_chains_go_on_until_they_mix_and_find_a_planted_bend_and_interaction(monkeypatch):

@@ -30,6 +30,18 @@ def test_lognormal_scores_are_flagged_and_a_log_scale_clears_them():
     assert codes(on_log_scale(ratings_from_frame(table))) == set()
 
 
+@pytest.mark.parametrize(
+    ("change", "helped"),
+    [(np.positive, {"skew", "growing-error"}), (lambda x: x - 50, set()), (lambda x: 1e4 - x, set())],
+)
+def test_a_note_offers_the_log_scale_only_where_it_may_help(change, helped):
+    rng = np.random.default_rng(5)
+    notes = icc(change(np.exp(rng.normal(3, 1, (60, 1)) + rng.normal(0, 0.2, (60, 3))))).notes
+    assert "skew" in {note.code for note in notes}
+    assert {note.code for note in notes if note.remedy == "log-scale"} == helped
+    assert {note.code for note in notes if "log scale" in note.message} == helped
+
+
 def test_a_hard_grader_is_flagged():
     assert "agreement-gap" in codes([[60, 80], [68, 88], [78, 98], [75, 99], [70, 91]])
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from benchmarks.planning import STUDIES, reported_interval, share_meeting_goal, simulated_tables
 from icc_core import InputError, icc
-from icc_core.reliability.illustration import made_to_order
+from icc_core.reliability.illustration import exact_ratings
 from icc_core.reliability.planning.chance import chance_of_goal
 from icc_core.reliability.planning.next_study import next_study
 from icc_core.reliability.planning.plan import FEWEST_SUBJECTS, plan_study, study_size
@@ -137,7 +137,7 @@ def test_the_next_study_starts_from_the_single_rating_icc(choice, expected):
 
 
 def test_rater_bias_does_not_make_the_next_goal_trivial():
-    unbiased, biased = (next_study(icc(made_to_order(15, 4, offset).scores)) for offset in (0, 10))
+    unbiased, biased = (next_study(icc(exact_ratings(15, 4, offset).scores)) for offset in (0, 10))
     assert (unbiased.icc, unbiased.lower) == (0.93, 0.75)
     assert (biased.icc, biased.lower) == (0.77, 0.5)
 
