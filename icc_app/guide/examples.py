@@ -13,7 +13,7 @@ from icc_app.report.icc_figures import bands_figure
 from icc_app.report.model import Fact, Facts, Figure, PlotSpec, Prose
 from icc_app.report.settings import declared, setting
 from icc_core.reliability.bands import GUIDELINES
-from icc_core.reliability.illustration import Illustration, interval_at, made_to_order, two_teachers
+from icc_core.reliability.illustration import Illustration, exact_ratings, interval_at, two_teachers
 from icc_core.values import Floats
 
 _GUIDELINE = GUIDELINES["koo-li"]
@@ -43,7 +43,7 @@ _SCENES = {
 
 
 def playground(sliders: Sliders) -> Markup:
-    example = made_to_order(*map(sliders.position, _RANGES))
+    example = exact_ratings(*map(sliders.position, _RANGES))
     figure = Figure(
         "Twelve knees, measured twice",
         "Synthetic data. Each column is one patient: the shorter its line, the closer the two readings.",

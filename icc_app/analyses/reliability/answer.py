@@ -8,7 +8,6 @@ from icc_app.report.icc_figures import bands_figure
 from icc_app.report.model import Action, Block, Callout, Figure, Headline
 from icc_app.report.wording import capital
 from icc_core.messages import Note
-from icc_core.reliability.checks import LOG_SCALE_MAY_HELP
 from icc_core.reliability.notes import WIDENED, widening_note
 
 
@@ -94,5 +93,5 @@ def _log_notice(view: View) -> list[Block]:
 
 def _callout(note: Note, view: View) -> Callout:
     possible = not view.settings.log and view.examined.ratings.score.min() > 0
-    offered = possible and note.code in LOG_SCALE_MAY_HELP and "log scale" in note.message
+    offered = possible and note.remedy == "log-scale"
     return Callout(note, Action("Try a log scale", {"log": True}) if offered else None)
