@@ -3,20 +3,31 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from icc_core.biomarkers.adjusted import fit_adjusted
 from icc_core.biomarkers.censored import fit_censored
 from icc_core.biomarkers.estimators import Partition, person_variances, reml_partition, three_estimates
-from icc_core.biomarkers.result import DEFAULT_TARGET, Adjusted, BiomarkerResult, SamplingDesign, check_share
+from icc_core.biomarkers.result import (
+    DEFAULT_TARGET,
+    Adjusted,
+    BiomarkerResult,
+    SamplingDesign,
+    check_share,
+    chemicals_frame,
+)
 from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
+from icc_core.display import coefficient
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.reliability.notes import EMPTY_INTERVAL
 from icc_core.results import Result
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FEWEST_DETECTED, MOST_BELOW = 5, 100_000
 
@@ -32,6 +43,25 @@ class Chemical:
 
 @dataclass(frozen=True, eq=False)
 class ChemicalPanel(Result):
+    """The ICCs of several chemicals, each fitted by itself. `result(name)` is one's `BiomarkerResult`.
+
+    Attributes
+    ----------
+    chemicals : tuple of Chemical
+        Each has its `samples`, and its `result` or the `error` that says why there is none.
+    notes : tuple of Note
+        Those of every chemical, under its name, with a warning for each that has no result.
+
+    Examples
+    --------
+    >>> from icc_core import synthetic_samples
+    >>> panel = fit_panel([replace(synthetic_samples(icc=0.3), name="BPA"), synthetic_samples(icc=0.8)])
+    >>> panel
+    ChemicalPanel(2 chemicals, ICCs from 0.07 to 0.72)
+    >>> panel.result("BPA").method
+    'reml'
+    """
+
     chemicals: tuple[Chemical, ...]
 
     def find(self, name: str = "") -> Chemical:
@@ -51,6 +81,30 @@ class ChemicalPanel(Result):
             if request
             else chemical.result
         )
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(
+            replace(note, message=f"{one.samples.name}: {note.message}")
+            for one in self.chemicals
+            for note in (one.result.notes if one.result else [Note("not-fitted", one.error, "warning")])
+        )
+
+    def _headline(self) -> str:
+        iccs = [one.result.estimate for one in self.chemicals if one.result]
+        if len(self.chemicals) == len(iccs) == 1:
+            return self.result()._headline()
+        parts = [counted(len(self.chemicals), "chemical")]
+        if len(iccs) > 1:
+            parts.append(f"ICCs from {coefficient(min(iccs))} to {coefficient(max(iccs))}")
+        if failed := len(self.chemicals) - len(iccs):
+            parts.append(f"{failed:,} not fitted")
+        return ", ".join(parts)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each chemical, as in `BiomarkerResult.to_frame`, with a last column for any `error`."""
+        table = chemicals_frame((one.samples.name, one.result) for one in self.chemicals)
+        return table.assign(error=[one.error for one in self.chemicals])
 
     def to_dict(self) -> dict[str, Any]:
         if len(self.chemicals) == 1:

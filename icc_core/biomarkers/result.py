@@ -1,18 +1,23 @@
 """What repeat measurements say about one chemical."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from icc_core.biomarkers.adjusted import CovariateEffect
 from icc_core.biomarkers.estimators import Estimators, Partition
-from icc_core.messages import InputError, Note
+from icc_core.display import ShortRepr, clipped, with_interval
+from icc_core.messages import InputError, Note, counted
 from icc_core.reliability.projection import projected_icc, raters_needed
 from icc_core.reliability.result import Variance
-from icc_core.results import Result
+from icc_core.results import Result, frame_of
 from icc_core.values import Floats, Interval, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DEFAULT_TARGET = 0.8
 
@@ -29,7 +34,7 @@ class SamplingDesign:
 
 
 @dataclass(frozen=True)
-class Adjusted:
+class Adjusted(ShortRepr):
     """Both partitions are of the same samples: those that have every covariate."""
 
     covariates: tuple[str, ...]
@@ -51,7 +56,38 @@ class SamplesNeeded:
 
 @dataclass(frozen=True)
 class BiomarkerResult(Result):
-    """`mean`, `sd` and the variances are of natural logs, unless `log` is off."""
+    """The one-way ICC of one chemical's repeat samples.
+
+    Attributes
+    ----------
+    estimate : float
+    ci : Interval
+    method : {"reml", "censored"}
+        The censored likelihood is used when any value is below detection.
+    design : SamplingDesign
+        The numbers of people, samples and values below detection.
+    partition : Partition
+        The variances between and within people. Like `mean` and `sd`, they are of natural logs unless `log`
+        is off.
+    gm, gsd : float
+        The geometric mean and SD, or NaN if `log` is off.
+    estimators : Estimators
+        The ICC by REML, by ANOVA and directly, with LOD / sqrt(2) for any value below detection.
+    adjusted : Adjusted or None
+        The ICC that is left once the covariates have explained what they can.
+    samples_needed : SamplesNeeded
+        How many samples from each person give their mean the `target` reliability.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> from icc_core import biomarker_icc, synthetic_samples
+    >>> result = biomarker_icc(synthetic_samples(subjects=40, icc=0.6))
+    >>> result
+    BiomarkerResult(ICC of value = 0.58, 95% CI 0.41 to 0.73, 40 people, 120 samples, log scale)
+    >>> result.samples_needed.estimate
+    3
+    """
 
     name: str
     unit: str
@@ -62,7 +98,7 @@ class BiomarkerResult(Result):
     mean: float
     sd: float
     partition: Partition
-    estimators: Estimators  # with values below detection, these come from substituting LOD / sqrt(2)
+    estimators: Estimators
     adjusted: Adjusted | None
     notes: tuple[Note, ...]
 
@@ -98,6 +134,28 @@ class BiomarkerResult(Result):
     def _unlogged(self, value: float) -> float:
         return math.nan if not self.log else math.exp(value) if value < 700 else math.inf
 
+    def _headline(self) -> str:
+        design, of = self.design, f" of {clipped(self.name)}" if self.name else ""
+        parts = [
+            f"ICC{of} = {with_interval(self.estimate, self.ci, self.confidence)}",
+            counted(design.subjects, "person", "people"),
+            counted(design.samples, "sample"),
+        ]
+        if design.below_detection:
+            parts.append(f"{design.below_detection:,} below detection")
+        if self.log:
+            parts.append("log scale")
+        return ", ".join(parts)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row, so that the frames of several chemicals stack.
+
+        The columns are `chemical`, `estimate`, `low`, `high`, `method`, `subjects`, `samples`,
+        `below_detection`, the variances `between` and `within`, `gm`, `gsd`, and the ICC `adjusted` for any
+        covariates, with `adjusted_low` and `adjusted_high`.
+        """
+        return chemicals_frame([(self.name, self)])
+
     def to_dict(self) -> dict[str, Any]:
         """The same object as `intraclass biomarker FILE --json`."""
         variance, estimators, adjusted = _variances(self.partition), self.estimators._asdict(), self.adjusted
@@ -125,6 +183,45 @@ class BiomarkerResult(Result):
             "notes": [note.to_dict() for note in self.notes],
         }
         return plain(found)
+
+
+def chemicals_frame(results: Iterable[tuple[str, BiomarkerResult | None]]) -> "pd.DataFrame":
+    """A row for each name. One with no result has nothing else."""
+    counts, adjusted = (
+        ("subjects", "samples", "below_detection"),
+        ("adjusted", "adjusted_low", "adjusted_high"),
+    )
+    columns = (
+        "chemical",
+        "estimate",
+        "low",
+        "high",
+        "method",
+        *counts,
+        "between",
+        "within",
+        "gm",
+        "gsd",
+        *adjusted,
+    )
+    table = frame_of([(name, *_row(result)) if result else (name,) for name, result in results], columns)
+    return table.astype(dict.fromkeys(counts, "Int64"))
+
+
+def _row(result: BiomarkerResult) -> tuple[Any, ...]:
+    design, parts = result.design, result.partition
+    counts = design.subjects, design.samples, design.below_detection
+    row = (
+        result.estimate,
+        *result.ci,
+        result.method,
+        *counts,
+        parts.between,
+        parts.within,
+        result.gm,
+        result.gsd,
+    )
+    return (*row, result.adjusted.partition.icc, *result.adjusted.partition.ci) if result.adjusted else row
 
 
 def _variances(parts: Partition) -> dict[str, float]:

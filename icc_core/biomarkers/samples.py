@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.biomarkers.names import is_logged
+from icc_core.display import ShortRepr
 from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.formats.addresses import CellPositions
@@ -18,7 +19,7 @@ from icc_core.values import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Covariate:
+class Covariate(ShortRepr):
     """NaN where it is missing. With `levels`, the values are positions among those categories."""
 
     name: str
@@ -28,7 +29,7 @@ class Covariate:
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Samples(ShortRepr):
     """Where `below` is set, `value` is that sample's detection limit, or NaN until one is stated."""
 
     value: Floats

@@ -7,17 +7,21 @@ is normal with mean mu + ICC (x - mu) and variance s^2 ICC (1 - ICC). Across peo
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
 from icc_core.biomarkers.survey import Survey
+from icc_core.display import ShortRepr, coefficient, number, with_interval
 from icc_core.messages import InputError, Note
-from icc_core.results import Result
+from icc_core.results import Result, frame_of
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats, Interval, check_confidence, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
 
@@ -50,7 +54,7 @@ class _Parameters(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class LongTerm:
+class LongTerm(ShortRepr):
     """For each spot value, the person's long-term geometric mean."""
 
     estimate: Floats
@@ -61,7 +65,29 @@ class LongTerm:
 
 @dataclass(frozen=True, eq=False)
 class SpotResult(Result):
-    """Every interval carries the uncertainty of the ICC and of the survey's own GM and GSD."""
+    """The long-term levels behind a survey of spot samples.
+
+    Every interval carries the uncertainty of the ICC and of the survey's own GM and GSD. `percentile` and
+    `shares_above` describe the population, and `long_term` and `people` describe individuals.
+
+    Attributes
+    ----------
+    survey, icc, icc_ci, limit, confidence
+        As given to `spot_levels`. A lower limit of the ICC below 0 counts as 0.
+    long_term_gsd : SpotEstimate
+        How people's long-term geometric means vary.
+    within_gsd : float
+        How a person's samples vary about their own level.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> result = spot_levels(Survey.of_summary(gm=10, gsd=3, people=200), 0.5, (0.35, 0.62))
+    >>> result
+    SpotResult(long-term GSD = 2.17, 95% CI 1.89 to 2.46, from spot GM 10 and GSD 3 with ICC 0.50)
+    >>> round(result.percentile(95).estimate), round(result.percentile(95, long_term=False).estimate)
+    (36, 61)
+    """
 
     survey: Survey
     icc: float
@@ -217,6 +243,25 @@ class SpotResult(Result):
             dict(zip(columns, row, strict=True)) for row in zip(*plain(list(columns.values())), strict=True)
         ]
 
+    def _headline(self) -> str:
+        spread = with_interval(*self.long_term_gsd, self.confidence, lambda gsd: number(gsd, 3))
+        survey = f"spot GM {number(self.survey.gm, 3)} and GSD {number(self.survey.gsd, 3)}"
+        return f"long-term GSD = {spread}, from {survey} with ICC {coefficient(self.icc)}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each `quantity` of the population, with its `estimate`, `low` and `high`.
+
+        They are "long_term_gsd", the percentiles "long_term_p5" to "long_term_p99" and, with a health limit,
+        "share_above_" followed by each key of `shares_above`. For individuals, see `people`.
+        """
+        found = {
+            "long_term_gsd": self.long_term_gsd,
+            **{f"long_term_p{percent}": self.percentile(percent) for percent in PERCENTILES},
+            **{f"share_above_{kind}": share for kind, share in self.shares_above().items()},
+        }
+        rows = [(quantity, one.estimate, *one.ci) for quantity, one in found.items()]
+        return frame_of(rows, ("quantity", "estimate", "low", "high"))
+
     def to_dict(self, spot_value: float | None = None) -> dict[str, Any]:
         """The same object as `intraclass biomarker spot --json`. `spot_value` is one to look up."""
         found: dict[str, Any] = {
@@ -251,8 +296,37 @@ def spot_levels(
     limit: float | None = None,
     confidence: float = 0.95,
 ) -> SpotResult:
-    """`icc_ci` is at the same level of confidence. `limit` is a health limit, in the unit of the values.
+    """Long-term levels from a survey with one sample for each person, and an ICC from another study.
 
+    Parameters
+    ----------
+    survey : Survey
+        From `Survey.of_samples` or `Survey.of_summary`.
+    icc : float
+        Of the logged values: at least 0, and below 1.
+    icc_ci : (float, float), optional
+        Its limits, at the same level of `confidence`. Without them the intervals are too narrow.
+    limit : float, optional
+        A health limit, in the unit of the values.
+    confidence : float, default 0.95
+        From 0.5 to 0.999.
+
+    Returns
+    -------
+    SpotResult
+
+    Notes
+    -----
+    Across people, long-term geometric means are lognormal, with the survey's GM and a geometric SD of
+    GSD ** sqrt(ICC). A person with the spot value X has a long-term geometric mean of about::
+
+        GM * (X / GM) ** ICC
+
+    which is uncertain by a geometric SD of GSD ** sqrt(ICC * (1 - ICC)). The intervals do not allow for the
+    ICC being different in the surveyed population.
+
+    Examples
+    --------
     >>> result = spot_levels(Survey.of_summary(gm=10, gsd=3), icc=0.5, limit=40)
     >>> round(float(result.long_term(40).estimate[0])), round(result.shares_above()["long_term"].estimate, 3)
     (20, 0.037)

@@ -10,6 +10,7 @@ from icc_core.biomarkers.analysis import check_detected
 from icc_core.biomarkers.censored import fit_censored_survey
 from icc_core.biomarkers.names import is_logged
 from icc_core.biomarkers.samples import Samples, find_chemical, with_limit
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, listed
 from icc_core.values import Floats
 
@@ -17,18 +18,52 @@ FEWEST_PEOPLE = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
-    """The lognormal distribution of the spot samples."""
+class Survey(ShortRepr):
+    """The lognormal distribution of one sample from each person. Make one by `of_samples` or `of_summary`.
+
+    Attributes
+    ----------
+    gm, gsd : float
+        The geometric mean and SD.
+    mean, sd : float
+        Their natural logs: the mean and SD of the logged values.
+    people : int or None
+    covariance : ndarray
+        Of the estimates of `mean` and log(`sd`). It is zero when the number of people is unknown.
+    samples : Samples or None
+    lod : float or None
+        The detection limit as stated, where the samples lacked theirs.
+
+    Examples
+    --------
+    >>> Survey.of_summary(gm=1.7, gsd=2.9, people=300)
+    Survey(gm=1.7, gsd=2.9, people=300, ...)
+    """
 
     mean: float
     sd: float
-    covariance: Floats  # of the mean and the log of the SD; zero when the survey's size is unknown
+    covariance: Floats
     people: int | None
     samples: Samples | None = None
-    lod: float | None = None  # as stated, where the samples lacked their limit
+    lod: float | None = None
+
+    _shown = ("gm", "gsd", "people")
 
     @classmethod
     def of_summary(cls, gm: float, gsd: float, people: int | None = None) -> "Survey":
+        """From published figures.
+
+        Parameters
+        ----------
+        gm, gsd : float
+            The geometric mean, above 0, and the geometric SD, above 1.
+        people : int, optional
+            At least 10. Without it, the GM and GSD count as exact.
+
+        Notes
+        -----
+        With n people, the variance of `mean` is sd ** 2 / n, and that of log(`sd`) is 1 / (2 (n - 1)).
+        """
         if not (1e-30 < gm < 1e30 and 1 < gsd <= 1000):
             raise InputError("The geometric mean must be above 0, and the geometric SD above 1, such as 2.8.")
         _check_size(FEWEST_PEOPLE if people is None else people)
@@ -41,7 +76,23 @@ class Survey:
     def of_samples(
         cls, samples: Samples | Sequence[Samples], lod: float | None = None, chemical: str = ""
     ) -> "Survey":
-        """From one chemical's samples, or from those of a panel with the `chemical` named."""
+        """From the samples themselves. With values below detection, the fit is by censored likelihood.
+
+        Parameters
+        ----------
+        samples : Samples or sequence of Samples
+            One chemical's, or a panel's as `read_spot` gives them.
+        lod : float, optional
+            The detection limit of results that state none. Any number under it is below detection too.
+        chemical : str, optional
+            Which of a panel to use.
+
+        Examples
+        --------
+        >>> from icc_core import synthetic_samples
+        >>> Survey.of_samples(synthetic_samples(subjects=200, repeats=(1, 1)), lod=3)
+        Survey(gm=8.991, gsd=2.546, people=200, ...)
+        """
         if not isinstance(samples, Samples):
             names = [one.name for one in samples]
             if len(names) > 1 and not chemical:

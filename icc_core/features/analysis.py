@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from icc_core.display import coefficient
 from icc_core.features.one_way import PER_FEATURE, PER_GROUP, one_way, replicate_cv, summarise
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
@@ -22,10 +23,23 @@ LARGEST_VALUE = 1e140  # its square must still be a number
 
 @dataclass(frozen=True, eq=False)
 class FeatureIcc(Result):
-    """A row for each feature, and for each group.
+    """The ICC of each feature across groups, and of each group across features.
 
-    Both tables have `estimate`, `low` and `high` (cut at zero), `raw` (not cut), `cv`, `mean`, `n` (the
-    values used) and `reason` (why the ICC is undefined, or empty). The ICC of a group is always one-way.
+    Attributes
+    ----------
+    features, groups : DataFrame
+        Both have `estimate`, `low` and `high` (cut at zero), `raw` (not cut), `cv`, `mean`, `n` (the values
+        used) and `reason` (why the ICC is undefined, or empty).
+    form : {"one-way", "agreement", "consistency"}
+        Of the features. The ICC of a group is always one-way.
+    confidence : float
+    samples : int
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> feature_icc([[1, 2, 8, 9, 4, 5], [3, 3, 3, 3, 3, 3]], ["a", "a", "b", "b", "c", "c"])
+    FeatureIcc(median ICC(1,1) = 0.96, 2 features (1 undefined), 3 groups, 6 samples)
     """
 
     features: pd.DataFrame
@@ -43,6 +57,19 @@ class FeatureIcc(Result):
                 message = f"No ICC for {counted(len(names), noun)} ({listed(names, 3)}): {reason}."
                 notes.append(Note(f"undefined-{noun}s", message))
         return tuple(notes)
+
+    def _headline(self) -> str:
+        defined, features = self.features["estimate"].dropna(), counted(len(self.features), "feature")
+        if undefined := len(self.features) - len(defined):
+            features += f" ({undefined:,} undefined)"
+        sizes = f"{features}, {counted(len(self.groups), 'group')}, {counted(self.samples, 'sample')}"
+        return f"median {FORM_KEYS[self.form]} = {coefficient(defined.median())}, {sizes}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of `features`, with their names in a first column, `feature`."""
+        table = self.features.reset_index(drop=True)
+        table.insert(0, "feature", self.features.index.tolist())
+        return table
 
     def to_dict(self) -> dict[str, Any]:
         return {

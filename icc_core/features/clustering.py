@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.features.analysis import logged
 from icc_core.values import Codes, Floats
 
@@ -23,7 +24,7 @@ class Stray:
 
 
 @dataclass(frozen=True, eq=False)
-class Clustering:
+class Clustering(ShortRepr):
     order: Codes  # the samples from left to right
     across: Floats  # four corners for each join, with the samples at 0, 1, 2 and so on
     heights: Floats

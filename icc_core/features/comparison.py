@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from icc_core.display import ShortRepr
 from icc_core.features.analysis import FeatureIcc
 from icc_core.features.design import ReplicateDesign
 from icc_core.features.matrix import Matrix
@@ -23,7 +24,7 @@ Fitter = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to
 
 
 @dataclass(frozen=True)
-class Quantification:
+class Quantification(ShortRepr):
     """The 1 in log2(x + 1) weighs more in a small unit, which alone can lift an ICC. So `common_unit_icc` is
     the ICC per feature once each feature has been rescaled to its mean in the first quantification."""
 
@@ -36,7 +37,7 @@ class Quantification:
 
 
 @dataclass(frozen=True)
-class QuantificationComparison:
+class QuantificationComparison(ShortRepr):
     quantifications: tuple[Quantification, ...]
     features: int
     notes: tuple[Note, ...]

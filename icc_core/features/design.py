@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from icc_core.display import ShortRepr
 from icc_core.features.analysis import why_not_crossed
 from icc_core.features.matrix import Matrix
 from icc_core.features.names import split_names
@@ -34,7 +35,7 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False)
-class ReplicateDesign:
+class ReplicateDesign(ShortRepr):
     samples: tuple[str, ...]
     positions: Codes  # among the matrix's samples
     samples_in_rows: bool

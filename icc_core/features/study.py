@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from icc_core.features import notes
 from icc_core.features.analysis import FeatureForm, FeatureIcc, fit_features, logged
@@ -37,7 +38,33 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class FeatureStudy(Result):
-    """It holds no copy of the matrix, so that it is cheap to pass around."""
+    """The whole analysis of a matrix. It holds no copy of the values, so that it is cheap to pass around.
+
+    Attributes
+    ----------
+    result : FeatureIcc
+        The ICCs of the features that passed the filter, and of the groups.
+    design : ReplicateDesign
+        Which samples were taken for replicates of which.
+    values : {"counts", "normalised", "as-is"}
+        What the values were taken for. The first two are analysed as log2(x + 1).
+    size_factors : ndarray or None
+        What each sample's counts were divided by.
+    removed : int
+        How many features the filter removed.
+    clustering : Clustering or None
+        Of the samples, with any that sit with the wrong group.
+    comparison : QuantificationComparison or None
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> from icc_core import ReadOptions, Source, read_matrix
+    >>> text = "gene,A_1,A_2,B_1,B_2,C_1,C_2\\nx,1,2,8,9,4,5\\ny,7,6,1,2,4,4\\nz,3,4,5,5,9,8"
+    >>> matrix = read_matrix(Source("genes.csv", text.encode()), ReadOptions()).require()
+    >>> study_features(matrix)
+    FeatureStudy(median ICC(1,1) = 0.95, 3 features, 3 groups, 6 samples, values as-is)
+    """
 
     result: FeatureIcc
     design: ReplicateDesign
@@ -58,6 +85,13 @@ class FeatureStudy(Result):
         given = matrix.with_samples_in(self.design.samples_in_rows).by_sample[self.design.positions, column]
         scaled = given if self.size_factors is None else given / self.size_factors
         return given, scaled if self.values == "as-is" else logged(scaled)
+
+    def _headline(self) -> str:
+        return f"{self.result._headline()}, values {self.values}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each feature that passed the filter, as in `FeatureIcc.to_frame`."""
+        return self.result.to_frame()
 
     def to_dict(self) -> dict[str, Any]:
         design, factors = self.design, self.size_factors

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from icc_core.messages import InputError, Note, listed
+from icc_core.display import clipped
+from icc_core.messages import InputError, Note, counted, listed
 from icc_core.mixtures import clusters, patterns, penalised, summary
 from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
 from icc_core.mixtures.design import DesignMatrices, build_design
@@ -43,7 +44,27 @@ _UNEQUAL_ICCS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class MixtureResult(Result):
-    """`result["wqs"]` is that method's fit."""
+    """Exposures against an outcome, by one or more methods. `result["wqs"]` is that method's fit.
+
+    Attributes
+    ----------
+    fits : mapping
+        Each method's fit, under its name.
+    design : DesignMatrices
+        The complete rows as they were modelled, with the exposures' groups and rank correlations.
+    tuning : Tuning
+    iccs : dict
+        The ICCs that were given, under the exposures' own names.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> logs = np.random.default_rng(0).normal(size=(50, 3))
+    >>> table = pd.DataFrame(np.exp(logs), columns=["lead", "zinc", "score"])
+    >>> analyse_mixture(table, "score", ["lead", "zinc"], methods="pca")
+    MixtureResult(score on 2 exposures, 50 rows, by pca)
+    """
 
     design: DesignMatrices
     tuning: Tuning
@@ -75,6 +96,18 @@ class MixtureResult(Result):
     def notes(self) -> tuple[Note, ...]:
         of_methods = [note for fit in self.fits.values() for note in fit.notes]
         return tuple(dict.fromkeys([*self.data_notes, *of_methods]))
+
+    def _headline(self) -> str:
+        design, methods = self.design, listed(list(self.fits), len(METHODS)) or "no method"
+        sizes = f"{counted(len(design.exposures), 'exposure')}, {counted(len(design.y), 'row')}"
+        return f"{clipped(design.outcome)} on {sizes}, by {methods}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each `method`, `quantity` and `term`, with its `estimate`, `low`, `high` and `p`.
+
+        `icc_core.mixtures.summary.estimates_frame` lists each method's quantities.
+        """
+        return summary.estimates_frame(self.fits)
 
     def to_dict(self) -> dict[str, Any]:
         """The same object as `intraclass mixtures --json`. Values for each person are left out."""

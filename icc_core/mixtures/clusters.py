@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from icc_core.display import ShortRepr
 from icc_core.inference import FTest
 from icc_core.messages import InputError, Note, Progress, listed
 from icc_core.mixtures.design import DesignMatrices
@@ -20,7 +21,7 @@ _NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(ShortRepr):
     """The top of a dendrogram. Each link is four corners; branch i stands at position i."""
 
     positions: Floats
@@ -30,7 +31,7 @@ class Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class ExposureClusters:
+class ExposureClusters(ShortRepr):
     """Clusters run from the lowest mean exposure, which is the regression's reference, to the highest."""
 
     clusters: int

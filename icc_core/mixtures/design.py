@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.mixtures.names import by_exposure, find_name
 from icc_core.mixtures.panel import ExposurePanel, Variable
@@ -18,7 +19,7 @@ _ALIASED = 1e-7  # what is left of a column of length 1 that others determine
 
 
 @dataclass(frozen=True, eq=False)
-class DesignMatrices:
+class DesignMatrices(ShortRepr):
     """Complete rows only, with logs taken."""
 
     outcome: str

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.inference import FTest
 from icc_core.messages import FitError, InputError, Note, Progress, counted, listed
 from icc_core.mixtures.design import DesignMatrices
@@ -17,7 +18,7 @@ _LEAST_UNIQUENESS, _MOST_SCANNED, _PROMAX_POWER = 0.005, 8, 4
 
 
 @dataclass(frozen=True, eq=False)
-class PrincipalComponents:
+class PrincipalComponents(ShortRepr):
     """Each component's loadings have length 1 and a positive sum. Scores are not rescaled."""
 
     components: int
@@ -32,7 +33,7 @@ class PrincipalComponents:
 
 
 @dataclass(frozen=True, eq=False)
-class Factors:
+class Factors(ShortRepr):
     """Factors run from the most variance explained to the least. Each one's loadings have a positive sum."""
 
     factors: int

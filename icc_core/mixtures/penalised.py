@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, Progress
 from icc_core.mixtures.design import DesignMatrices, z_scores
 from icc_core.mixtures.shrinkage import Residuals, elastic_net_paths, group_lasso_paths, whitening
@@ -25,14 +26,14 @@ _PATH_LENGTH, _RESAMPLES_AT_ONCE = 50, 10
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidation:
+class CrossValidation(ShortRepr):
     penalties: Floats
     error: Floats  # mean squared
     se: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class Selection(ShortRepr):
     penalty: float
     alpha: float | None
     coefficients: dict[str, float]  # per unit of the exposure, after any log

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.inference import t_interval, t_p_value
 from icc_core.messages import InputError, Note, Progress
 from icc_core.mixtures.design import DesignMatrices, z_scores
@@ -30,7 +31,7 @@ class Slope(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class Index(ShortRepr):
     """`beta` is the change in the outcome when every exposure rises by one quantile."""
 
     direction: str

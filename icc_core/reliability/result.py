@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from icc_core.display import ShortRepr, with_interval
 from icc_core.inference import FTest
-from icc_core.messages import InputError, Note
+from icc_core.messages import InputError, Note, counted
 from icc_core.reliability.choice import Choice, Claim
-from icc_core.results import Result
+from icc_core.results import Result, frame_of
 from icc_core.tables.ratings.data import StudyKind
 from icc_core.values import Floats, Interval, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 AnovaSource = Literal["subject", "rater", "interaction", "residual", "within"]
 IntervalMethod = Literal["textbook", "jackknife", "generalised-pivot", "profile-likelihood", "binomial"]
@@ -69,7 +73,7 @@ class AnovaRow:
 
 
 @dataclass(frozen=True)
-class Form:
+class Form(ShortRepr):
     """One ICC, with its test of ICC > null and its measurement error in the units of the scores."""
 
     estimate: float
@@ -90,9 +94,11 @@ class Form:
     cv: float  # SEM over the mean; NaN unless every score is positive
     cv_ci: Interval
 
+    _shown = ("estimate", "ci_reported", "ci_method", "sem", "mdc")
+
 
 @dataclass(frozen=True, eq=False)
-class ModelSummary:
+class ModelSummary(ShortRepr):
     """One fitted model. Residuals are scaled to unit variance, and NaN where the fit is forced."""
 
     variance: Variance
@@ -102,7 +108,7 @@ class ModelSummary:
 
 
 @dataclass(frozen=True, eq=False)
-class IccFit:
+class IccFit(ShortRepr):
     """Every form that the data allow. Choosing among them costs nothing."""
 
     design: RatingDesign
@@ -146,7 +152,36 @@ class IccFit:
 
 @dataclass(frozen=True, eq=False)
 class IccResult(Result):
-    """The chosen ICC, with the fit that it came from."""
+    """The chosen ICC, with the fit that it came from.
+
+    Attributes
+    ----------
+    estimate : float
+    ci : Interval
+        The interval to report, for the raters of `claim`. `ci_method` says how it was made.
+    chosen : str
+        The form's key, such as "ICC(A,1)".
+    form : Form
+        The chosen form's test, SEM, MDC and textbook interval. `forms` has the same for every form.
+    choice : Choice
+        The model, unit, type and claim that were asked for.
+    model : ModelSummary
+        The chosen model's variance components, ANOVA table and residuals.
+    fit : IccFit
+        The design, and all that does not depend on the choice.
+    notes : tuple of Note
+        What the reader should know, warnings included.
+
+    Examples
+    --------
+    >>> from icc_core import icc
+    >>> result = icc([[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]])
+    >>> result
+    IccResult(ICC(A,1) = 0.29, 95% CI 0.02 to 0.76, 6 subjects, 4 raters)
+    >>> result.to_frame().query("chosen")[["form", "estimate", "low", "high", "sem"]].round(2)
+           form  estimate   low  high  sem
+    2  ICC(A,1)      0.29  0.02  0.76  2.5
+    """
 
     fit: IccFit
     choice: Choice
@@ -184,6 +219,45 @@ class IccResult(Result):
         model = self.fit.one_way if self.choice.model == "one-way" else self.fit.two_way
         assert model is not None
         return model
+
+    def _headline(self) -> str:
+        design, asked = self.fit.design, self.request.choices if self.request else {}
+        compared = design.kind_of_study(asked.get("study")).removesuffix("s")
+        parts = [
+            f"{self.chosen} = {with_interval(self.estimate, self.ci, self.fit.confidence)}",
+            counted(design.subjects, "subject"),
+            counted(design.raters, compared) if design.raters else counted(design.ratings, "rating"),
+        ]
+        if self.claim == "other-raters":
+            parts[0] += " for other raters"
+        if design.clusters:
+            parts[1] += f" in {counted(design.clusters, 'cluster')}"
+        if asked.get("log"):
+            parts.append("log scale")
+        return ", ".join(parts)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each form, with the intervals to report for the chosen claim.
+
+        The columns are `form`, `estimate`, `low`, `high`, `ci_method`, `chosen`, and `sem` and `mdc` with
+        their own limits. Those two are in the units of the scores or, on the log scale, of their logarithms.
+        """
+        rows = [
+            (
+                key,
+                form.estimate,
+                *form.ci_reported,
+                form.ci_method,
+                key == self.chosen,
+                form.sem,
+                *form.sem_ci,
+                form.mdc,
+                *form.mdc_ci,
+            )
+            for key, form in self.forms.items()
+        ]
+        errors = ("sem", "sem_low", "sem_high", "mdc", "mdc_low", "mdc_high")
+        return frame_of(rows, ("form", "estimate", "low", "high", "ci_method", "chosen", *errors))
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `intraclass icc FILE --json` prints."""

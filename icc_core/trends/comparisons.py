@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from scipy.special import chdtrc
 
+from icc_core.display import ShortRepr
 from icc_core.messages import FitError
 from icc_core.trends.coordinates import BASELINE, CORRELATION, ERROR, SLOPE
 from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
@@ -43,7 +44,7 @@ class ModelComparison:
 
 
 @dataclass(frozen=True)
-class SimplerFit:
+class SimplerFit(ShortRepr):
     """A simpler model's mean lines: the reference group's, and how each other group's differs."""
 
     reml_loglik: float

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import softmax
 
+from icc_core.display import ShortRepr
 from icc_core.trends.lines import Lines
 from icc_core.values import Codes, Floats
 
@@ -17,7 +18,7 @@ FEATURES: dict[Features, list[int]] = {"both": [0, 1], "intercept": [0], "slope"
 
 
 @dataclass(frozen=True, eq=False)
-class Assignment:
+class Assignment(ShortRepr):
     """`table` has a row for each true group, and a column for each assigned one."""
 
     groups: Codes  # by subject, and -1 for one with no line
@@ -46,7 +47,7 @@ class Assignment:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(ShortRepr):
     """Means and covariances are of the features in `columns`, in `units`."""
 
     columns: list[int]

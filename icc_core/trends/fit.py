@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.inference import FTest
 from icc_core.messages import InputError
 from icc_core.trends.comparisons import ModelComparison, SimplerFit, compare_models
@@ -25,7 +26,7 @@ class GroupContrast:
 
 
 @dataclass(frozen=True, eq=False)
-class TrendFit:
+class TrendFit(ShortRepr):
     """The reference group comes first. With one group there are no contrasts and no rules."""
 
     visits: Visits  # as analysed

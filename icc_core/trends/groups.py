@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.inference import t_quantile
 from icc_core.messages import FitError, InputError, counted
 from icc_core.tables.formats.cells import Mask
@@ -28,13 +29,15 @@ class Bounded:
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTrend:
+class GroupTrend(ShortRepr):
     name: str
     members: Mask
     visits: int
     confidence: float
     model: TrendModel
     slopes_vary: bool  # by likelihood ratio, at the level of the intervals
+
+    _shown = ("name", "subjects", "visits", "on_boundary")
 
     @property
     def subjects(self) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.inference import t_quantile
 from icc_core.values import Codes, Floats
 
@@ -11,7 +12,7 @@ FEWEST_FOR_AUTOCORRELATION = 4  # with three visits, the times alone fix it
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class Lines(ShortRepr):
     """An entry for each subject, with NaN for whatever their visits are too few to give."""
 
     visits: Codes

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import FitError
 from icc_core.tables.formats.cells import Mask
 from icc_core.trends.coordinates import BASELINE, CORRELATION, SLOPE, DistantSpace, Space, as_variances
@@ -31,7 +32,7 @@ PARALLEL_LINES = Structure(zero=(SLOPE, CORRELATION))
 
 
 @dataclass(frozen=True, eq=False)
-class TrendModel:
+class TrendModel(ShortRepr):
     """A fit, kept in the frame that it was made in: time from `centre`, and values from `level`."""
 
     centre: float

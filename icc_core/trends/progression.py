@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError
 from icc_core.tables.formats.cells import NUMBER, Mask, read_text
 from icc_core.trends.groups import Bounded, GroupTrend
@@ -17,7 +18,7 @@ Direction = Literal["down", "up"]
 
 
 @dataclass(frozen=True, eq=False)
-class Progression:
+class Progression(ShortRepr):
     percentile: float
     direction: Direction
     cutoff: float
@@ -29,7 +30,7 @@ class Progression:
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class Schedule(ShortRepr):
     """How well these visit times measure one subject's slope, with an entry for each group."""
 
     times: Floats

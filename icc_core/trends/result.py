@@ -2,30 +2,90 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from icc_core.messages import Note
-from icc_core.results import Result
+from icc_core.display import clipped, number, with_interval
+from icc_core.messages import Note, counted
+from icc_core.results import Result, frame_of
 from icc_core.trends.comparisons import SimplerFit
 from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.estimates import Estimate
 from icc_core.trends.fit import TrendFit
-from icc_core.trends.groups import GroupTrend
+from icc_core.trends.groups import Bounded, GroupTrend
 from icc_core.trends.lines import Lines
 from icc_core.trends.new_patient import NewPatient
 from icc_core.trends.progression import Progression, Schedule
 from icc_core.values import plain
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True, eq=False)
 class Trends(Result):
+    """How subjects change over time, and how reliably that change is measured.
+
+    Attributes
+    ----------
+    fit : TrendFit
+        Its `groups`, the reference first, have each group's `intercept`, `slope`, SDs and `icc(time)`. It
+        also holds the `contrasts` between groups, the simpler `models`, and each subject's own `lines`.
+    progression : Progression
+        The subjects who change unusually fast.
+    schedule : Schedule
+        How well one schedule of visits measures a subject's slope.
+    new_patient : NewPatient or None
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from icc_core import fit_trends
+    >>> values = [10, 9, 7, 14, 11, 10, 12, 13, 12, 9, 5, 2]
+    >>> fit_trends(pd.DataFrame({"subject": list("aaabbbcccddd"), "time": [0, 1, 2] * 4, "value": values}))
+    Trends(slope = -1.75, 95% CI -4.05 to 0.547, 4 subjects, 12 visits)
+    """
+
     fit: TrendFit
     progression: Progression
     schedule: Schedule
     new_patient: NewPatient | None
     notes: tuple[Note, ...]
+
+    def _headline(self) -> str:
+        fit, first = self.fit, self.fit.groups[0]
+        slope = with_interval(first.slope.estimate, first.slope.ci, fit.confidence, lambda at: number(at, 3))
+        sizes = f"{counted(len(fit.lines.visits), 'subject')}, {counted(len(fit.visits.time), 'visit')}"
+        if len(fit.groups) == 1:
+            return f"slope = {slope}, {sizes}"
+        return f"slope of {clipped(first.name)} = {slope}; {len(fit.groups)} groups, {sizes}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each `group` and `quantity`: `estimate`, `low`, `high`, `se`, `df`, `p` and `holm_p`.
+
+        The quantities are named as in `to_dict`. Each group but the reference also has an
+        "intercept_difference" and a "slope_difference" from it. What does not apply is NaN. For each
+        subject's own line, see `subject_lines`.
+        """
+        rows = ((group.name, *row) for code, group in enumerate(self.fit.groups) for row in self._rows(code))
+        return frame_of(rows, ("group", "quantity", "estimate", "low", "high", "se", "df", "p", "holm_p"))
+
+    def _rows(self, code: int) -> Iterator[tuple[Any, ...]]:
+        def tested(one: Estimate) -> tuple[float, ...]:
+            return one.estimate, *one.ci, one.se, one.df, one.p
+
+        group = self.fit.groups[code]
+        yield "intercept", *tested(group.intercept)
+        yield "slope", *tested(group.slope)
+        if code:
+            for key, contrast in self.fit.contrasts.items():
+                yield f"{key}_difference", *tested(contrast.differences[code - 1]), contrast.holm_p[code - 1]
+        shares = {"icc_baseline": group.icc(0), "slope_reliability": self.schedule.reliability[code]}
+        for key, one in (_sds(group) | shares).items():
+            yield key, one.estimate, *one.ci
+        yield "correlation", group.correlation
 
     def to_dict(self) -> dict[str, Any]:
         """The same object as `intraclass trends FILE --json`."""
@@ -64,7 +124,7 @@ class Trends(Result):
             yield {"subject": name, "group": visits.group.names[group], **line}
 
     def _group(self, code: int, group: GroupTrend) -> dict[str, Any]:
-        sds = {"sd_intercept": group.sd_intercept, "sd_slope": group.sd_slope, "sd_error": group.sd_error}
+        sds = _sds(group)
         return {
             "subjects": group.subjects,
             "visits": group.visits,
@@ -103,6 +163,10 @@ class Trends(Result):
             **_by_rule(verdicts),
             "notes": [note.to_dict() for note in patient.notes],
         }
+
+
+def _sds(group: GroupTrend) -> dict[str, Bounded]:
+    return {"sd_intercept": group.sd_intercept, "sd_slope": group.sd_slope, "sd_error": group.sd_error}
 
 
 def _lines(lines: Lines, confidence: float) -> Iterator[dict[str, Any]]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, listed
 from icc_core.tables.formats.cells import Mask
@@ -21,7 +22,7 @@ EVERYONE = "all"  # the name of the only group, where the data have none
 
 
 @dataclass(frozen=True, eq=False)
-class Visits:
+class Visits(ShortRepr):
     """`time`, `value` and `subject` have an entry for each visit, and `group` one for each subject."""
 
     time: Floats

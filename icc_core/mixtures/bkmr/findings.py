@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.mixtures.bkmr.contrasts import OVERALL_QUANTILES, ContrastBuilder
 from icc_core.mixtures.bkmr.surface import ContrastEstimates, Contrasts
 from icc_core.mixtures.design import DesignMatrices
@@ -26,13 +27,13 @@ class SurfaceContrast:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(ShortRepr):
     x: Floats  # quantiles for the overall effect, and otherwise the exposure in its own units
     h: ContrastEstimates
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class Pair(ShortRepr):
     """`slices` is the first exposure's curve at each quartile of the second, with NaN far from the data."""
 
     first: str
@@ -43,7 +44,7 @@ class Pair:
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class Surface(ShortRepr):
     """`ContrastBuilder` defines each contrast."""
 
     interquartile: SurfaceContrast

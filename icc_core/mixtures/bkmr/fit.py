@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, Progress, listed
 from icc_core.mixtures.bkmr.convergence import Convergence, convergence_of, inclusion_convergence
 from icc_core.mixtures.bkmr.findings import Surface, read_surface
@@ -24,7 +25,7 @@ _MOST_ROUNDS, _MOST_WORK = 4, 32 * 10**9  # kernel values in all: about ten minu
 
 
 @dataclass(frozen=True, eq=False)
-class KernelFit:
+class KernelFit(ShortRepr):
     """Unless `mixed`, everything after `diagnostics` that would be a conclusion is None."""
 
     hierarchical: bool

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import ndtri
 
+from icc_core.display import ShortRepr
 from icc_core.messages import Progress
 from icc_core.mixtures.bkmr.kernel import KernelModel, gaussian_kernel
 from icc_core.values import Floats
@@ -21,7 +22,7 @@ class Contrasts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ContrastEstimates:
+class ContrastEstimates(ShortRepr):
     """A value for each contrast, in standard deviations of the outcome."""
 
     estimate: Floats

@@ -2,14 +2,17 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import astuple, dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, Unpack
 
 from icc_core.messages import Note, counted
 from icc_core.reliability.planning.chance import chance_of_goal
-from icc_core.reliability.planning.study import Study
-from icc_core.results import Result
+from icc_core.reliability.planning.study import Study, StudyKeywords
+from icc_core.results import Result, frame_of
 from icc_core.values import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FEWEST_SUBJECTS, MOST_SUBJECTS = 5, 100_000
 
@@ -31,10 +34,55 @@ class Size:
 
 @dataclass(frozen=True)
 class SampleSizePlan(Result):
+    """How many subjects a reliability study needs.
+
+    Attributes
+    ----------
+    study : Study
+        What was planned for.
+    size : Size
+        The `subjects` to analyse, the number to `recruit`, the `ratings` in all, and the `chance` of meeting
+        the goal. Each is None if the goal is out of reach, and a note then says why.
+    trade : tuple of Size
+        The same for several numbers of raters, the study's own among them.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> plan_study(icc=0.8, lower=0.6).to_frame()[["raters", "subjects", "ratings"]].head(2)
+       raters  subjects  ratings
+    0       2        50      100
+    1       3        33       99
+    """
+
     study: Study
     size: Size
-    trade: tuple[Size, ...]  # by number of raters, the study's own among them
+    trade: tuple[Size, ...]
     notes: tuple[Note, ...]
+
+    def _headline(self) -> str:
+        study, size = self.study, self.size
+        needed = counted(size.subjects, "subject") if size.subjects else "out of reach"
+        if size.recruit != size.subjects:
+            needed += f" ({size.recruit:,} to recruit)"
+        goal = (
+            f"a lower limit above {study.lower:g}"
+            if study.width is None
+            else f"a width within {study.width:g}"
+        )
+        return (
+            f"{needed} with {size.raters} raters, for {100 * study.assurance:g}% assurance of {goal} "
+            f"if {study.form} = {study.icc:g}"
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each number of `raters`: `subjects`, `recruit`, `ratings`, `chance` and `chosen`.
+
+        Where the goal is out of reach, the four in the middle are missing.
+        """
+        rows = [(*astuple(size), size.raters == self.size.raters) for size in self.trade]
+        table = frame_of(rows, [*(field.name for field in fields(Size)), "chosen"])
+        return table.astype({"subjects": "Int64", "recruit": "Int64", "ratings": "Int64", "chance": float})
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `intraclass plan --json` prints."""
@@ -43,10 +91,56 @@ class SampleSizePlan(Result):
         return plain(vars(self.size) | vars(study) | method | {"trade": self.trade, "notes": notes})
 
 
-def plan_study(study: Study | None = None, **description: Any) -> SampleSizePlan:
-    """
-    >>> plan_study(icc=0.8, raters=2, lower=0.6, dropout=0.1).size.recruit
-    56
+def plan_study(study: Study | None = None, **description: Unpack[StudyKeywords]) -> SampleSizePlan:
+    """The fewest subjects that give a reliability study a good chance of meeting its goal.
+
+    Parameters
+    ----------
+    study : Study, optional
+        The whole description at once. Keywords replace its fields.
+    icc : float
+        The expected ICC of a single rating.
+    raters : int, default 2
+        Raters, or repeats, for each subject.
+    lower, width : float
+        The goal: a lower confidence limit to clear, or the interval's greatest full width. Give one.
+    assurance : float, default 0.8
+        The wanted chance of meeting the goal.
+    confidence : float, default 0.95
+        Of the two-sided interval.
+    dropout : float, default 0
+        The share of recruits who give no ratings.
+    rater_bias : float, default 0
+        The rater variance over the rater and residual variance together.
+    interval : {"one-way", "these-raters", "other-raters", "consistency"}, optional
+        Which interval has to meet the goal: by default "one-way" or, with rater bias, "these-raters".
+
+    Returns
+    -------
+    SampleSizePlan
+        A goal that is out of reach is an answer too, with `size.subjects` None.
+
+    Raises
+    ------
+    InputError
+        If a value is out of range, or there is not exactly one goal.
+
+    Notes
+    -----
+    With n subjects and k raters, let r(ICC) = (1 + (k - 1) ICC) / (1 - ICC). The subjects' mean square over
+    the error's is r(icc) times an F variable, so the chance that the lower limit clears `lower` is::
+
+        P(F > q r(lower) / r(icc))
+
+    where q is the (1 + confidence) / 2 quantile of F. Its degrees of freedom are n - 1 and n (k - 1), or
+    (n - 1)(k - 1) for consistency. The chance of a width is exact too. That of an agreement interval is
+    integrated numerically. Plans are for normally distributed scores and the textbook intervals.
+
+    Examples
+    --------
+    >>> plan = plan_study(icc=0.8, raters=2, lower=0.6, dropout=0.1)
+    >>> plan.size.subjects, plan.size.recruit
+    (50, 56)
     """
     study = replace(study, **description) if study else Study(**description)
     sizes = {k: study_size(replace(study, raters=k)) for k in {*_USUAL_RATERS, study.raters}}

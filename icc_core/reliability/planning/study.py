@@ -1,7 +1,7 @@
 """A study that is being planned: what is expected of the ratings, and what their interval should show."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, TypedDict, get_args
 
 from icc_core.messages import InputError
 from icc_core.values import check_confidence
@@ -76,6 +76,20 @@ class Study:
     @property
     def form(self) -> str:
         return {"one-way": "ICC(1,1)", "consistency": "ICC(C,1)"}.get(self.claim, "ICC(A,1)")
+
+
+class StudyKeywords(TypedDict, total=False):
+    """The fields of `Study`, for type checkers."""
+
+    icc: float
+    raters: int
+    lower: float | None
+    width: float | None
+    assurance: float
+    confidence: float
+    dropout: float
+    rater_bias: float
+    interval: PlannedInterval | None
 
 
 def _check_share(what: str, value: float, least: float, most: float, example: float) -> None:
