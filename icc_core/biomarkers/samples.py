@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_core.biomarkers.names import is_logged
+from icc_core.display import ShortRepr
+from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.formats.cells import NUMBER, Mask, read_text
@@ -17,7 +19,7 @@ from icc_core.values import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Covariate:
+class Covariate(ShortRepr):
     """NaN where it is missing. With `levels`, the values are positions among those categories."""
 
     name: str
@@ -27,7 +29,7 @@ class Covariate:
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Samples(ShortRepr):
     """Where `below` is set, `value` is that sample's detection limit, or NaN until one is stated."""
 
     value: Floats
@@ -70,9 +72,8 @@ def stated_limits(entries: Sequence[str], names: Sequence[str]) -> Mapping[str, 
 
 
 def find_chemical(names: Sequence[str], wanted: str) -> int:
-    for key in (str, label_key):
-        if key(wanted) in (keys := [key(name) for name in names]):
-            return keys.index(key(wanted))
+    if (found := match_name(wanted, names, label_key)) is not None:
+        return found
     raise InputError(f'There is no chemical "{wanted.strip()}". The file has {listed(tuple(names), 20)}.')
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from icc_core.display import ShortRepr
 from icc_core.features.analysis import FeatureIcc
 from icc_core.features.design import ReplicateDesign
 from icc_core.features.matrix import Matrix
@@ -19,11 +20,11 @@ from icc_core.values import Codes, Floats, plain
 # Medians nearer than this are no ground for choosing.
 TIES = {"feature_icc": 0.005, "common_unit_icc": 0.005, "group_icc": 0.001, "cv": 0.002}
 
-Fit = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to log them
+Fitter = Callable[[Floats, bool], FeatureIcc]  # from the values, and whether to log them
 
 
 @dataclass(frozen=True)
-class Quantification:
+class Quantification(ShortRepr):
     """The 1 in log2(x + 1) weighs more in a small unit, which alone can lift an ICC. So `common_unit_icc` is
     the ICC per feature once each feature has been rescaled to its mean in the first quantification."""
 
@@ -36,7 +37,7 @@ class Quantification:
 
 
 @dataclass(frozen=True)
-class QuantificationComparison:
+class QuantificationComparison(ShortRepr):
     quantifications: tuple[Quantification, ...]
     features: int
     notes: tuple[Note, ...]
@@ -66,7 +67,9 @@ class Candidate:
     values: Values
 
 
-def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit) -> QuantificationComparison:
+def compare(
+    first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fitter
+) -> QuantificationComparison:
     """Counts in the first also give CPM and, with lengths, TPM and FPKM. `kept` are its features to use."""
     places = [_places(first, other) for other in others]
     lengths = _lengths(first)
@@ -101,7 +104,7 @@ def compare(first: Candidate, others: Sequence[Candidate], kept: Codes, fit: Fit
 
 
 def _measured(
-    variants: Iterator[tuple[str, Values, Floats]], fit: Fit, all_logged: bool
+    variants: Iterator[tuple[str, Values, Floats]], fit: Fitter, all_logged: bool
 ) -> Iterator[Quantification]:
     levels = None
     for name, kind, values in variants:

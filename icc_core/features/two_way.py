@@ -16,6 +16,7 @@ from icc_core.features.estimates import (
     denoised,
     icc_with_limits,
 )
+from icc_core.inference import satterthwaite_df
 from icc_core.values import Codes, Floats
 from icc_core.variance.anova import f_factors
 
@@ -41,15 +42,15 @@ def two_way(
     replicate: Codes,
     form: Literal["agreement", "consistency"],
     confidence: float,
-    plain: IccEstimates,
+    one_way: IccEstimates,
 ) -> IccEstimates:
-    """`values` is samples by features, and `plain` their one-way result, whose reasons carry over."""
+    """`values` is samples by features, and `one_way` their one-way result, whose reasons carry over."""
     shape = int(group.max()) + 1, int(replicate.max()) + 1
     step = max(_CELLS_PER_BATCH // (max(shape) * shape[1]), 1)
     parts = []
     with np.errstate(divide="ignore", invalid="ignore"):
         for start in range(0, values.shape[1], step):
-            batch, mean = values[:, start : start + step], plain.mean[start : start + step]
+            batch, mean = values[:, start : start + step], one_way.mean[start : start + step]
             tables = np.full((len(mean), *shape), np.nan)
             tables[:, group, replicate] = (batch - mean).T
             parts.append(_anova(tables, mean))
@@ -61,10 +62,10 @@ def two_way(
                 anova.group, anova.error, anova.per_group, anova.df_group, anova.df_error, confidence
             )
     reason = np.select(
-        [plain.reason != DEFINED, np.minimum(anova.df_error, anova.df_group) < 1, ~np.isfinite(found[0])],
-        [plain.reason, NO_OVERLAP, ONLY_OFFSETS],
+        [one_way.reason != DEFINED, np.minimum(anova.df_error, anova.df_group) < 1, ~np.isfinite(found[0])],
+        [one_way.reason, NO_OVERLAP, ONLY_OFFSETS],
     )
-    return IccEstimates.of(found, reason, plain.count, plain.mean)
+    return IccEstimates.of(found, reason, one_way.count, one_way.mean)
 
 
 def _anova(tables: Floats, mean: Floats) -> _Anova:
@@ -117,7 +118,7 @@ def _agreement(anova: _Anova, confidence: float) -> Floats:
     # Satterthwaite's df for the mean square that groups would have at the estimated ICC.
     multiple = (anova.group - anova.error) / noise
     first, second = multiple * offsets, multiple * scatter + anova.error
-    df = (first + second) ** 2 / (first**2 / anova.df_replicate + second**2 / anova.df_error)
+    df = satterthwaite_df([first, second], [anova.df_replicate, anova.df_error], total=first + second)
     # They vanish with the groups' mean square, and the F quantiles would overflow.
     factors = f_factors(anova.df_group, np.fmax(df, 0.01), confidence)
     signals = np.array([anova.group * factor - anova.error for factor in (1.0, *factors)]) / anova.per_group

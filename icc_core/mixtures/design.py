@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.mixtures.names import by_exposure, find_name
 from icc_core.mixtures.panel import ExposurePanel, Variable
+from icc_core.ranks import mid_ranks
 from icc_core.tables.roles.words import label_key
 from icc_core.values import Codes, Floats
 
@@ -17,7 +19,7 @@ _ALIASED = 1e-7  # what is left of a column of length 1 that others determine
 
 
 @dataclass(frozen=True, eq=False)
-class DesignMatrices:
+class DesignMatrices(ShortRepr):
     """Complete rows only, with logs taken."""
 
     outcome: str
@@ -57,8 +59,8 @@ class DesignMatrices:
         return dict(zip(self.exposures, values.tolist(), strict=True))
 
 
-def z_scores(values: Floats) -> Floats:
-    return (values - values.mean(axis=0)) / values.std(axis=0, ddof=1)
+def z_scores(values: Floats, ddof: int = 1) -> Floats:
+    return (values - values.mean(axis=0)) / values.std(axis=0, ddof=ddof)
 
 
 def build_design(
@@ -95,7 +97,7 @@ def build_design(
         y=y,
         x=x,
         basis=basis,
-        spearman=np.corrcoef(pd.DataFrame(x).rank().to_numpy(), rowvar=False),
+        spearman=np.corrcoef([mid_ranks(column) for column in x.T]),
         rows=rows,
         incomplete=int((~complete).sum()),
         notes=(*panel.notes, *_notes(panel, aliased, x), *group_notes),

@@ -9,12 +9,11 @@ import numpy as np
 from scipy import special
 
 from icc_core.messages import Note
+from icc_core.ranks import rank_correlation
 from icc_core.reliability.result import IccFit, ModelSummary
 from icc_core.tables.ratings.data import Ratings
 from icc_core.values import Floats
 from icc_core.variance.jackknife import skewness, skewness_error
-
-LOG_SCALE_MAY_HELP = ("skew", "growing-error")
 
 _LEVEL = 0.01
 _FEWEST_SUBJECTS = 8
@@ -36,9 +35,10 @@ def _skew(model: ModelSummary, positive: bool) -> Note | None:
     skew, n = skewness(model.subject_means), len(model.subject_means)
     if n < _FEWEST_SUBJECTS or abs(skew) < max(_NOTABLE_SKEW, -special.ndtri(_LEVEL / 2) * skewness_error(n)):
         return None
+    log_may_help = positive and skew > 0
     advice = (
         "A log scale often suits such scores."
-        if positive and skew > 0
+        if log_may_help
         else "Check those scores, and whether the scale has a floor or a ceiling."
     )
     return Note(
@@ -46,6 +46,7 @@ def _skew(model: ModelSummary, positive: bool) -> Note | None:
         f"The scores are skewed: a few subjects score far {'above' if skew > 0 else 'below'} the rest "
         f"(skewness {skew:.1f}). They weigh heavily on the ICC. {advice}",
         "warning",
+        remedy="log-scale" if log_may_help else None,
     )
 
 
@@ -60,7 +61,7 @@ def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Not
     if n < _FEWEST_SUBJECTS:
         return None
     spread = np.bincount(codes, np.abs(model.residuals[rows]))[usable] / counts[usable]
-    correlation = _rank_correlation(model.subject_means[usable], spread)
+    correlation = rank_correlation(_rounded(model.subject_means[usable]), _rounded(spread))
     t = special.stdtrit(n - 2, 1 - _LEVEL)
     if not correlation > max(_NOTABLE_CORRELATION, t / math.sqrt(n - 2 + t**2)):
         return None
@@ -74,19 +75,13 @@ def _growing_error(ratings: Ratings, model: ModelSummary, positive: bool) -> Not
         f"Disagreement grows with the score (rank correlation {correlation:.2f}), so a single measurement "
         f"error is too large for low scores and too small for high ones. {advice}",
         "warning",
+        remedy="log-scale" if positive else None,
     )
 
 
-def _rank_correlation(x: Floats, y: Floats) -> float:
-    def centred_ranks(values: Floats) -> Floats:
-        # Rounded, so that ties on a coarse scale are not broken by floating-point dust.
-        rounded = np.round((values - values.mean()) / (np.ptp(values) or 1), 9)
-        _, codes, counts = np.unique(rounded, return_inverse=True, return_counts=True)
-        return (counts.cumsum() - counts / 2)[codes] - len(values) / 2
-
-    a, b = centred_ranks(x), centred_ranks(y)
-    scale = math.sqrt((a @ a) * (b @ b))
-    return float(a @ b) / scale if scale else 0.0
+def _rounded(values: Floats) -> Floats:
+    """So that ties on a coarse scale are not broken by floating-point dust."""
+    return np.round((values - values.mean()) / (np.ptp(values) or 1), 9)
 
 
 def _agreement_gap(fit: IccFit) -> Note | None:

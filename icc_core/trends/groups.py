@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from icc_core.display import ShortRepr
+from icc_core.inference import t_quantile
 from icc_core.messages import FitError, InputError, counted
 from icc_core.tables.formats.cells import Mask
 from icc_core.trends.estimates import Estimate, combination, mean_at, slope_variance_p
@@ -28,13 +29,15 @@ class Bounded:
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTrend:
+class GroupTrend(ShortRepr):
     name: str
     members: Mask
     visits: int
     confidence: float
     model: TrendModel
     slopes_vary: bool  # by likelihood ratio, at the level of the intervals
+
+    _shown = ("name", "subjects", "visits", "on_boundary")
 
     @property
     def subjects(self) -> int:
@@ -116,7 +119,7 @@ class GroupTrend:
     def _factor(self, gradient: Floats) -> float:
         """By how much the limits lie above and below a quantity whose logarithm has this gradient."""
         se = math.sqrt(gradient @ self.model.variance_covariance @ gradient)
-        return math.exp(min(se * stdtrit(self.subjects - 1, (1 + self.confidence) / 2), 200))
+        return math.exp(min(se * t_quantile(self.subjects - 1, self.confidence), 200))
 
     def _sd(self, weights: Floats) -> Bounded:
         variance = self._variance(weights)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from icc_core.display import ShortRepr
+from icc_core.inference import t_quantile
 from icc_core.values import Codes, Floats
 
 FEWEST_FOR_AUTOCORRELATION = 4  # with three visits, the times alone fix it
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class Lines(ShortRepr):
     """An entry for each subject, with NaN for whatever their visits are too few to give."""
 
     visits: Codes
@@ -49,7 +50,7 @@ class Lines:
     def intervals(self, confidence: float) -> tuple[Floats, Floats]:
         """The limits of each baseline and of each slope, a row per subject."""
         df, positions = np.unique(self.error_df, return_inverse=True)
-        reach = np.outer(stdtrit(np.maximum(df, 1), (1 + confidence) / 2)[positions], [-1, 1])
+        reach = np.outer(t_quantile(np.maximum(df, 1), confidence)[positions], [-1, 1])
         return (
             self.baseline[:, None] + reach * self.baseline_se[:, None],
             self.slope[:, None] + reach * self.slope_se[:, None],

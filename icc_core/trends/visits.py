@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from icc_core.display import ShortRepr
+from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, listed
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.source import FileRecord
@@ -20,7 +22,7 @@ EVERYONE = "all"  # the name of the only group, where the data have none
 
 
 @dataclass(frozen=True, eq=False)
-class Visits:
+class Visits(ShortRepr):
     """`time`, `value` and `subject` have an entry for each visit, and `group` one for each subject."""
 
     time: Floats
@@ -52,7 +54,7 @@ class Visits:
     def counted_from(self, origin: Origin) -> "Visits":
         if origin == "zero":
             return self
-        unit = self.time_unit or "year" * self.on_calendar
+        unit = self.time_unit or ("year" if self.on_calendar else "")
         return replace(self, time=self.time - self.first_times[self.subject.codes], time_unit=unit)
 
     def of_subjects(self, kept: Mask) -> "Visits":
@@ -77,12 +79,8 @@ class Visits:
 
 def position(name: str, names: tuple[str, ...], noun: str) -> int:
     """Where a name stands, whatever its case and spacing."""
-    if name in names:
-        return names.index(name)
-    wanted = spelling_key(name.strip())
-    for index, other in enumerate(names):
-        if spelling_key(other) == wanted:
-            return index
+    if (found := match_name(name, names, lambda text: spelling_key(text.strip()))) is not None:
+        return found
     raise InputError(f'There is no {noun} "{name}". The {noun}s are {listed(names, MOST_GROUPS)}.')
 
 
