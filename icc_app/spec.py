@@ -11,19 +11,15 @@ from icc_app.report.model import Block, Report
 from icc_app.report.record import record_section
 from icc_app.report.script import Call, Script, Variable, call, reading
 from icc_app.report.settings import declared, refitting
+from icc_core.messages import Progress, silent
 from icc_core.results import Request, Result
 from icc_core.tables.source import FileRecord
 
 Data = TypeVar("Data")
 Settings = TypeVar("Settings")
 Fit = TypeVar("Fit")
-Progress = Callable[[float, str], None]
 
 DATA = Variable("data")
-
-
-def silent(_share: float, _message: str) -> None:
-    """Progress that goes nowhere."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,10 @@ class FitError(InputError):
     """A model did not converge, so there is no number to report."""
 
 
+def silent(share: float, message: str) -> None:
+    """The `Progress` of a caller that does not watch."""
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """A count with its noun.
 

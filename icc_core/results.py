@@ -15,7 +15,7 @@ MOST_ROWS_SHOWN, MOST_WARNINGS_SHOWN = 20, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class Request(ShortRepr):
     """What an analysis was asked, so that its result can be written up."""
 
     data: Any  # as the analysis's reader gives them

@@ -48,9 +48,8 @@ def options_call(options: ReadOptions) -> Call:
 
 
 def reading(reader: Callable[..., Any], file: FileRecord) -> Call:
-    return call(reader, call(icc_core.Source.from_path, file.name), options_call(file.options)).then(
-        "require"
-    )
+    options = [] if file.options == ReadOptions() else [options_call(file.options)]
+    return call(reader, file.name, *options).then("require")
 
 
 @dataclass(frozen=True)

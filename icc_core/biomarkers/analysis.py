@@ -1,7 +1,7 @@
 """The ICC of repeat measurements, for one chemical or a panel."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from icc_core.biomarkers.result import (
 )
 from icc_core.biomarkers.samples import Samples, find_chemical, on_scale, stated_limits, with_limit
 from icc_core.display import coefficient
-from icc_core.messages import InputError, Note, counted, listed
+from icc_core.messages import InputError, Note, Progress, counted, listed
 from icc_core.reliability.notes import EMPTY_INTERVAL
 from icc_core.results import Result
 from icc_core.tables.entrance import Columns, TableLike, admit, check_unread, with_roles
@@ -208,7 +208,7 @@ def fit_panel(
     log: bool = True,
     confidence: float = 0.95,
     target: float = DEFAULT_TARGET,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
     accept: Sequence[str] = (),
     options: ReadOptions | None = None,
     **columns: Columns,

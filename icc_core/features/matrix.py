@@ -8,6 +8,7 @@ from itertools import compress
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.features.names import look_like_replicates
 from icc_core.features.scaling import Proposal, Scaled, Values, propose_values, scale
 from icc_core.features.sheet import details_in
@@ -53,7 +54,7 @@ _SURELY_FEATURES = 2_000  # along the longer side
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class Matrix(ShortRepr):
     """As it stands in the file. A sample sheet may still overrule `samples_in_rows`."""
 
     values: Floats

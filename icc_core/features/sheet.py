@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BLANK
@@ -30,7 +31,7 @@ _ENDING = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class SampleSheet:
+class SampleSheet(ShortRepr):
     columns: Mapping[str, tuple[str, ...]]  # a missing entry is empty
     notes: tuple[Note, ...] = ()
     file: FileRecord | None = None

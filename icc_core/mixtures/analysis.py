@@ -8,14 +8,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from icc_core.display import clipped
-from icc_core.messages import InputError, Note, counted, listed
+from icc_core.messages import InputError, Note, Progress, counted, listed, silent
 from icc_core.mixtures import clusters, patterns, penalised, summary
 from icc_core.mixtures.bkmr.fit import KernelFit, bkmr
 from icc_core.mixtures.design import DesignMatrices, build_design
 from icc_core.mixtures.names import by_exposure
 from icc_core.mixtures.panel import ExposurePanel
 from icc_core.mixtures.reader import COVARIATE, EXPOSURE, OUTCOME, require_panel
-from icc_core.mixtures.tuning import Progress, Tuning, silent
+from icc_core.mixtures.tuning import Tuning
 from icc_core.mixtures.wqs import Index, wqs
 from icc_core.results import Result
 from icc_core.tables.entrance import Columns, TableLike, admit, check_unread, with_roles

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.source import FileRecord
 from icc_core.values import Floats
@@ -21,7 +22,7 @@ class Variable:
 
 
 @dataclass(frozen=True, eq=False)
-class ExposurePanel:
+class ExposurePanel(ShortRepr):
     """A row for each person, incomplete ones included. `rows` says where each is in the user's table."""
 
     outcome: Variable

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from icc_core.messages import InputError, listed
-from icc_core.messages import Progress as Progress
 from icc_core.values import check_confidence
 
 _PENALISED = ("penalty", "rule", "seed")
@@ -80,7 +79,3 @@ class Tuning:
                 raise InputError(f'The choices for "{name}" are {listed(choices)}.')
         if self.penalty is not None and not 0 < self.penalty < math.inf:
             raise InputError("The penalty must be above 0. Leave it out to choose it by cross-validation.")
-
-
-def silent(share: float, message: str) -> None:
-    """The `Progress` of a caller that does not watch."""

@@ -20,7 +20,7 @@ OUTCOME = core.ReadOptions(roles={"systolic_bp": "outcome"})
 
 
 def read(reader, name, options=None):
-    return reader(core.Source.from_path(f"synthetic-{name}.csv"), options or core.ReadOptions()).require()
+    return reader(f"synthetic-{name}.csv", options).require()
 
 
 CASES = {
@@ -79,6 +79,19 @@ def test_a_frame_is_written_up_and_saved(tmp_path):
     assert {row[1]: row[2] for row in rows}["ICC(A,1)"] == pytest.approx(result.estimate)
     assert "&lt;b&gt;pain" in written._repr_html_()
     assert len(repr(written)) < 120
+
+
+def test_results_from_frames_are_written_up_with_their_own_numbers():
+    radiomics, bpa = pd.read_csv("synthetic-radiomics.csv"), pd.read_csv("synthetic-urinary-bpa.csv")
+    features = core.feature_icc(radiomics.iloc[:, 2:9].T, radiomics["Patient"], replicates=radiomics["Scan"])
+    assert blocks(report(features), Headline)[0].value == f"{features.features['estimate'].median():.2f}"
+    chemical = core.biomarker_icc(bpa, lod=0.6)
+    assert blocks(report(chemical, measured="BPA"), Headline)[0].value == f"{chemical.estimate:.2f}"
+    visits = pd.read_csv("synthetic-nerve-fibre-thickness.csv")
+    trends = core.fit_trends(visits, group="group", schedule=[0, 1, 2], new_patient=["0 70", "1 68", "2 65"])
+    assert "The new patient" in str(report(trends))
+    spot = core.spot_levels(core.Survey.of_samples(read(core.read_spot, "spot-survey")), 0.4, (0.3, 0.5))
+    assert recorded(report(spot))[1].to_dict() == spot.to_dict()
 
 
 def test_what_cannot_be_done_is_said(tmp_path):

@@ -9,13 +9,13 @@ from icc_app.analyses.biomarkers.settings import RepeatSettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Block, Controls, Prose, Report
 from icc_app.report.script import Call
-from icc_app.spec import Analysis, Progress, StudyCard
+from icc_app.spec import Analysis, StudyCard
 from icc_core.biomarkers.analysis import ChemicalPanel, fit_panel
 from icc_core.biomarkers.layout import REPEAT_ROLES
 from icc_core.biomarkers.reader import read_repeats
 from icc_core.biomarkers.result import BiomarkerResult
 from icc_core.biomarkers.samples import Samples
-from icc_core.messages import listed
+from icc_core.messages import Progress, listed
 
 
 def _detection(chemicals: Sequence[Samples] | None, settings: RepeatSettings) -> Sequence[Block]:

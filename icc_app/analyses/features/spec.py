@@ -11,13 +11,13 @@ from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.analyses.features.view import FeatureFit, FeatureRun, Opened
 from icc_app.report.model import Report
 from icc_app.report.script import Call, Variable, call, reading
-from icc_app.spec import DATA, Analysis, Progress
+from icc_app.spec import DATA, Analysis
 from icc_core.features.analysis import FeatureIcc
 from icc_core.features.matrix import read_matrix
 from icc_core.features.sheet import read_sheet
 from icc_core.features.study import FeatureStudy, Plan, study_features
 from icc_core.features.summary import typical
-from icc_core.messages import InputError
+from icc_core.messages import InputError, Progress
 from icc_core.results import Request, Result
 
 

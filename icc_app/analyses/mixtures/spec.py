@@ -10,7 +10,8 @@ from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
 from icc_app.report.script import Call, call
-from icc_app.spec import DATA, Analysis, Progress, Run
+from icc_app.spec import DATA, Analysis, Run
+from icc_core.messages import Progress
 from icc_core.mixtures.analysis import MixtureResult, analyse_mixture
 from icc_core.mixtures.names import read_iccs
 from icc_core.mixtures.panel import ExposurePanel

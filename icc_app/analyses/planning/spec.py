@@ -4,7 +4,8 @@ from icc_app.analyses.planning.report import plan_report
 from icc_app.analyses.planning.settings import PlanSettings
 from icc_app.report.model import Report
 from icc_app.report.script import Call, call
-from icc_app.spec import Analysis, Progress, Run
+from icc_app.spec import Analysis, Run
+from icc_core.messages import Progress
 from icc_core.reliability.planning.plan import SampleSizePlan, plan_study
 
 PlanRun = Run[PlanSettings, SampleSizePlan]

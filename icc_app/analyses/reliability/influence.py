@@ -95,7 +95,7 @@ def _rating(view: View, dispute: Disagreement, position: int) -> str:
     rater = view.examined.analysed.rater
     trace = [
         rater.names[rater.codes[index]] if rater else "",
-        f"cell {ratings.cells.address(index)}" if ratings.cells else "",
+        f"cell {ratings.cells.address(index)}" if ratings.cells and not ratings.cells.frame else "",
     ]
     where = ", ".join(filter(None, trace))
     return f"{ratings.score[index]:.10g}" + (f" ({where})" if where else "")

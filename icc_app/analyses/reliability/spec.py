@@ -8,8 +8,8 @@ from icc_app.analyses.reliability.settings import ReliabilitySettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
 from icc_app.report.script import Call, call
-from icc_app.spec import DATA, Analysis, Progress, Run
-from icc_core.messages import InputError
+from icc_app.spec import DATA, Analysis, Run
+from icc_core.messages import InputError, Progress
 from icc_core.reliability.analysis import icc
 from icc_core.reliability.result import IccResult
 from icc_core.reliability.study import FittedOutcomes, fit_outcomes

@@ -8,13 +8,13 @@ from icc_app.analyses.spot.settings import SUMMARY, SpotSettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
 from icc_app.report.script import Call, Variable, call
-from icc_app.spec import DATA, Analysis, Progress, Run
+from icc_app.spec import DATA, Analysis, Run
 from icc_core.biomarkers.layout import SPOT_ROLES
 from icc_core.biomarkers.reader import read_spot
 from icc_core.biomarkers.samples import Samples, find_chemical, stated_limits
 from icc_core.biomarkers.spot import SpotResult, spot_levels
 from icc_core.biomarkers.survey import Survey
-from icc_core.messages import InputError, counted
+from icc_core.messages import InputError, Progress, counted
 from icc_core.results import Request, Result
 
 EXAMPLE_ICC = {"icc": 0.45, "icc_low": 0.33, "icc_high": 0.56, "health_limit": 8.0}

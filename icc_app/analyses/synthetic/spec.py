@@ -7,10 +7,10 @@ from icc_app.analyses.synthetic.report import synthetic_report
 from icc_app.analyses.synthetic.settings import SyntheticSettings
 from icc_app.report.model import Report
 from icc_app.report.script import Call, call
-from icc_app.spec import DATA, Analysis, Progress, Run, StudyCard
+from icc_app.spec import DATA, Analysis, Run, StudyCard
 from icc_core.biomarkers.analysis import biomarker_icc
 from icc_core.biomarkers.synthetic import EstimatorComparison, compare_estimators, synthetic_samples
-from icc_core.messages import InputError
+from icc_core.messages import InputError, Progress
 from icc_core.values import plain
 
 SyntheticRun = Run[SyntheticSettings, EstimatorComparison | None]

@@ -9,7 +9,8 @@ from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Block, Controls, Prose, Report
 from icc_app.report.script import Call, Variable, call, options_call
-from icc_app.spec import DATA, Analysis, Progress, Run, StudyCard
+from icc_app.spec import DATA, Analysis, Run, StudyCard
+from icc_core.messages import Progress
 from icc_core.results import Request, Result
 from icc_core.trends.analysis import fit_trends
 from icc_core.trends.columns import GROUP, TIME, VALUE, VISIT_ROLES

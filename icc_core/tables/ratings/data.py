@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from icc_core.display import ShortRepr
 from icc_core.messages import Note
 from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.source import FileRecord
@@ -22,7 +23,7 @@ class Clusters:
 
 
 @dataclass(frozen=True, eq=False)
-class Ratings:
+class Ratings(ShortRepr):
     """One finite score per rating.
 
     `rater` is None when the file does not say who rated, which leaves the one-way forms.

@@ -106,24 +106,41 @@ class KeyFinder:
         """A column called Patient, PT or Video may hold that party's scores."""
         if not column.is_numeric or column.is_counter or column.mentions(words.IDENTIFIER):
             return True
-        others = [one for one in candidates if one.is_numeric and one is not column][:_MOST_COMPARED]
+        row_ids = [one for one in candidates[:_MOST_COMPARED] if one is not column and _identifies_rows(one)]
+        others = [one for one in candidates if one.is_numeric and one is not column and one not in row_ids]
+        others = others[:_MOST_COMPARED]
         if not others:
             return True
         values = np.column_stack([one.values for one in others])
         is_in_range = np.nanmin(values) <= np.nanmedian(column.values) <= np.nanmax(values)
+        if row_ids and is_in_range and not self._names_a_long_table(column, candidates):
+            # Another column tells the rows apart, so this one is scores unless it is arranged as IDs are.
+            is_arranged = (
+                column.can_label and _is_orderly(column) and 3 < column.distinct <= 3 * column.repeats
+            )
+            return is_arranged and agreement(column.values, values) < 0.25
         if column.repeats <= column.distinct / 4:
             return column.can_label and not (is_in_range and agreement(column.values, values) > 0.7)
         if not column.can_label:
             return False
-        codes = column.labels.codes[column.labels.present]
-        is_orderly = (np.diff(codes) >= 0).all() or np.ptp(np.bincount(codes)) == 0
         has_long_names = any(
             one.means(words.SCORE)
             or (one.means(words.RATER) and repeated_rows([column, one]) <= column.repeats / 10)
             for one in candidates
         )
         return bool(
-            is_orderly or not is_in_range or (has_long_names and len(candidates) > 2) or column.distinct > 11
+            _is_orderly(column)
+            or not is_in_range
+            or (has_long_names and len(candidates) > 2)
+            or column.distinct > 11
+        )
+
+    def _names_a_long_table(self, column: ColumnProfile, candidates: list[ColumnProfile]) -> bool:
+        """Whether a column is called the score, or one of raters' names parts this column's repeats."""
+        return any(
+            one.means(words.SCORE) or (one.repeats > one.distinct and _parts_evenly(column, one))
+            for one in candidates[:_MOST_COMPARED]
+            if one is not column
         )
 
     def _heads_long_table(self, column: ColumnProfile, candidates: list[ColumnProfile]) -> bool:
@@ -274,6 +291,24 @@ def _may_be_scores(column: ColumnProfile) -> bool:
         return False
     sizes = np.bincount(column.labels.codes[column.labels.present])
     return bool((sizes == max(np.median(sizes), 2)).mean() < 0.8)
+
+
+def _identifies_rows(column: ColumnProfile) -> bool:
+    is_named = not column.is_numeric or (column.can_label and words.names_subjects(column.title))
+    return is_named and column.distinct == column.table.row_count
+
+
+def _is_orderly(column: ColumnProfile) -> bool:
+    """Whether each label's rows stand together, or all labels have equally many."""
+    codes = column.labels.codes[column.labels.present]
+    return bool((np.diff(codes) >= 0).all() or np.ptp(np.bincount(codes)) == 0)
+
+
+def _parts_evenly(subject: ColumnProfile, rater: ColumnProfile) -> bool:
+    """Scores part a few repeats by chance, but they do not fill a grid."""
+    if not (rater.can_label and subject.repeats and repeated_rows([subject, rater]) <= subject.repeats / 10):
+        return False
+    return not rater.is_numeric or subject.distinct * rater.distinct <= 1.25 * subject.table.row_count
 
 
 def _in_runs(candidates: list[ColumnProfile]) -> ColumnProfile | None:

@@ -225,9 +225,11 @@ def _settle(table: Table, roles: Roles, column: ColumnProfile, doubt: str) -> bo
     code = f"rater:{column.name}"
     if code not in table.options.accept:
         roles.propose(column.index, IGNORE, doubt)
+        grouping = answer("No, it says which rows belong to one individual", roles={column.name: CLUSTER})
         table.findings.ask(
             code,
             f'"{column.name}" {doubt}. Does it hold a rater\'s scores?',
+            *([grouping] if column.means(words.OWNER) and column.can_label and column.repeats else []),
             answer("No, leave it out", roles={column.name: IGNORE}),
             accepting("Yes, it holds ratings", code),
         )

@@ -19,7 +19,7 @@ from icc_core.tables.structure.extra_rows import FOOTNOTE, find_extra_rows, warn
 from icc_core.tables.structure.findings import Findings
 from icc_core.tables.structure.header import find_header, read_headings
 from icc_core.tables.structure.locating import choose_sheet, choose_table
-from icc_core.tables.structure.table import Origin, Table
+from icc_core.tables.structure.table import Table, TableOrigin
 
 _TITLE = "above the header"
 
@@ -46,7 +46,7 @@ def open_table(source: TableLike, options: ReadOptions | None = None) -> Table:
     except InputError as error:
         findings.fail(str(error))
     grid = choose_table(grid, options, findings)
-    origin = Origin(
+    origin = TableOrigin(
         grid,
         tuple(one.name for one in sheets if one.name),
         sheet.name,
@@ -69,7 +69,7 @@ def _open_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
     grid = corrected(grid, options, findings)
     header = range(frame.columns.nlevels)
     head, body = grid.take(list(header)), grid.take(slice(header.stop, None))
-    origin = Origin(grid, (), "", findings.copy(), from_source=False)
+    origin = TableOrigin(grid, (), "", findings.copy(), from_source=False)
     table = Table(origin, options, findings, grid, header, read_headings(head, body), body)
     _filter_rows(table)
     warn_of_summaries(table.body, findings)
@@ -83,11 +83,11 @@ def _filter_rows(table: Table) -> None:
         table.findings.fail(str(error))
 
 
-def read_upright(origin: Origin, options: ReadOptions) -> Table:
+def read_upright(origin: TableOrigin, options: ReadOptions) -> Table:
     return _table(origin, origin.grid, options, origin.findings.copy())
 
 
-def read_turned(origin: Origin, options: ReadOptions) -> Table:
+def read_turned(origin: TableOrigin, options: ReadOptions) -> Table:
     """The table with its columns as rows. Pass `table.origin` to turn a table that is already open."""
     upright = _table(origin, origin.grid, ReadOptions(), Findings())
     findings = origin.findings.copy()
@@ -100,7 +100,7 @@ def read_turned(origin: Origin, options: ReadOptions) -> Table:
     return _table(origin, origin.grid.take(~is_margin).trimmed().transposed(), options, findings)
 
 
-def _table(origin: Origin, grid: Grid, options: ReadOptions, findings: Findings) -> Table:
+def _table(origin: TableOrigin, grid: Grid, options: ReadOptions, findings: Findings) -> Table:
     if options.header_rows is not None and options.header_rows < 0:
         findings.fail("The number of header rows cannot be negative.")
         options = replace(options, header_rows=None)

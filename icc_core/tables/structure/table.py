@@ -51,7 +51,7 @@ class Blocked(Exception):
 
 
 @dataclass(frozen=True)
-class Origin:
+class TableOrigin:
     """The rectangle that a table was read from, before its header was sought."""
 
     grid: Grid
@@ -66,7 +66,7 @@ class Origin:
 class Table:
     """`body` holds the data rows. Its `address` and `cells` lead back to the user's sheet."""
 
-    origin: Origin
+    origin: TableOrigin
     options: ReadOptions
     findings: Findings
     grid: Grid  # titles, header, data and left-out rows, the way round that they are read

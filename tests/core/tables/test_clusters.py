@@ -105,6 +105,23 @@ def test_a_patients_own_score_is_no_cluster():
     assert (ratings.rater.names, ratings.clusters) == (("Patient", "Doctor"), None)
 
 
+@pytest.mark.parametrize("top", [1, 4, 10, 100])
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_a_patient_who_is_one_of_the_raters_stays_one_on_any_scale(top, is_sorted):
+    rng = np.random.default_rng(top)
+    truth = np.sort(rng.random(40)) if is_sorted else rng.random(40)
+    ratings = np.clip(truth[:, None] + rng.normal(0, 0.1, (40, 3)), 0, 1) * top
+    for ids in (UNIQUE, (rng.permutation(40) + 101).tolist()):
+        (found,) = read(table("id,patient,doctor,nurse", ids, ratings.round().astype(int))).require()
+        assert (found.rater.names, found.clusters) == (("patient", "doctor", "nurse"), None)
+
+
+def test_patient_numbers_that_could_be_scores_are_asked_about():
+    patients = np.random.default_rng(0).permutation([*range(40, 58), *range(40, 62)]).tolist()
+    (ratings,) = answered(wide("Lesion ID,Patient", UNIQUE, patients), 0).require()
+    assert len(ratings.clusters.of_subject.names) == 22
+
+
 def test_a_subject_in_two_clusters_is_named():
     rows = long("Lesion,Patient", UNIQUE, CODES)
     rows[1][1] = "P09"
