@@ -78,7 +78,8 @@ def _table(block: model.Table, live: bool) -> Markup:
         opens = live and block.opens
         name = button(first, calls("change", block.opens[index]), kind="link") if opens else first
         cells = [tags.td(cell, class_=alignment(column)) for column, cell in enumerate(rest, 1)]
-        rows.append(tags.tr(tags.th(name, scope="row"), cells, class_="chosen" * (index == block.highlight)))
+        highlight = "chosen" if index == block.highlight else ""
+        rows.append(tags.tr(tags.th(name, scope="row"), cells, class_=highlight))
     header = [
         tags.th(name, scope="col", class_=alignment(column)) for column, name in enumerate(block.header)
     ]

@@ -15,7 +15,10 @@ _WALD = (
 
 
 def manuscript_section(view: View) -> Section:
-    references = [PLEIL_REVIEW, *[_WALD] * (not view.is_censored), view.guideline.citation]
+    references = [PLEIL_REVIEW]
+    if not view.is_censored:
+        references.append(_WALD)
+    references.append(view.guideline.citation)
     blocks: list[Block] = [
         Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
         variance_table(view),
@@ -57,15 +60,16 @@ def _adjustment(view: View) -> str:
     if adjusted is None:
         return ""
     names = [f"log {one.name}" if one.logged else one.name for one in view.samples.covariates]
-    part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
-    is_partial = adjusted.samples < view.result.design.samples
-    return f"A second model added {listed(names, len(names))} as fixed effects{part * is_partial}."
+    part = ""
+    if adjusted.samples < view.result.design.samples:
+        part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
+    return f"A second model added {listed(names, len(names))} as fixed effects{part}."
 
 
 def _results(view: View) -> str:
     result, parts = view.result, view.result.partition
     between, within = (numbers.significant(result.fold_range(one)) for one in (parts.between, parts.within))
-    fitted = "fitted " * view.is_censored
+    fitted = "fitted " if view.is_censored else ""
     sentences = [
         f"The {fitted}geometric mean was {amount(result.gm, view.unit)} (geometric SD "
         f"{numbers.significant(result.gsd)}), with 95% fold ranges of {between} between people and {within} "
@@ -78,9 +82,8 @@ def _results(view: View) -> str:
         slope_sentence(view),
     ]
     if adjusted := result.adjusted:
-        same = f", against {view.icc(adjusted.unadjusted.icc)} unadjusted in the same samples"
-        sentences.append(
-            f"After adjustment, the ICC was {view.stated(adjusted.partition)}"
-            f"{same * (adjusted.samples < result.design.samples)}."
-        )
+        against = ""
+        if adjusted.samples < result.design.samples:
+            against = f", against {view.icc(adjusted.unadjusted.icc)} unadjusted in the same samples"
+        sentences.append(f"After adjustment, the ICC was {view.stated(adjusted.partition)}{against}.")
     return " ".join(sentences)

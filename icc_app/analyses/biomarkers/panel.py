@@ -15,9 +15,10 @@ MOST_DRAWN = 60
 
 def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
     results = [one.result for one in panel.chemicals if one.result]
-    has_adjusted = any(result.adjusted for result in results)
-    header = ["Chemical", "Below detection", "GM", "GSD", "ICC", view.ci, "Samples needed", "Adjusted ICC"]
-    header[2:4] = header[2:4] if view.result.log else ["Mean", "SD"]
+    summary = ("GM", "GSD") if view.result.log else ("Mean", "SD")
+    header = ["Chemical", "Below detection", *summary, "ICC", view.ci, "Samples needed"]
+    if any(result.adjusted for result in results):
+        header.append("Adjusted ICC")
     rows = [
         (
             result.name,
@@ -27,12 +28,12 @@ def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
             view.limits(result.partition),
             numbers.count(needed) if (needed := result.samples_needed.estimate) else "–",
             view.icc(result.adjusted.partition.icc) if result.adjusted else "–",
-        )[: 7 + has_adjusted]
+        )[: len(header)]
         for result in results
     ]
     table = Table(
         "Every chemical",
-        header[: 7 + has_adjusted],
+        header,
         rows,
         f"Samples needed are for a reliability of {view.result.target:g}.",
         highlight=[result.name for result in results].index(view.result.name),
@@ -40,9 +41,10 @@ def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
     )
     # The Mixtures page corrects log exposures, and cannot correct by an ICC of zero.
     iccs = [f"{one.name}={one.estimate:.3g}" for one in results if one.estimate >= 0.001 and one.log]
-    handover = [Action("Use these ICCs with the mixture methods", {"iccs": iccs}, page="mixtures")]
-    failures = [_failure(one) for one in panel.chemicals if one.result is None]
-    return [table, *failures, *handover * bool(iccs)]
+    blocks: list[Block] = [table, *(_failure(one) for one in panel.chemicals if one.result is None)]
+    if iccs:
+        blocks.append(Action("Use these ICCs with the mixture methods", {"iccs": iccs}, page="mixtures"))
+    return blocks
 
 
 def _failure(chemical: Chemical) -> Callout:
@@ -52,7 +54,7 @@ def _failure(chemical: Chemical) -> Callout:
 def panel_figure(panel: ChemicalPanel, view: View) -> Figure:
     results = [one.result for one in panel.chemicals if one.result]
     rows = {result.name: (result.estimate, result.ci) for result in results[:MOST_DRAWN]}
-    some = f" The first {MOST_DRAWN} are shown." * (len(results) > MOST_DRAWN)
+    some = f" The first {MOST_DRAWN} are shown." if len(results) > MOST_DRAWN else ""
     return Figure(
         "The ICC of each chemical",
         f"Each dot is an estimate and each line its {view.ci}, over the bands of "

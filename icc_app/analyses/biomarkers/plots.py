@@ -49,7 +49,8 @@ def people_figure(view: View) -> Figure:
         ):
             if len(part := rows[samples.below[rows] == below]):
                 names = [samples.subject.names[code] for code in subject[part]]
-                hover = f"%{{text}}: {'below ' * below}%{{y:.3~g}}<extra></extra>"
+                bound = "below " if below else ""
+                hover = f"%{{text}}: {bound}%{{y:.3~g}}<extra></extra>"
                 x, y = place[subject[part]], samples.value[part]
                 traces.append(
                     figures.points(x, y, colour, 6, symbol, name=name, text=names, hovertemplate=hover)
@@ -59,7 +60,7 @@ def people_figure(view: View) -> Figure:
         )
         return figures.plot(traces, x_axis, _value_axis(view, "Value", samples.value[rows]))
 
-    some = f" {MOST_PEOPLE} of the {people(count)} are shown, evenly spread." * (count > MOST_PEOPLE)
+    some = f" {MOST_PEOPLE} of the {people(count)} are shown, evenly spread." if count > MOST_PEOPLE else ""
     how_to_read = f"Each upright line is one person. Short lines along a steep climb mean a high ICC.{some}"
     return Figure("Each person's values", how_to_read, draw, height=380)
 
@@ -84,7 +85,7 @@ def qq_figure(view: View) -> Figure:
             traces, "Normal score (SD)", y, annotations=[{"text": f"r² = {r_squared}", **corner}]
         )
 
-    unseen = " Values below detection hold their ranks but are not drawn." * view.is_censored
+    unseen = " Values below detection hold their ranks but are not drawn." if view.is_censored else ""
     how_to_read = f"Points close to the line are {shape}: here r² = {r_squared}.{unseen}"
     return Figure(f"{shape.capitalize()} QQ plot", how_to_read, draw, half_width=True)
 
@@ -109,11 +110,12 @@ def spread_figure(view: View) -> Block:
         y = "Geometric SD within the person" if log else titled("SD within the person", view.unit)
         return figures.plot([marks], x, y, shapes=[figures.rule(y=pooled)])
 
-    trend = f": r = {numbers.fixed(spread.correlation)}, {numbers.p_clause(spread.p)}"
+    trend = ""
+    if math.isfinite(spread.p):
+        trend = f": r = {numbers.fixed(spread.correlation)}, {numbers.p_clause(spread.p)}"
     how_to_read = (
-        "The model takes everyone to vary alike (dotted line), so the cloud should be level"
-        f"{trend * math.isfinite(spread.p)}."
-        + " People with a value below detection are not shown, which lowers the left end."
-        * view.is_censored
+        f"The model takes everyone to vary alike (dotted line), so the cloud should be level{trend}."
     )
+    if view.is_censored:
+        how_to_read += " People with a value below detection are not shown, which lowers the left end."
     return Figure("Spread against level", how_to_read, draw, half_width=True)

@@ -47,8 +47,9 @@ def repeats_report(run: RepeatsRun, settings: RepeatSettings) -> Report:
 def _headline(view: View) -> Headline:
     result = view.result
     share = numbers.percent(result.estimate, 1 if 0.99 < result.estimate < 1 else 0)
+    name = "ICC of logs" if result.log else "ICC"
     return Headline(
-        label=f"ICC{' of logs' * result.log} by {view.method}, with {view.ci}",
+        label=f"{name} by {view.method}, with {view.ci}",
         value=view.icc(result.estimate),
         interval=view.limits(result.partition),
         verdict=view.guideline.verdict(result.ci),
@@ -88,13 +89,8 @@ def _facts(view: View) -> Facts:
         ]
     if view.is_censored:
         share = numbers.percent(design.below_detection / design.samples, 1)
-        facts.append(
-            Fact(
-                "Below detection",
-                share,
-                f"never detected in {people(design.never_detected)}" * bool(design.never_detected),
-            )
-        )
+        never = f"never detected in {people(design.never_detected)}" if design.never_detected else ""
+        facts.append(Fact("Below detection", share, never))
     else:
         _, anova, direct = map(view.icc, result.estimators)
         facts.append(Fact("Other estimators", f"{anova} by ANOVA", f"{direct} by the direct method"))

@@ -122,8 +122,9 @@ def covariates_section(view: View, adjusted: Adjusted) -> Section:
 
 def slope_sentence(view: View) -> str:
     result = view.result
+    exposure = "log exposure" if result.log else "exposure"
     return (
-        f"With one sample for each person, a slope of outcome on {'log ' * result.log}exposure would be "
+        f"With one sample for each person, a slope of outcome on {exposure} would be "
         f"expected to shrink to {numbers.percent(result.estimate)} of its true size ({view.ci} "
         f"{numbers.span(result.ci, numbers.percent)})."
     )

@@ -32,15 +32,17 @@ def answer_blocks(view: View) -> list[Block]:
     warnings = [callout for callout in notes if callout.note.level == "warning"]
     offers = [callout for callout in notes if callout.action]
     remarks = " ".join(one.note.message for one in notes if one not in warnings and not one.action)
-    pictures = _distribution(view), _against_level(view)
-    return [
+    blocks: list[Block] = [
         headline,
         *warnings,
         _facts(view),
-        *pictures,
+        _distribution(view),
+        _against_level(view),
         *offers,
-        *[Prose(remarks, quiet=True)] * bool(remarks),
     ]
+    if remarks:
+        blocks.append(Prose(remarks, quiet=True))
+    return blocks
 
 
 def _facts(view: View) -> Facts:
@@ -53,16 +55,13 @@ def _facts(view: View) -> Facts:
     if not math.isnan(view.cv.median):
         facts.append(Fact("Replicate CV", cv_text(view.cv.median), "median over features"))
     if comparison := view.study.comparison:
-        fair = comparison.best("common_unit_icc")
-        best = fair or comparison.best("feature_icc")
+        in_common_unit = comparison.best("common_unit_icc")
+        best = in_common_unit or comparison.best("feature_icc")
         is_tie = len(best) == len(comparison.quantifications)
-        facts.append(
-            Fact(
-                "Best quantification",
-                "A tie" if is_tie else listed(best),
-                "by median ICC per feature" + ", in a common unit" * bool(fair),
-            )
-        )
+        basis = "by median ICC per feature"
+        if in_common_unit:
+            basis += ", in a common unit"
+        facts.append(Fact("Best quantification", "A tie" if is_tie else listed(best), basis))
     return Facts(facts)
 
 

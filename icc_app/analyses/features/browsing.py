@@ -35,7 +35,7 @@ def _table(view: View, opened: str) -> Block:
     settings, annotation = view.settings, view.study.annotation
     found = find_rows(view.features, annotation, settings.search, settings.order)
     if not len(found):
-        filtered = " The filter may have removed it." * bool(view.study.removed)
+        filtered = " The filter may have removed it." if view.study.removed else ""
         return Prose(f"No feature's name or annotation contains “{settings.search}”.{filtered}")
     pages = math.ceil(len(found) / ROWS_PER_PAGE)
     page = min(max(settings.page, 1), pages)
@@ -55,7 +55,8 @@ def _table(view: View, opened: str) -> Block:
         )
         for at, row in zip(shown, part.itertuples(), strict=True)
     ]
-    names, matching = part.index.tolist(), f" matching “{settings.search}”" * bool(settings.search)
+    names = part.index.tolist()
+    matching = f" matching “{settings.search}”" if settings.search else ""
     return Table(
         f"{counted(len(found), 'feature')}{matching}, page {page:,} of {pages:,}",
         ("Feature", *described, "Result", view.key, view.ci, "CV", f"Mean {view.scale}"),
@@ -123,5 +124,5 @@ def _values(view: View, opened: Opened) -> Table:
         members = np.flatnonzero(design.group.codes == code)
         given = ("missing" if math.isnan(value) else f"{value:.10g}" for value in opened.given[members])
         rows.append((name, ", ".join(design.samples[at] for at in members), ", ".join(given)))
-    note = f"The first {len(rows)} groups are listed." * (len(rows) < len(design.group.names))
+    note = f"The first {len(rows)} groups are listed." if len(rows) < len(design.group.names) else ""
     return Table(f"{opened.name} as in the file", ("Group", "Samples", "Values"), rows, note, text_columns=3)

@@ -51,7 +51,7 @@ def verdict(comparison: QuantificationComparison) -> str:
     sentences = []
     for measure in _measures(comparison):
         (title, extreme), best = _MEASURES[measure], comparison.best(measure)
-        tied = f", practically tied with {listed(best[1:])}" * (len(best) > 1)
+        tied = f", practically tied with {listed(best[1:])}" if len(best) > 1 else ""
         outcome = f"{extreme} with {best[0]} ({_top(comparison, measure)}){tied}"
         is_level = len(best) == len(comparison.quantifications)
         sentences.append(f"The median {title} was {'practically the same for all' if is_level else outcome}.")

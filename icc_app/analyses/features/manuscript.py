@@ -1,6 +1,7 @@
 """The methods and results paragraphs."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -32,16 +33,18 @@ _MODELS = {
 
 
 def manuscript_section(view: View) -> Section:
-    references = [MCGRAW_WONG, GUIDELINE.citation, *[_ANDERS_HUBER] * (view.study.values == "counts")]
+    references = [MCGRAW_WONG, GUIDELINE.citation]
+    if view.study.values == "counts":
+        references.append(_ANDERS_HUBER)
     blocks: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
+        Copyable("Methods and results", "\n\n".join([" ".join(_methods(view)), " ".join(_results(view))])),
         _bands(view),
         Copyable("References", "\n\n".join(references)),
     ]
     return Section("Manuscript", blocks)
 
 
-def _methods(view: View) -> str:
+def _methods(view: View) -> Iterator[str]:
     study, design, form = view.study, view.study.design, view.study.result.form
     sizes, floor = np.bincount(design.group.codes), view.settings.min_level
     each = " to ".join(map(str, sorted({sizes.min(), sizes.max()})))
@@ -53,55 +56,71 @@ def _methods(view: View) -> str:
         if form == "one-way"
         else "adjusted mean squares (Henderson's method III)"
     )
-    compared = [one.name for one in study.comparison.quantifications] if study.comparison else []
     total = len(view.features) + study.removed
-    sentences = [
+    yield (
         f"We assessed the agreement of replicates for {counted(total, 'feature')} "
-        f"in {counted(len(design.samples), 'sample')} ({counted(len(sizes), 'group')} of {each}).",
-        _SCALING[study.values],
-        floor is not None
-        and f"We removed {counted(study.removed, 'feature')} that did not reach "
-        f"{filter_rule(design, study.values, floor)}.",
+        f"in {counted(len(design.samples), 'sample')} ({counted(len(sizes), 'group')} of {each})."
+    )
+    yield _SCALING[study.values]
+    if floor is not None:
+        yield (
+            f"We removed {counted(study.removed, 'feature')} that did not reach "
+            f"{filter_rule(design, study.values, floor)}."
+        )
+    yield (
         "For each feature we estimated the single-measure intraclass correlation coefficient (ICC) "
         f"{_MODELS[form]}, with groups as subjects ({view.key}; McGraw and Wong, 1996), by analysis of "
-        f"variance with F-based {numbers.level(study.result.confidence)} confidence intervals (CI).",
-        form == "agreement" and "These intervals hold for the scans or readers in the study.",
-        is_uneven and f"Unequal numbers of values were handled by {adjusted}, with none imputed.",
-        not study.has_mixed_units and "For each group we estimated ICC(1,1) with features as subjects.",
-        "Negative estimates and limits were set to zero, and intervals were not adjusted for multiplicity.",
-        not math.isnan(view.cv.median)
-        and "A feature's coefficient of variation (CV) was the root mean square of its CVs within groups"
-        f"{', before the logarithm' * (study.values != 'as-is')}.",
-        compared and f"We compared these quantifications on the same features: {listed(compared)}.",
-        study.comparison
-        and study.comparison.best("common_unit_icc")
-        and "Since the added 1 depends on the unit, ICCs were also compared in a common unit, with each "
-        "feature rescaled to the same mean in every quantification.",
-        f"ICCs were graded by the guideline of {GUIDELINE.name}. Analyses used {SOFTWARE}.",
-    ]
-    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+        f"variance with F-based {numbers.level(study.result.confidence)} confidence intervals (CI)."
+    )
+    if form == "agreement":
+        yield "These intervals hold for the scans or readers in the study."
+    if is_uneven:
+        yield f"Unequal numbers of values were handled by {adjusted}, with none imputed."
+    if not study.has_mixed_units:
+        yield "For each group we estimated ICC(1,1) with features as subjects."
+    yield "Negative estimates and limits were set to zero, and intervals were not adjusted for multiplicity."
+    if not math.isnan(view.cv.median):
+        scale = "" if study.values == "as-is" else ", before the logarithm"
+        yield (
+            "A feature's coefficient of variation (CV) was the root mean square of its CVs within "
+            f"groups{scale}."
+        )
+    if study.comparison:
+        compared = [one.name for one in study.comparison.quantifications]
+        yield f"We compared these quantifications on the same features: {listed(compared)}."
+        if study.comparison.best("common_unit_icc"):
+            yield (
+                "Since the added 1 depends on the unit, ICCs were also compared in a common unit, with each "
+                "feature rescaled to the same mean in every quantification."
+            )
+    yield f"ICCs were graded by the guideline of {GUIDELINE.name}. Analyses used {SOFTWARE}."
 
 
-def _results(view: View) -> str:
+def _results(view: View) -> Iterator[str]:
     passing, undefined = int(view.passing.sum()), len(view.features) - view.defined
-    per_group, show = view.groups["estimate"], numbers.tabled_coefficient
-    with_cv = int(view.features["cv"].count())
-    cv_basis = f"; {counted(with_cv, 'feature')} with a CV" * (with_cv != view.defined)
-    sentences = [
+    yield (
         f"Across {counted(view.defined, 'feature')}, the median ICC was {icc_text(view.icc.median)} "
         f"(interquartile range {numbers.span(quartiles(view.icc), icc_text)}), and the lower limit of the "
         f"{view.ci} was at least {view.settings.threshold:g} for {passing:,} "
-        f"({numbers.percent(passing / view.defined, 1)}).",
-        undefined and f"The ICC was undefined for {counted(undefined, 'further feature')}.",
-        not (view.study.has_mixed_units or math.isnan(view.group_icc.median))
-        and f"The median ICC per group was {show(view.group_icc.median)} "
-        f"(range {show(per_group.min())} to {show(per_group.max())}).",
-        not math.isnan(view.cv.median)
-        and f"The median CV was {cv_text(view.cv.median)} "
-        f"(interquartile range {numbers.span(quartiles(view.cv), cv_text)}{cv_basis}).",
-        view.study.comparison and verdict(view.study.comparison),
-    ]
-    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+        f"({numbers.percent(passing / view.defined, 1)})."
+    )
+    if undefined:
+        yield f"The ICC was undefined for {counted(undefined, 'further feature')}."
+    if not (view.study.has_mixed_units or math.isnan(view.group_icc.median)):
+        per_group, show = view.groups["estimate"], numbers.tabled_coefficient
+        yield (
+            f"The median ICC per group was {show(view.group_icc.median)} "
+            f"(range {show(per_group.min())} to {show(per_group.max())})."
+        )
+    if not math.isnan(view.cv.median):
+        with_cv = int(view.features["cv"].count())
+        basis = f"; {counted(with_cv, 'feature')} with a CV" if with_cv != view.defined else ""
+        yield (
+            f"The median CV was {cv_text(view.cv.median)} "
+            f"(interquartile range {numbers.span(quartiles(view.cv), cv_text)}{basis})."
+        )
+    if view.study.comparison:
+        yield verdict(view.study.comparison)
 
 
 def _bands(view: View) -> Table:

@@ -27,9 +27,9 @@ def groups_section(view: View) -> Section:
         )
         for row in table.itertuples()
     ]
-    lowest = f"The {len(table)} lowest are shown, and the Excel download has all." * (
-        len(table) < len(view.groups)
-    )
+    lowest = ""
+    if len(table) < len(view.groups):
+        lowest = f"The {len(table)} lowest are shown, and the Excel download has all."
     blocks: list[Block] = [
         Prose(
             "Here the features are the subjects: do one group's replicates give the same profile? "

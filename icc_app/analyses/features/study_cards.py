@@ -88,7 +88,9 @@ def _choices(columns: list[str], chosen: str, used: str) -> dict[str, str]:
 def _groups(
     settings: FeatureSettings, design: ReplicateDesign | None, columns: list[str], has_sheet: bool
 ) -> Markup:
-    names = ["group"] * bool(columns) + ["sample_column"] * has_sheet
+    names = ["group"] if columns else []
+    if has_sheet:
+        names.append("sample_column")
     used = {"group": design.columns.group, "sample_column": design.columns.sample} if design else {}
     choices = {name: _choices(columns, getattr(settings, name), used.get(name, "")) for name in names}
     blocks: list[Block] = []
@@ -98,7 +100,7 @@ def _groups(
             (name, listed([one for one, at in zip(design.samples, group.codes, strict=True) if at == code]))
             for code, name in enumerate(group.names[:_MOST_GROUPS_SHOWN])
         ]
-        note = f"The first {len(rows)} are shown. " * (len(rows) < len(group.names))
+        note = f"The first {len(rows)} are shown. " if len(rows) < len(group.names) else ""
         note += (
             "To change them, download the sample sheet under Results, correct it, and add it to your data."
         )
@@ -145,6 +147,6 @@ def _filter(settings: FeatureSettings, study: FeatureStudy | None) -> Content:
         ),
     ]
     notes = [note for note in study.notes if note.code in ("filtered", "barely-expressed")] if study else []
-    blocks: list[Block] = [Controls(settings, ("min_level",))] * (floor is not None)
+    blocks: list[Block] = [Controls(settings, ("min_level",))] if floor is not None else []
     blocks += [Prose(note.message, quiet=True) for note in notes]
     return [tags.div(options, class_="options"), blocks_markup(blocks, live=True)]

@@ -39,7 +39,7 @@ def index_finding(result: MixtureResult, method: str) -> Finding:
         _headline(result, fit),
         _methods(result),
         _results(result, fit),
-        [_CARRICO, *[_TANNER, _CHERNOZHUKOV] * is_repeated],
+        [_CARRICO, _TANNER, _CHERNOZHUKOV] if is_repeated else [_CARRICO],
         _weight_figure(result, fit),
         blocks,
         sheets,
@@ -62,9 +62,9 @@ def _headline(result: MixtureResult, fit: Index) -> Headline:
         sentence = (
             f"One {_step(result)} more of every exposure goes with "
             f"{shared.change_in_outcome(design, fit.beta)}."
-            + f" The index leans most on {listed(fit.leading[:3])}."
-            * bool(fit.leading)
         )
+        if fit.leading:
+            sentence += f" The index leans most on {listed(fit.leading[:3])}."
     return Headline(
         f"Change in {shared.modelled(design, design.outcome)} per {_step(result)} of the mixture (WQS)",
         numbers.significant(fit.beta),
@@ -79,18 +79,19 @@ def _methods(result: MixtureResult) -> str:
     direction = "Each direction was fitted, and the stronger is reported."
     if tuning.direction:
         direction = f"The effect was constrained to be {tuning.direction}."
-    repeats = (
-        f" The split was repeated {tuning.splits} times (Tanner et al., 2019) and the slopes averaged. As "
-        "the splits share data, the variance was the mean of their variances plus the variance between "
-        "them (Chernozhukov et al., 2018)."
-    )
-    return (
+    text = (
         "The overall effect was estimated by weighted quantile sum (WQS) regression (Carrico et al., "
         f"2015), with each exposure scored in {tuning.quantiles} quantiles. Weights were averaged over "
         f"{counted(tuning.bootstraps, 'bootstrap sample')} of a random {numbers.percent(TRAINING_SHARE)} of "
-        "the "
-        f"participants, and the index was tested in the rest. {direction}" + repeats * (tuning.splits > 1)
+        f"the participants, and the index was tested in the rest. {direction}"
     )
+    if tuning.splits > 1:
+        text += (
+            f" The split was repeated {tuning.splits} times (Tanner et al., 2019) and the slopes averaged. "
+            "As the splits share data, the variance was the mean of their variances plus the variance "
+            "between them (Chernozhukov et al., 2018)."
+        )
+    return text
 
 
 def _results(result: MixtureResult, fit: Index) -> str:

@@ -26,7 +26,6 @@ from icc_core.mixtures.design import DesignMatrices
 from icc_core.mixtures.names import by_exposure, read_iccs
 from icc_core.mixtures.panel import ExposurePanel
 
-_TICK = " ✓"
 _MODEL = refitting(MixtureSettings)
 
 
@@ -140,6 +139,11 @@ def _overview(design: DesignMatrices, settings: MixtureSettings) -> list[Block]:
     return [Facts(facts), *map(Callout, notes), correlation_figure(design)]
 
 
+def _ticked_name(method: str, done: Collection[str]) -> str:
+    name = METHODS[method].name
+    return f"{name} ✓" if method in done else name
+
+
 def _picks(method: str, picked: str) -> Attributes:
     return {**calls("set", "methods", [method]), **pressed(method == picked)}
 
@@ -147,7 +151,7 @@ def _picks(method: str, picked: str) -> Attributes:
 def _question(question: ResearchQuestion, picked: str, done: Collection[str]) -> Content:
     options = [
         button(
-            [tags.span(method.name, _TICK * (key in done)), tags.small(method.suits)],
+            [tags.span(_ticked_name(key, done)), tags.small(method.suits)],
             _picks(key, picked),
             kind="option",
         )
@@ -157,7 +161,7 @@ def _question(question: ResearchQuestion, picked: str, done: Collection[str]) ->
 
 
 def _method_button(method: str, picked: str, done: Collection[str]) -> Markup:
-    label = METHODS[method].name + _TICK * (method in done)
+    label = _ticked_name(method, done)
     return button(label, _picks(method, picked), kind="primary" if method == picked else "plain")
 
 

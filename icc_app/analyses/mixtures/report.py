@@ -80,7 +80,8 @@ def _section(
     blocks: list[Block] = []
     for key in sorted((one for one in question.methods if one in findings), key=leading.__ne__):
         method, finding = METHODS[key], findings[key]
-        blocks += [Heading(method.name)] * (len(question.methods) > 1)
+        if len(question.methods) > 1:
+            blocks.append(Heading(method.name))
         if key != leading:
             blocks += [Prose(finding.headline.sentence), *map(Callout, result[key].notes), finding.key_figure]
             blocks.append(Prose(f"Limits: {method.limits}", quiet=True))

@@ -100,11 +100,11 @@ def _methods(result: MixtureResult, method: str) -> str:
     rule = "the least error" if tuning.rule == "best" else "the one-standard-error rule"
     penalty = "set by the analyst" if tuning.penalty else f"chosen by {rule} in {FOLDS}-fold cross-validation"
     alpha = "was set by the analyst" if tuning.alpha else "was cross-validated from 0.1 to 1"
+    mixing = f" The mixing parameter α {alpha}." if method == "elastic_net" else ""
     return (
         f"The {METHODS[method].name.lower()} ({_SOURCES[method][0]}) was fitted to the standardised "
-        f"exposures, with any covariates unpenalised. The penalty was {penalty}."
-        + f" The mixing parameter α {alpha}." * (method == "elastic_net")
-        + f" Selection was repeated at that penalty in {RESAMPLES} bootstrap resamples."
+        f"exposures, with any covariates unpenalised. The penalty was {penalty}.{mixing} "
+        f"Selection was repeated at that penalty in {RESAMPLES} bootstrap resamples."
     )
 
 
@@ -122,11 +122,13 @@ def _results(result: MixtureResult, method: str, fit: Selection) -> str:
         f"(selected in {numbers.percent(fit.selection_share[one])} of resamples)"
         for one in fit.selected
     ]
-    caution = " Its cross-validated error was within one standard error of the model with no exposure."
+    caution = ""
+    if fit.notes:
+        caution = " Its cross-validated error was within one standard error of the model with no exposure."
     return (
         f"{start} {kept}. For each unit, the shrunken difference in "
         f"{shared.modelled(design, design.outcome)} "
-        f"was {listed(parts, 6)}." + caution * bool(fit.notes) + _stricter(result, method, fit)
+        f"was {listed(parts, 6)}.{caution}{_stricter(result, method, fit)}"
     )
 
 

@@ -99,7 +99,8 @@ def _headline(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mapp
             "Raising all exposures together goes with "
             f"{shared.change_in_outcome(design, effect.estimate * fit.outcome_sd)}."
         )
-    likely = [name for name, share in pip.items() if share > 0.5]
+    if likely := [name for name, share in pip.items() if share > 0.5]:
+        overall += f" Most often in the model: {listed(likely, 4)}."
     return Headline(
         _LABEL,
         f"{numbers.fixed(effect.estimate)} SD",
@@ -107,9 +108,7 @@ def _headline(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mapp
         ("positive" if effect.estimate > 0 else "negative") + " association"
         if effect.found
         else "no clear overall effect",
-        overall
-        + f" Most often in the model: {listed(likely, 4)}." * bool(likely)
-        + f" {_shape_sentence(fit, surface, 'is')}",
+        f"{overall} {_shape_sentence(fit, surface, 'is')}",
     )
 
 
@@ -134,7 +133,9 @@ def _results(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mappi
         return listed([f"{name} ({numbers.fixed(one)})" for name, one in top])
 
     design, effect = result.design, surface.interquartile
-    groups = f", and among groups for {shares(shared.largest_first(fit.group_pip or {}), 5)}" * design.grouped
+    groups = ""
+    if design.grouped:
+        groups = f", and among groups for {shares(shared.largest_first(fit.group_pip or {}), 5)}"
     return (
         f"The BKMR chains mixed ({_mixing(fit)}). With all exposures at their 75th rather than their 25th "
         f"percentile, {shared.modelled(design, design.outcome)} differed by "

@@ -51,4 +51,5 @@ def _exposure_table(result: MixtureResult, findings: Mapping[str, Finding]) -> l
     note = "These methods favour whichever exposure is measured with least error. " + (
         "A low ICC can hide a real effect." if iccs else "Give the exposures' ICCs to see them here."
     )
-    return [Table("Each exposure", ("Exposure", *columns), rows, note, 1 + design.grouped)] if columns else []
+    text_columns = 2 if design.grouped else 1
+    return [Table("Each exposure", ("Exposure", *columns), rows, note, text_columns)] if columns else []

@@ -1,5 +1,7 @@
 """A study's plan: how many subjects, what more raters would save, and a sentence for the protocol."""
 
+from collections.abc import Iterator
+
 from icc_app.report import figures, numbers
 from icc_app.report.model import (
     Block,
@@ -32,7 +34,7 @@ def plan_report(plan: SampleSizePlan) -> Report:
     study = plan.study
     lead: list[Block] = [_headline(plan), *map(Callout, plan.notes)]
     if plan.size.subjects:
-        lead.append(Copyable("For your protocol", _protocol(plan)))
+        lead.append(Copyable("For your protocol", " ".join(_protocol(plan))))
     if any(size.subjects for size in plan.trade):
         lead.append(_trade_figure(plan))
     sections = [
@@ -74,7 +76,7 @@ def _headline(plan: SampleSizePlan) -> Headline:
     )
 
 
-def _protocol(plan: SampleSizePlan) -> str:
+def _protocol(plan: SampleSizePlan) -> Iterator[str]:
     study, size = plan.study, plan.size
     model, assumed = _INTERVAL_NAMES[study.claim], ""
     if study.feels_bias and study.rater_bias:
@@ -82,16 +84,18 @@ def _protocol(plan: SampleSizePlan) -> str:
     elif study.feels_bias or study.interval is None:
         assumed = " and no systematic difference between raters"
     # The standard plan is no reason to commit a study to the one-way form.
-    standard = study.interval is None and not study.rater_bias
-    sentences = [
-        "" if standard else f"Reliability will be estimated by {study.form} ({model}).",
+    is_standard = study.interval is None and not study.rater_bias
+    if not is_standard:
+        yield f"Reliability will be estimated by {study.form} ({model})."
+    basis = f" under a {model}" if is_standard else ""
+    yield (
         f"Assuming a true single-rating ICC of {_as_entered(study.icc)}{assumed}, {size.subjects:,} subjects "
         f"with {study.raters} ratings each give a probability of at least {numbers.level(study.assurance)} "
-        f"that {_goal(study)} (calculated with {SOFTWARE}{f' under a {model}' * standard}).",
-        f"To allow for {numbers.level(study.dropout)} drop-out, we will recruit {size.recruit:,} subjects."
-        * (study.dropout > 0),
-    ]
-    return " ".join(filter(None, sentences))
+        f"that {_goal(study)} (calculated with {SOFTWARE}{basis})."
+    )
+    if study.dropout > 0:
+        dropout = numbers.level(study.dropout)
+        yield f"To allow for {dropout} drop-out, we will recruit {size.recruit:,} subjects."
 
 
 def _trade_figure(plan: SampleSizePlan) -> Figure:
@@ -119,11 +123,11 @@ def _trade_figure(plan: SampleSizePlan) -> Figure:
         )
         return figures.plot([bars], x, y, annotations=gaps, bargap=0.35)
 
-    how_to_read = (
-        "Every bar meets the same goal, before drop-out."
-        + " The dark one is your plan." * bool(plan.size.subjects)
-        + " The scale is logarithmic." * steep
-    )
+    how_to_read = "Every bar meets the same goal, before drop-out."
+    if plan.size.subjects:
+        how_to_read += " The dark one is your plan."
+    if steep:
+        how_to_read += " The scale is logarithmic."
     return Figure("More raters, or more subjects?", how_to_read, draw, height=300)
 
 
@@ -134,12 +138,14 @@ def _trade_table(plan: SampleSizePlan) -> Table:
         counts = (size.subjects, size.recruit or 0, size.ratings or 0)
         return [str(size.raters), *map(numbers.count, counts), _chance(size)]
 
+    note = ""
+    if any(size.subjects is None for size in plan.trade):
+        note = f"Out of reach: no study of up to {MOST_SUBJECTS:,} subjects will do."
     return Table(
         "Studies that meet the goal",
         _COLUMNS,
         [row(size) for size in plan.trade],
-        f"Out of reach: no study of up to {MOST_SUBJECTS:,} subjects will do."
-        * any(size.subjects is None for size in plan.trade),
+        note,
         highlight=plan.trade.index(plan.size),
         opens=[{"raters": size.raters} for size in plan.trade],
     )

@@ -14,11 +14,9 @@ from icc_core.reliability.notes import WIDENED, widening_note
 
 def answer_blocks(view: View) -> list[Block]:
     result = view.result
+    scale = ", log scale" if view.settings.log else ""
     headline = Headline(
-        label=(
-            f"{result.chosen}: {form_in_words(result.choice)}{', log scale' * view.settings.log}, "
-            f"with {view.ci}"
-        ),
+        label=f"{result.chosen}: {form_in_words(result.choice)}{scale}, with {view.ci}",
         value=view.icc(result.estimate),
         interval=view.limits(result.ci),
         verdict=view.guideline.verdict(result.ci),
@@ -37,11 +35,13 @@ def _meaning(view: View) -> str:
     if not estimate > 0:
         return f"These ratings do not tell one {words.subject.one} from another: read the ICC as zero."
     what = "a single rating" if view.result.choice.unit == "single" else "the mean rating"
-    aside = f", setting aside steady differences between {words.rater.many}"
+    aside = ""
+    if view.result.choice.type == "consistency":
+        aside = f", setting aside steady differences between {words.rater.many}"
     share = numbers.percent(estimate, 1 if 0.99 < estimate < 1 else 0)
     return (
-        f"About {share} of the variation in {what} comes from real differences between {words.subject.many}"
-        f"{aside * (view.result.choice.type == 'consistency')}."
+        f"About {share} of the variation in {what} comes from real differences between "
+        f"{words.subject.many}{aside}."
     )
 
 

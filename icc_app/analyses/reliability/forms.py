@@ -104,6 +104,8 @@ def _anova_table(view: View) -> Table:
         )
         for row in view.result.model.anova
     ]
-    note = "Each factor is adjusted for the other. The estimates come from REML, and not from this table."
+    note = ""
+    if view.result.fit.method == "reml":
+        note = "Each factor is adjusted for the other. The estimates come from REML, and not from this table."
     header = ("Source", "df", "Sum of squares", "Mean square", "F", "p")
-    return Table("Analysis of variance", header, rows, note * (view.result.fit.method == "reml"))
+    return Table("Analysis of variance", header, rows, note)

@@ -29,7 +29,10 @@ _EFFECTS = {
 
 def manuscript_section(view: View) -> Section:
     references = [MCGRAW_WONG, view.guideline.citation]
-    references += [_SHROUT_FLEISS] * bool(_other_name(view)) + [_TEN_HOVE] * (view.design.q > 0)
+    if _other_name(view):
+        references.append(_SHROUT_FLEISS)
+    if view.design.q > 0:
+        references.append(_TEN_HOVE)
     blocks: list[Block] = [
         Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
         _summary_table(view),
@@ -53,14 +56,14 @@ def _methods(view: View) -> str:
     result, design, words = view.result, view.design, view.words
     ratings = view.examined.ratings
     measured = view.settings.instrument or ratings.measured
-    subgroup = f" ({ratings.subgroup})" * bool(ratings.subgroup)
+    subgroup = f" ({ratings.subgroup})" if ratings.subgroup else ""
     subject_matter = (
         f"the {words.kind} reliability of {measured}" if measured else f"{words.kind} reliability"
     )
     unit = "single ratings"
     if result.choice.unit == "average":
-        harmonic = " (the harmonic mean)" * (design.fewest_raters < design.most_raters)
-        trials = " and all their trials" * (design.trials > 1)
+        harmonic = " (the harmonic mean)" if design.fewest_raters < design.most_raters else ""
+        trials = " and all their trials" if design.trials > 1 else ""
         unit = f"the mean of {numbers.degrees(design.k)} {words.rater.many}{harmonic}{trials}"
     alias = f"; {_other_name(view)} of Shrout and Fleiss, 1979" if _other_name(view) else ""
     cutoffs = listed([f"{cutoff:.2f}" for cutoff in view.guideline.cutoffs])
@@ -68,7 +71,7 @@ def _methods(view: View) -> str:
         f"We assessed {subject_matter} in "
         f"{words.sample(design)}{subgroup}, with {counted(design.ratings, 'rating')} in all.",
         design_sentence(design, words),
-        "Scores were analysed as natural logarithms." * view.settings.log,
+        "Scores were analysed as natural logarithms." if view.settings.log else "",
         "We estimated the intraclass correlation coefficient (ICC) for the "
         f"{TYPES[result.choice.type].lower()} "
         f"of {unit} from a {_EFFECTS[result.choice.model]} model ({_name_and_source(view)}{alias}).",
@@ -160,7 +163,8 @@ def _measurement_error(view: View, form: Form) -> str:
 
 def _sem_name(view: View) -> str:
     choice = view.result.choice
-    return f"standard error of measurement for {choice.type}" + " of the mean" * (choice.unit == "average")
+    name = f"standard error of measurement for {choice.type}"
+    return f"{name} of the mean" if choice.unit == "average" else name
 
 
 def _summary_table(view: View) -> Table:

@@ -19,7 +19,8 @@ def measurement_section(view: View) -> Section:
     counts = f"{'includes' if choice.type == 'agreement' else 'leaves out'} steady differences"
     if view.result.chosen != choice.key:
         counts = f"includes only as much as the {words.subject.many} inherit of the steady differences"
-    change = "change by" if words.log else "change by more than"
+    mdc = words.amount(form.mdc)
+    change = f"{mdc} or more" if words.log else f"more than {mdc}"
     facts = [
         _error_fact("Standard error of measurement (SEM)", form.sem, form.sem_ci, view),
         _error_fact("Minimal detectable change (MDC95)", form.mdc, form.mdc_ci, view),
@@ -27,9 +28,8 @@ def measurement_section(view: View) -> Section:
     ]
     explanation = (
         f"The SEM is the typical error in {what}. This one is for {choice.type}, so it {counts} "
-        f"between {words.rater.many}. One {words.subject.one}'s score must {change} "
-        f"{words.amount(form.mdc)}{' or more' * words.log} before you can be 95% sure that the "
-        "change is real."
+        f"between {words.rater.many}. One {words.subject.one}'s score must change by {change} "
+        "before you can be 95% sure that the change is real."
     )
     if view.scope:
         explanation += f" The intervals hold{view.scope}."

@@ -52,7 +52,7 @@ def outcome_blocks(outcomes: Sequence[Outcome], view: View) -> list[Block]:
         opens=[{"outcome": name, "first": "", "second": ""} for name in results],
     )
     drawn = {name: (result.estimate, result.ci) for name, result in list(results.items())[:MOST_ROWS_DRAWN]}
-    part = f" The first {len(drawn)} are drawn." * (len(drawn) < len(results))
+    part = f" The first {len(drawn)} are drawn." if len(drawn) < len(results) else ""
     forest = Figure(
         "The ICC of every outcome",
         f"Each dot is an estimate and each line its {view.ci}, over the bands of "

@@ -50,10 +50,8 @@ def _offsets(view: View) -> list[Block]:
         ]
     if not everyone:
         return []
-    offsets, note = (
-        list(everyone),
-        f"Adjusted for which {words.subject.many} each one scored." * (view.design.q > 0),
-    )
+    offsets = list(everyone)
+    note = f"Adjusted for which {words.subject.many} each one scored." if view.design.q > 0 else ""
     if len(offsets) > MOST_RATERS_LISTED:
         offsets = sorted(offsets, key=lambda one: -abs(one.estimate))[:MOST_RATERS_LISTED]
         note += f" The {len(offsets)} largest of {len(everyone):,} are shown."

@@ -23,9 +23,9 @@ def variance_section(view: View) -> Section:
     words, repeated = view.words, view.design.trials > 1
     shares = variance_shares(view.result.model.variance)
     names = [words.source(share.source, repeated) for share in shares]
-    negative = (
-        any(share.variance < 0 for share in shares) * " A negative estimate is drawn and shared as zero."
-    )
+    negative = ""
+    if any(share.variance < 0 for share in shares):
+        negative = " A negative estimate is drawn and shared as zero."
     partition = Figure(
         "Variance partition",
         f"Blue is real difference between {words.subject.many}. Orange is error of one kind or "
@@ -54,7 +54,7 @@ def _ratings_figure(view: View) -> Figure:
     total = len(ratings.subject.names)
     most = max(2, MOST_POINTS * total // len(ratings.score))
     order = np.argsort(subject_means(ratings), kind="stable")[figures.evenly(total, most)]
-    sample = f" An even sample of {len(order):,} is drawn." * (len(order) < total)
+    sample = f" An even sample of {len(order):,} is drawn." if len(order) < total else ""
     return Figure(
         f"Every {words.subject.one}'s ratings",
         f"Each column is one {words.subject.one}. The shorter the columns, the better the agreement.{sample}",
@@ -124,7 +124,7 @@ def design_figure(examined: Examination, words: Words) -> Figure:
         )
         return figures.plot([cells | {"hovertemplate": "Ratings: %{z}<extra></extra>"}], x, y)
 
-    part = f" The first {words.subject.count(columns)} and {words.rater.count(rows)} are drawn."
     how_to_read = f"{design_sentence(design, words)} A filled cell has a rating."
-    cut = (rows, columns) != (design.raters, design.subjects)
-    return Figure("Who rated whom", how_to_read + part * cut, draw, height=110 + min(18 * rows, 450))
+    if (rows, columns) != (design.raters, design.subjects):
+        how_to_read += f" The first {words.subject.count(columns)} and {words.rater.count(rows)} are drawn."
+    return Figure("Who rated whom", how_to_read, draw, height=110 + min(18 * rows, 450))

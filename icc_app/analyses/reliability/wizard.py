@@ -69,7 +69,7 @@ def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Marku
         button(
             one.topic,
             shows("question", one.topic),
-            kind="crumb" + " answered" * any(map(is_chosen, one.options)),
+            kind="crumb answered" if any(map(is_chosen, one.options)) else "crumb",
         )
         for one in questions
     ]

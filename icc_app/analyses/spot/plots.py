@@ -44,7 +44,7 @@ def distribution_figure(result: SpotResult, unit: str) -> Figure:
         labels = [{"text": "Health limit", "x": math.log10(limit), **top}] if limit else []
         return figures.plot(traces, x_axis, y_axis, shapes=shapes, annotations=labels)
 
-    shaded = " The shaded tail is the share above the limit." * bool(limit)
+    shaded = " The shaded tail is the share above the limit." if limit else ""
     how_to_read = f"Long-term levels spread less than single samples, as ups and downs average out.{shaded}"
     return Figure("Long-term levels over single samples", how_to_read, draw)
 

@@ -64,7 +64,7 @@ def spot_report(run: SpotRun, settings: SpotSettings) -> Report:
     view = View(settings, run.fit)
     result, survey, unit = view.result, view.result.survey, view.unit
     manuscript: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
+        Copyable("Methods and results", "\n\n".join([" ".join(_methods(view)), _results(view)])),
         Copyable("References", f"{_PLEIL_SOBUS}\n\n{PLEIL_REVIEW}"),
     ]
     sections = [
@@ -158,7 +158,7 @@ def _persons(view: View) -> list[Block]:
     spots = {f"{at}th percentile": result.percentile(at, long_term=False).estimate for at in PERCENTILES}
     spots = spots if asked is None else {"Your value": asked, **spots}
     found = result.long_term(list(spots.values()))
-    width = 4 + (result.limit is not None)
+    width = 4 if result.limit is None else 5
     rows = [
         (name, show(spot), show(level), f"{show(low)} to {show(high)}", _share(chance))[:width]
         for (name, spot), level, low, high, chance in zip(spots.items(), *vars(found).values(), strict=True)
@@ -167,35 +167,43 @@ def _persons(view: View) -> list[Block]:
     header = ("Sample", "Spot value", "Long-term level", interval, "Chance above the limit")[:width]
     note = "Do not count these estimates against a limit: they spread less than people's true levels do."
     title = titled("From a spot value to a long-term geometric mean", view.unit)
-    everyone = Prose('The sheet "Long-term levels" in the downloads has a row for every person.', quiet=True)
-    return [
+    blocks: list[Block] = [
         levels_figure(result, view.unit),
         Controls(view.settings, ["spot_value"]),
         Table(title, header, rows, note, highlight=None if asked is None else 0),
-        *[everyone] * (result.survey.samples is not None),
     ]
+    if result.survey.samples is not None:
+        everyone = 'The sheet "Long-term levels" in the downloads has a row for every person.'
+        blocks.append(Prose(everyone, quiet=True))
+    return blocks
 
 
-def _methods(view: View) -> str:
+def _methods(view: View) -> Iterator[str]:
     result, survey = view.result, view.result.survey
     below = int(survey.samples.below.sum()) if survey.samples else 0
     limits = f" ({view.ci} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
-    carried = ["the ICC"] * bool(result.icc_ci) + ["the survey's geometric mean and SD"] * bool(survey.people)
-    sentences = [
-        f"We estimated long-term levels from one spot sample from each of {people(survey.people)},"
-        if survey.people
-        else "We estimated long-term levels from the distribution of spot samples,",
-        f"using an intraclass correlation coefficient (ICC) of {numbers.coefficient(result.icc)}{limits} "
-        "from repeat measurements (Pleil and Sobus, 2013).",
+    source = "the distribution of spot samples"
+    if survey.people:
+        source = f"one spot sample from each of {people(survey.people)}"
+    yield (
+        f"We estimated long-term levels from {source}, using an intraclass correlation coefficient (ICC) "
+        f"of {numbers.coefficient(result.icc)}{limits} from repeat measurements (Pleil and Sobus, 2013)."
+    )
+    yield (
         "Levels between and within people were taken as lognormal, and the ICC as holding for this "
-        "population.",
-        f"The {counted(below, 'value')} below detection entered a maximum-likelihood fit as left-censored."
-        * bool(below),
-        f"Intervals allow for the uncertainty of {' and of '.join(carried)}." * bool(carried),
-        "The ICC was taken as exact." * (result.icc_ci is None),
-        f"Analyses used {SOFTWARE}.",
-    ]
-    return " ".join(filter(None, sentences))
+        "population."
+    )
+    if below:
+        censored = counted(below, "value")
+        yield f"The {censored} below detection entered a maximum-likelihood fit as left-censored."
+    uncertain = ["the ICC"] if result.icc_ci else []
+    if survey.people:
+        uncertain.append("the survey's geometric mean and SD")
+    if uncertain:
+        yield f"Intervals allow for the uncertainty of {' and of '.join(uncertain)}."
+    if result.icc_ci is None:
+        yield "The ICC was taken as exact."
+    yield f"Analyses used {SOFTWARE}."
 
 
 def _results(view: View) -> str:

@@ -20,7 +20,9 @@ def answer_blocks(view: View) -> list[Block]:
     remarks = [note.message for note in view.result.notes if note.level != "warning"]
     headline = _groups_headline(view) if view.several else _lone_headline(view)
     blocks: list[Block] = [headline, *warnings, _questions(view), trajectories_figure(view)]
-    return blocks + [Prose(" ".join(remarks), quiet=True)] * bool(remarks)
+    if remarks:
+        blocks.append(Prose(" ".join(remarks), quiet=True))
+    return blocks
 
 
 def _callout(note: Note) -> Callout:

@@ -1,6 +1,7 @@
 """The methods and results paragraphs."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,56 +38,66 @@ _FISHER = "Fisher RA. The use of multiple measurements in taxonomic problems. An
 
 def manuscript_section(view: View) -> Section:
     references = [_LAIRD_WARE, _SATTERTHWAITE, _WELCH if view.several else _STRAM_LEE]
+    if view.rule_key:
+        references.append(_FISHER)
     paragraphs = [
-        _methods(view),
+        list(_methods(view)),
         _group_results(view) if view.several else _lone_results(view),
         _subject_results(view),
     ]
     blocks: list[Block] = [
         Copyable("Methods and results", "\n\n".join(" ".join(filter(None, part)) for part in paragraphs)),
         groups_table(view, f"Trends in {view.measure}"),
-        Copyable("References", "\n\n".join(references + [_FISHER] * bool(view.rule_key))),
+        Copyable("References", "\n\n".join(references)),
     ]
     return Section("Manuscript", blocks)
 
 
-def _methods(view: View) -> list[str]:
-    fit, subject, key = view.fit, view.subject, view.rule_key
-    sizes = listed([f"{group.subjects:,} {group.name}" for group in fit.groups], MOST_GROUPS)
+def _methods(view: View) -> Iterator[str]:
+    fit, subject = view.fit, view.subject
+    sample = subject.count(len(fit.lines.visits))
+    if view.several:
+        sizes = listed([f"{group.subjects:,} {group.name}" for group in fit.groups], MOST_GROUPS)
+        sample += f" ({sizes})"
     follow_up = float(np.median(fit.lines.follow_up))
-    no_line = int(np.sum(fit.lines.follow_up == 0))
-    unclassified = f", except for {subject.count(no_line)} seen at one time only" * bool(no_line)
-    tests = (
-        "Each group had its own mean baseline and slope, its own standard deviations (SDs) of both, their "
-        "correlation, and its own error SD. Group means were compared by Wald tests in the form of Welch "
-        "(1951), and SDs by likelihood-ratio tests."
-        if view.several
-        else "Variation in slope was tested by likelihood ratio, against the mixture of chi-square "
-        "distributions of Stram and Lee (1994)."
+    yield (
+        f"We analysed {view.measure} at {counted(len(fit.visits.time), 'visit')} of {sample}, with a "
+        f"median of {np.median(fit.lines.visits):g} visits over {view.duration(follow_up)}."
     )
-    return [
-        f"We analysed {view.measure} at {counted(len(fit.visits.time), 'visit')} of "
-        f"{subject.count(len(fit.lines.visits))}{f' ({sizes})' * view.several}, with a median of "
-        f"{np.median(fit.lines.visits):g} visits over {view.duration(follow_up)}.",
-        f"We excluded {subject.count(len(fit.left_out))} with fewer than {fit.min_visits} visits."
-        * bool(fit.left_out),
+    if fit.left_out:
+        yield f"We excluded {subject.count(len(fit.left_out))} with fewer than {fit.min_visits} visits."
+    yield (
         f"We fitted a linear mixed model with a random intercept (the baseline, at {view.baseline}) and a "
         f"random slope for each {subject.one} (Laird and Ware, 1982) by restricted maximum likelihood, "
-        "assuming that missed visits were missing at random.",
-        tests,
-        "Confidence intervals (CIs) for means used the degrees of freedom of Satterthwaite (1946).",
-        f"Each {subject.one}'s least-squares line was classified by the {rule_name(key)} (Fisher, 1936), "
-        f"with equal priors and leave-one-out cross-validation{unclassified}."
-        if key
-        else "",
-        f"Analyses used {SOFTWARE}.",
-    ]
+        "assuming that missed visits were missing at random."
+    )
+    if view.several:
+        yield (
+            "Each group had its own mean baseline and slope, its own standard deviations (SDs) of both, "
+            "their correlation, and its own error SD. Group means were compared by Wald tests in the form "
+            "of Welch (1951), and SDs by likelihood-ratio tests."
+        )
+    else:
+        yield (
+            "Variation in slope was tested by likelihood ratio, against the mixture of chi-square "
+            "distributions of Stram and Lee (1994)."
+        )
+    yield "Confidence intervals (CIs) for means used the degrees of freedom of Satterthwaite (1946)."
+    if key := view.rule_key:
+        no_line = int(np.sum(fit.lines.follow_up == 0))
+        unclassified = f", except for {subject.count(no_line)} seen at one time only" if no_line else ""
+        yield (
+            f"Each {subject.one}'s least-squares line was classified by the {rule_name(key)} (Fisher, 1936), "
+            f"with equal priors and leave-one-out cross-validation{unclassified}."
+        )
+    yield f"Analyses used {SOFTWARE}."
 
 
 def _ratio_test(model: ModelComparison) -> str:
     if math.isnan(model.p):
         return "not tested, as the simpler model did not converge"
-    return f"{chi_square(model)}, {'approximate ' * model.approximate}{numbers.p_clause(model.p)}"
+    qualifier = "approximate " if model.approximate else ""
+    return f"{chi_square(model)}, {qualifier}{numbers.p_clause(model.p)}"
 
 
 def _group_results(view: View) -> list[str]:
@@ -119,8 +130,8 @@ def _lone_results(view: View) -> list[str]:
 
 def _boundary(view: View) -> list[str]:
     names = [group.name for group in view.fit.groups if group.on_boundary]
-    where = f" in {listed(names, MOST_GROUPS)}" * view.several
-    return [f"The fit was singular{where}, with an SD of zero or a correlation of ±1."] * bool(names)
+    where = f" in {listed(names, MOST_GROUPS)}" if view.several else ""
+    return [f"The fit was singular{where}, with an SD of zero or a correlation of ±1."] if names else []
 
 
 def _subject_results(view: View) -> list[str]:

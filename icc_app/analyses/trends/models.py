@@ -101,21 +101,19 @@ def _estimates_table(view: View, title: str, estimates: list[tuple[str, Estimate
     contrasts = view.fit.contrasts.values() if len(view.names) > 2 else ()
     adjusted = {one: p for each in contrasts for one, p in zip(each.differences, each.holm_p, strict=True)}
     has_holm = any(one in adjusted for _, one in estimates)
-    rows = [
-        (
-            name,
-            point(one),
-            measured(one.se, one.se),
-            limits(one),
-            numbers.degrees(one.df),
-            numbers.p_value(one.p),
-            *[numbers.p_value(adjusted[one]) if one in adjusted else NONE] * has_holm,
-        )
-        for name, one in estimates
-    ]
-    header = ("Term", "Estimate", "SE", view.ci, "df", "p", *["p, Holm"] * has_holm)
+    header = ["Term", "Estimate", "SE", view.ci, "df", "p"]
     note = "Each p tests a value of zero, with Satterthwaite's degrees of freedom."
-    return Table(title, header, rows, note + " Holm's p allows for comparing several groups." * has_holm)
+    if has_holm:
+        header.append("p, Holm")
+        note += " Holm's p allows for comparing several groups."
+    rows = []
+    for name, one in estimates:
+        row = [name, point(one), measured(one.se, one.se), limits(one)]
+        row += [numbers.degrees(one.df), numbers.p_value(one.p)]
+        if has_holm:
+            row.append(numbers.p_value(adjusted[one]) if one in adjusted else NONE)
+        rows.append(tuple(row))
+    return Table(title, tuple(header), rows, note)
 
 
 def _models_table(view: View, title: str, reml: bool) -> Table:

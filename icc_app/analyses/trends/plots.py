@@ -54,9 +54,11 @@ def trajectories_figure(view: View) -> Figure:
             ]
         return figures.plot([*thin, *thick], view.time_axis, _value_axis(view))
 
+    sampled = ", from an even sample" if is_sampled else ""
+    whose = "a group’s" if view.several else "the"
     how = (
-        f"Each thin line is one {view.subject.one}{', from an even sample' * is_sampled}. A thick line is "
-        f"{'a group’s' if view.several else 'the'} mean, inside its {numbers.level(fit.confidence)} "
+        f"Each thin line is one {view.subject.one}{sampled}. A thick line is "
+        f"{whose} mean, inside its {numbers.level(fit.confidence)} "
         "confidence band."
     )
     return Figure("Trajectories", how, draw, height=380)
@@ -124,7 +126,7 @@ def lines_figure(view: View) -> Figure:
             figures.axis(f"Slope ({view.rate})", range=y),
         )
 
-    sampled = ", from an even sample" * (len(sloped) > MOST_POINTS)
+    sampled = ", from an even sample" if len(sloped) > MOST_POINTS else ""
     how = f"Each point is one {view.subject.one}'s own line{sampled}."
     if key:
         how += (

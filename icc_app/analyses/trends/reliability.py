@@ -15,8 +15,9 @@ def schedule_in_words(view: View) -> str:
 
 
 def reliability_section(view: View) -> Section:
+    subjects = f"{view.subject.many} of one group" if view.several else view.subject.many
     meaning = (
-        f"The ICC says how well one measurement tells {view.subject.many}{' of one group' * view.several} "
+        f"The ICC says how well one measurement tells {subjects} "
         "apart. It changes as their lines fan out or draw together. Slope reliability says the same of a "
         "slope: the share of the differences between measured slopes that is real. Longer follow-up raises "
         "it far more than extra visits do."

@@ -63,7 +63,8 @@ def trends_report(run: TrendRun, settings: TrendSettings) -> Report:
         checks_section(view),
     ]
     counts = [view.subject.count(len(view.fit.lines.visits)), counted(len(view.fit.visits.time), "visit")]
-    counts += [counted(len(view.names), "group")] * view.several
+    if view.several:
+        counts.append(counted(len(view.names), "group"))
     return Report(
         f"Trends in {view.measure}",
         run.subtitle(", ".join(counts)),
@@ -110,9 +111,11 @@ def _sheets(view: View) -> list[Sheet]:
         *(f"Leave-one-out class: {method}, {features}" for method, features in fit.rules),
     )
     scores = ("Parameters", "Log-likelihood", "AIC", "BIC", "Chi-square", "df", "p", "Approximate")
-    return [
+    sheets = [
         Sheet("Subjects", header, subjects, csv_label="Subjects (CSV)"),
         Sheet("Models", ("Model", "Likelihood", *scores), models),
         Sheet("Tidied data", ("Subject", "Group", "Time", "Value"), tidy),
-        *[Sheet("Left out", ("Subject", "Visits"), fit.left_out.items)] * bool(fit.left_out),
     ]
+    if fit.left_out:
+        sheets.append(Sheet("Left out", ("Subject", "Visits"), fit.left_out.items))
+    return sheets

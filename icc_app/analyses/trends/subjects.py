@@ -85,10 +85,16 @@ def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
     visits, lines = view.fit.visits, view.fit.lines
     baseline_ci, slope_ci = lines.intervals(view.fit.confidence)
     baseline, baseline_se, slope_se = lines.baseline, lines.baseline_se, lines.slope_se
+    subject = capital(view.subject.one)
+    label_titles = (subject, "Group") if view.several else (subject,)
+
+    def labels(at: int) -> tuple[str, ...]:
+        name = visits.subject.names[at]
+        return (name, view.names[visits.group.codes[at]]) if view.several else (name,)
+
     rows = [
         (
-            visits.subject.names[at],
-            *[view.names[visits.group.codes[at]]] * view.several,
+            *labels(at),
             numbers.count(lines.visits[at]),
             *_cells(baseline[at], baseline_se[at], baseline_ci[at]),
             *_cells(lines.slope[at], slope_se[at], slope_ci[at]),
@@ -97,15 +103,15 @@ def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
         for at in subjects[:MOST_ROWS]
     ]
     estimates = ("Baseline", "SE", view.ci, "Slope", "SE", view.ci)
-    header = (capital(view.subject.one), *["Group"] * view.several, "Visits", *estimates, "Lag-1 r")
+    header = (*label_titles, "Visits", *estimates, "Lag-1 r")
     note = "Least squares on each one's own visits. An SE needs 3 visits, and the autocorrelation (r) 4. "
     opens = [{"show": row[0]} for row in rows]
     return Table(
-        title, header, rows, (note + _cut_short(len(subjects))).strip(), 1 + view.several, opens=opens
+        title, header, rows, (note + _cut_short(len(subjects))).strip(), len(label_titles), opens=opens
     )
 
 
 def _cut_short(total: int) -> str:
-    return f"The first {MOST_ROWS} of {total:,} are shown. The Excel report has them all." * (
-        total > MOST_ROWS
-    )
+    if total <= MOST_ROWS:
+        return ""
+    return f"The first {MOST_ROWS} of {total:,} are shown. The Excel report has them all."

@@ -154,4 +154,5 @@ def rule_name(key: tuple[Method, Features]) -> str:
 
 
 def boundary_mark(models: list[ModelComparison]) -> str:
-    return " † Approximate, since a fit lies on a boundary." * any(model.approximate for model in models)
+    is_approximate = any(model.approximate for model in models)
+    return " † Approximate, since a fit lies on a boundary." if is_approximate else ""
