@@ -9,7 +9,7 @@ from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Attributes, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import bands_figure
+from icc_app.report.icc_figures import bands_plot
 from icc_app.report.model import Fact, Facts, Figure, PlotSpec, Prose
 from icc_app.report.settings import declared, setting
 from icc_core.reliability.bands import GUIDELINES
@@ -90,7 +90,7 @@ def _both_iccs(example: Illustration) -> Facts:
 def _lesson(example: Illustration) -> str:
     if example.consistency - example.agreement > 0.05:
         return "Agreement counts B's offset as error. Consistency overlooks it."
-    if _GUIDELINE.band(example.consistency) in _GUIDELINE.labels[-2:]:
+    if example.consistency >= _GUIDELINE.cutoffs[-2]:
         return "The patients differ by much more than the noise, so they are easy to tell apart."
     return "The noise is large beside the differences between patients, so they blur together."
 
@@ -110,7 +110,7 @@ def _pairs(scores: Floats, raters: tuple[str, str], x: str, y: str, scale: tuple
     """The scale is fixed, so that a change in the ratings is seen as one."""
     places = np.arange(1, len(scores) + 1)
     marks = [
-        figures.points(places, scores[:, at], figures.colour(at), 10, figures.SYMBOLS[at], name=name)
+        figures.points(places, scores[:, at], figures.colour(at), 10, figures.symbol(at), name=name)
         | {"hovertemplate": "%{y:.0f}"}
         for at, name in enumerate(raters)
     ]
@@ -129,7 +129,7 @@ def two_intervals() -> Markup:
     figure = Figure(
         "The same ICC of 0.80, from two studies",
         f"95% intervals with two raters. {verdicts}",
-        lambda: bands_figure(rows, _GUIDELINE, "ICC"),
+        lambda: bands_plot(rows, _GUIDELINE),
         height=152,
     )
     return blocks_markup([figure], live=True)

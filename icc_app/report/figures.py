@@ -88,6 +88,10 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
+def symbol(index: int) -> str:
+    return SYMBOLS[index % len(SYMBOLS)]
+
+
 def faded(hex_colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(hex_colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

@@ -8,14 +8,40 @@ import numpy as np
 
 from icc_app.report import figures, numbers
 from icc_app.report.model import Figure, PlotSpec
+from icc_app.report.view import IccView
 from icc_core.reliability.bands import Guideline
 from icc_core.reliability.normality import normal_check
 from icc_core.values import Floats, Interval
 
+IccRows = Mapping[str, tuple[float, Interval]]  # a name, its estimate and its interval
+
 _BAND_SHADES = ("#f6f8fa", "#e9f1f7", "#d8e8f3", "#c3dcee")
 
 
-def bands_figure(rows: Mapping[str, tuple[float, Interval]], guideline: Guideline, x_title: str) -> PlotSpec:
+def where_icc_falls(rows: IccRows, view: IccView) -> Figure:
+    """The figure under a headline, for an ICC and perhaps one more beside it."""
+    return Figure(
+        "Where the ICC falls",
+        f"The dot is the estimate and the line its {view.ci_label}, over the bands of {view.guideline.name}.",
+        lambda: bands_plot(rows, view.guideline),
+        height=84 + 34 * len(rows),
+    )
+
+
+def icc_forest(title: str, rows: IccRows, view: IccView, remark: str = "") -> Figure:
+    """The ICCs of many outcomes. `remark` ends the line on how to read it."""
+    how_to_read = (
+        f"Each dot is an estimate and each line its {view.ci_label}, over the bands of {view.guideline.name}."
+    )
+    return Figure(
+        title,
+        f"{how_to_read} {remark}" if remark else how_to_read,
+        lambda: bands_plot(rows, view.guideline),
+        height=figures.height_for_rows(len(rows)),
+    )
+
+
+def bands_plot(rows: IccRows, guideline: Guideline) -> PlotSpec:
     """ICCs and their intervals, one to a row, over a guideline's bands. Below -1 they run off the edge."""
     estimates = np.array([estimate for estimate, _ in rows.values()])
     limits = np.array([interval for _, interval in rows.values()])
@@ -30,14 +56,14 @@ def bands_figure(rows: Mapping[str, tuple[float, Interval]], guideline: Guidelin
         place = {"x": (start + end) / 2, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
         labels.append({"text": name, **place, "font": {"color": figures.MUTED, "size": 12}})
     ticks = [*([round(left, 1)] if left < -0.15 else []), 0, *guideline.cutoffs, 1]
-    x = figures.axis(x_title, range=[left - 0.02, 1.01], tickvals=ticks, showgrid=False)
+    x = figures.axis("ICC", range=[left - 0.02, 1.01], tickvals=ticks, showgrid=False)
     margin = {"l": 8, "r": 8, "t": 24, "b": 44}
     return figures.forest(
         list(rows), estimates, limits, x, "", shapes=shapes, annotations=labels, margin=margin
     )
 
 
-def share_figure(names: Sequence[str], shares: Sequence[float]) -> PlotSpec:
+def partition_plot(names: Sequence[str], shares: Sequence[float]) -> PlotSpec:
     """A variance partition. The first source is the signal."""
     bars = {
         "type": "bar",

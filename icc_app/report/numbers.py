@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from icc_core.values import Interval
 
 UNDEFINED = "undefined"
+DASH = "–"  # a cell with no value
 
 
 class Number(str):
@@ -79,12 +80,29 @@ def percent(share: float, digits: int = 0) -> str:
     return _number(share, f"{share:z,.{digits}%}")
 
 
+def icc_percent(icc: float) -> str:
+    """With a decimal where rounding might make it all of the variation.
+
+    >>> icc_percent(0.2898), icc_percent(0.997)
+    ('29%', '99.7%')
+    """
+    return percent(icc, 1 if 0.99 < icc < 1 else 0)
+
+
 def level(confidence: float) -> str:
     """
     >>> level(0.95), level(0.975)
     ('95%', '97.5%')
     """
     return f"{100 * confidence:.10g}%"
+
+
+def interval_label(confidence: float, kind: str = "CI") -> str:
+    """
+    >>> interval_label(0.95), interval_label(0.9, "credible interval")
+    ('95% CI', '90% credible interval')
+    """
+    return f"{level(confidence)} {kind}"
 
 
 def degrees(df: float) -> str:
@@ -111,8 +129,12 @@ def p_clause(p: float) -> str:
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
+def f_statistic(f: float, df1: float, df2: float) -> str:
+    return f"F({degrees(df1)}, {degrees(df2)}) = {fixed(f)}"
+
+
 def f_test(f: float, df1: float, df2: float, p: float) -> str:
-    return f"F({degrees(df1)}, {degrees(df2)}) = {fixed(f)}, {p_clause(p)}"
+    return f"{f_statistic(f, df1, df2)}, {p_clause(p)}"
 
 
 def span(interval: Interval, show: Callable[[float], str] = coefficient) -> str:

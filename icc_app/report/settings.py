@@ -5,11 +5,12 @@ A field is a bool, int, float or str (any may be None), or a tuple of strings.
 """
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+from icc_app.report.wording import yes_no
 from icc_core.tables.options import option_words
 
 
@@ -42,6 +43,11 @@ def setting(
     details = {"label": label, "help": help, "choices": choices or {}, "placeholder": placeholder}
     flags = {"option": option, "page_only": page_only, "refits": refits}
     return dataclasses.field(default=default, metadata={**details, **flags})
+
+
+def name_choices(names: Iterable[str]) -> dict[str, str]:
+    """Choices that are their own labels, such as a file's columns or raters."""
+    return {name: name for name in names}
 
 
 def declared(settings: Any) -> dict[str, Setting]:
@@ -89,7 +95,7 @@ def in_words(kind: type, values: Mapping[str, Any]) -> list[tuple[str, str]]:
         if field.page_only or value in (None, "", ()):
             continue
         if field.kind is bool:
-            value = "yes" if value else "no"
+            value = yes_no(value)
         items = value if field.kind is tuple else [value]
         rows.append((field.label, ", ".join(field.choices.get(item, str(item)) for item in items)))
     return rows

@@ -5,11 +5,6 @@ from dataclasses import dataclass
 
 from icc_core.messages import counted
 
-MCGRAW_WONG = (
-    "McGraw KO, Wong SP. Forming inferences about some intraclass correlation coefficients. "
-    "Psychol Methods. 1996;1(1):30-46."
-)
-
 _IRREGULAR = {
     "child": "children",
     "foot": "feet",
@@ -43,5 +38,13 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def titled(title: str, unit: str) -> str:
+def with_unit(title: str, unit: str) -> str:
     return f"{title} ({unit})" if unit else title
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"

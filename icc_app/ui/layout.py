@@ -71,11 +71,14 @@ def panel(group: str, key: str, *children: Content) -> Markup:
     return tags.div({"data-panel": key, "data-group": group}, *children, tabindex="-1", hidden=True)
 
 
-def tabs(group: str, label: str, contents: Mapping[str, Content]) -> Markup:
-    bar = [button(title, shows(group, title), kind="tab") for title in contents]
+def tabs(
+    group: str, label: str, contents: Mapping[str, Content], titles: Mapping[str, str] | None = None
+) -> Markup:
+    """Without `titles`, each tab shows its key."""
+    bar = [button(titles[key] if titles else key, shows(group, key), kind="tab") for key in contents]
     return tags.div(
         tags.div(bar, {"aria-label": label}, role="group", class_="tabs"),
-        [panel(group, title, content) for title, content in contents.items()],
+        [panel(group, key, content) for key, content in contents.items()],
     )
 
 

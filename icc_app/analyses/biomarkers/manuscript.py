@@ -1,30 +1,23 @@
 """The methods and results paragraphs for repeat measurements."""
 
-from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, people
+from icc_app.analyses.biomarkers.parts import amount
 from icc_app.analyses.biomarkers.sections import needed_sentence, slope_sentence, variance_table
 from icc_app.analyses.biomarkers.view import View
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section
 from icc_app.report.record import SOFTWARE
+from icc_app.report.references import PLEIL_REVIEW, WALD
+from icc_app.report.wording import people
 from icc_core.messages import counted, listed
-
-_WALD = (
-    "Wald A. A note on the analysis of variance with unequal class frequencies. "
-    "Ann Math Stat. 1940;11(1):96-100."
-)
 
 
 def manuscript_section(view: View) -> Section:
     references = [PLEIL_REVIEW]
     if not view.is_censored:
-        references.append(_WALD)
+        references.append(WALD)
     references.append(view.guideline.citation)
-    blocks: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
-        variance_table(view),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+    text = manuscript.methods_and_results(_methods(view), _results(view))
+    return manuscript.with_references([text, variance_table(view)], references)
 
 
 def _methods(view: View) -> str:
@@ -49,7 +42,7 @@ def _methods(view: View) -> str:
         f"{'natural logarithms' if result.log else 'values'} (Pleil et al., 2018).",
         estimation,
         _adjustment(view),
-        f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, and the "
+        f"Reliability was graded from the {view.ci_label} by the guideline of {view.guideline.name}, and the "
         f"number of samples needed came from the Spearman-Brown formula. Analyses used {SOFTWARE}.",
     ]
     return " ".join(filter(None, sentences))

@@ -13,7 +13,7 @@ from icc_app.ui.page import AnalysisPage, page_of
 from icc_app.ui.state import handles
 from icc_core.biomarkers.analysis import ChemicalPanel
 
-_SPOT = "Spot samples"
+_TITLES = {"repeats": "Repeat measurements", "spot": "Spot samples", "synthetic": "Synthetic studies"}
 _PARTS = "step"  # the group whose switch also scrolls to the top
 
 
@@ -37,13 +37,13 @@ class BiomarkersPage(Page):
     def layout(self) -> Content:
         self._repeats.offer, self._spot.reminder = module_root(slot("offer")), module_root(slot("reminder"))
         parts = {
-            "Repeat measurements": self._repeats.ui("repeats"),
-            _SPOT: self._spot.ui("spot"),
-            "Synthetic studies": self._synthetic.ui("synthetic"),
+            "repeats": self._repeats.ui("repeats"),
+            "spot": self._spot.ui("spot"),
+            "synthetic": self._synthetic.ui("synthetic"),
         }
         analysis = self._repeats.analysis
         heading = page_heading(analysis.heading, analysis.invitation)
-        return tags.div(heading, module_root(tabs(_PARTS, "Biomarker analyses", parts)))
+        return tags.div(heading, module_root(tabs(_PARTS, "Biomarker analyses", parts, _TITLES)))
 
     def serve(self) -> None:
         self._repeats.start("repeats")
@@ -62,7 +62,7 @@ class BiomarkersPage(Page):
         values = (round(value, 4) for value in (result.estimate, *result.ci))
         changes = dict(zip(("icc", "icc_low", "icc_high"), values, strict=True), confidence=result.confidence)
         stated = f"{numbers.coefficient(result.estimate)} ({numbers.span(result.ci)})"
-        carry = button(label, calls("carry", changes), shows(_PARTS, _SPOT))
+        carry = button(label, calls("carry", changes), shows(_PARTS, "spot"))
         return f"{stated} for {result.name} in {run.files[0].name}", carry
 
     def _offer(self) -> Content:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from icc_app.analyses.biomarkers.view import View
-from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import bands_figure
+from icc_app.report import numbers
+from icc_app.report.icc_figures import icc_forest
 from icc_app.report.model import Action, Block, Callout, Figure, Sheet, Table
+from icc_app.report.wording import yes_no
 from icc_core.biomarkers.analysis import Chemical, ChemicalPanel
 from icc_core.messages import Note
 
@@ -16,7 +17,7 @@ MOST_DRAWN = 60
 def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
     results = [one.result for one in panel.chemicals if one.result]
     summary = ("GM", "GSD") if view.result.log else ("Mean", "SD")
-    header = ["Chemical", "Below detection", *summary, "ICC", view.ci, "Samples needed"]
+    header = ["Chemical", "Below detection", *summary, "ICC", view.ci_label, "Samples needed"]
     if any(result.adjusted for result in results):
         header.append("Adjusted ICC")
     rows = [
@@ -25,9 +26,9 @@ def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
             numbers.percent(result.design.below_detection / result.design.samples),
             *map(numbers.significant, (result.gm, result.gsd) if result.log else (result.mean, result.sd)),
             view.icc(result.estimate),
-            view.limits(result.partition),
-            numbers.count(needed) if (needed := result.samples_needed.estimate) else "–",
-            view.icc(result.adjusted.partition.icc) if result.adjusted else "–",
+            view.limits(result.ci),
+            numbers.count(needed) if (needed := result.samples_needed.estimate) else numbers.DASH,
+            view.icc(result.adjusted.partition.icc) if result.adjusted else numbers.DASH,
         )[: len(header)]
         for result in results
     ]
@@ -54,14 +55,8 @@ def _failure(chemical: Chemical) -> Callout:
 def panel_figure(panel: ChemicalPanel, view: View) -> Figure:
     results = [one.result for one in panel.chemicals if one.result]
     rows = {result.name: (result.estimate, result.ci) for result in results[:MOST_DRAWN]}
-    some = f" The first {MOST_DRAWN} are shown." if len(results) > MOST_DRAWN else ""
-    return Figure(
-        "The ICC of each chemical",
-        f"Each dot is an estimate and each line its {view.ci}, over the bands of "
-        f"{view.guideline.name}.{some}",
-        lambda: bands_figure(rows, view.guideline, "ICC"),
-        height=figures.height_for_rows(len(rows)),
-    )
+    remark = f"The first {MOST_DRAWN} are shown." if len(results) > MOST_DRAWN else ""
+    return icc_forest("The ICC of each chemical", rows, view, remark)
 
 
 def panel_sheets(panel: ChemicalPanel) -> list[Sheet]:
@@ -86,7 +81,7 @@ def panel_sheets(panel: ChemicalPanel) -> list[Sheet]:
             cells = zip(samples.subject.codes, samples.value.tolist(), samples.below.tolist(), strict=True)
             for at, (code, value, below) in enumerate(cells):
                 address = samples.cells and samples.cells.address(at)
-                yield (samples.name, samples.subject.names[code], value, "yes" if below else "no", address)
+                yield (samples.name, samples.subject.names[code], value, yes_no(below), address)
 
     header = (
         *("Chemical", "Method", "People", "Samples", "Below detection", "GM", "GSD"),

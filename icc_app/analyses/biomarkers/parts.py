@@ -1,33 +1,17 @@
 """What the three reports share."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from icc_app.report import figures, numbers
-from icc_app.report.model import Callout
-from icc_core.messages import Note, counted
 
 ESTIMATORS = ("REML", "ANOVA", "Direct")
-PLEIL_REVIEW = (
-    "Pleil JD, Wallace MAG, Stiegel MA, Funk WE. Human biomarker interpretation: the importance of "
-    "intra-class correlation coefficients (ICC) and their calculations based on mixed models, ANOVA, and "
-    "variance estimates. J Toxicol Environ Health B Crit Rev. 2018;21(3):161-180."
-)
-
-
-def people(count: int) -> str:
-    return counted(count, "person", "people")
 
 
 def amount(value: float, unit: str) -> str:
     return f"{numbers.significant(value)} {unit}".strip()
-
-
-def callouts(notes: Iterable[Note]) -> list[Callout]:
-    return [Callout(note) for note in sorted(notes, key=lambda note: note.level != "warning")]
 
 
 def log_axis(title: str, low: float, high: float) -> dict[str, Any]:

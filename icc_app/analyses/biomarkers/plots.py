@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from icc_app.analyses.biomarkers.parts import log_axis, people
+from icc_app.analyses.biomarkers.parts import log_axis
 from icc_app.analyses.biomarkers.view import View
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Figure, PlotSpec, Prose
-from icc_app.report.wording import titled
+from icc_app.report.wording import people, with_unit
 from icc_core.biomarkers.diagnostics import people_by_level, quantile_line, spread_by_level
 from icc_core.biomarkers.samples import on_scale
 from icc_core.values import Floats
@@ -18,7 +18,7 @@ MOST_PEOPLE, MOST_POINTS = 150, 1500
 
 
 def _value_axis(view: View, title: str, values: Floats) -> dict[str, Any]:
-    label = titled(title, view.unit)
+    label = with_unit(title, view.unit)
     return log_axis(label, values.min(), values.max()) if view.result.log else figures.axis(label)
 
 
@@ -65,7 +65,7 @@ def people_figure(view: View) -> Figure:
     return Figure("Each person's values", how_to_read, draw, height=380)
 
 
-def qq_figure(view: View) -> Figure:
+def values_qq_figure(view: View) -> Figure:
     line = quantile_line(on_scale(view.samples, view.result.log), view.samples.below)
     shape, r_squared = (
         "lognormal" if view.result.log else "normal",
@@ -107,7 +107,7 @@ def spread_figure(view: View) -> Block:
         )
         pooled = float(_in_units(view, np.sqrt([view.result.partition.within]))[0])
         x = _value_axis(view, "Person's geometric mean" if log else "Person's mean", means)
-        y = "Geometric SD within the person" if log else titled("SD within the person", view.unit)
+        y = "Geometric SD within the person" if log else with_unit("SD within the person", view.unit)
         return figures.plot([marks], x, y, shapes=[figures.rule(y=pooled)])
 
     trend = ""

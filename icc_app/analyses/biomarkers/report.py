@@ -3,12 +3,14 @@
 from icc_app.analyses.biomarkers import sections
 from icc_app.analyses.biomarkers.manuscript import manuscript_section
 from icc_app.analyses.biomarkers.panel import panel_blocks, panel_figure, panel_sheets
-from icc_app.analyses.biomarkers.parts import amount, callouts, people
+from icc_app.analyses.biomarkers.parts import amount
 from icc_app.analyses.biomarkers.settings import RepeatSettings
 from icc_app.analyses.biomarkers.view import View
 from icc_app.report import numbers
-from icc_app.report.icc_figures import bands_figure
+from icc_app.report.icc_figures import where_icc_falls
 from icc_app.report.model import Block, Fact, Facts, Figure, Heading, Headline, Report
+from icc_app.report.notes import callouts
+from icc_app.report.wording import people
 from icc_app.spec import Run
 from icc_core.biomarkers.analysis import ChemicalPanel
 from icc_core.messages import counted, listed
@@ -24,7 +26,7 @@ def repeats_report(run: RepeatsRun, settings: RepeatSettings) -> Report:
     if view.in_panel:
         answer = [*panel_blocks(panel, view), panel_figure(panel, view), Heading(result.name), *answer]
     else:
-        answer.insert(1, _scale(view))
+        answer.insert(1, _icc_figure(view))
     parts = [
         manuscript_section(view),
         sections.variance_section(view),
@@ -46,12 +48,12 @@ def repeats_report(run: RepeatsRun, settings: RepeatSettings) -> Report:
 
 def _headline(view: View) -> Headline:
     result = view.result
-    share = numbers.percent(result.estimate, 1 if 0.99 < result.estimate < 1 else 0)
+    share = numbers.icc_percent(result.estimate)
     name = "ICC of logs" if result.log else "ICC"
     return Headline(
-        label=f"{name} by {view.method}, with {view.ci}",
+        label=f"{name} by {view.method}, with {view.ci_label}",
         value=view.icc(result.estimate),
-        interval=view.limits(result.partition),
+        interval=view.limits(result.ci),
         verdict=view.guideline.verdict(result.ci),
         sentence=(
             f"About {share} of the variation in a single sample comes from lasting differences between "
@@ -60,17 +62,13 @@ def _headline(view: View) -> Headline:
     )
 
 
-def _scale(view: View) -> Figure:
+def _icc_figure(view: View) -> Figure:
     result = view.result
-    rows = {"One sample": (result.estimate, result.ci)}
+    unadjusted = (result.estimate, result.ci)
+    rows = {"One sample": unadjusted}
     if adjusted := result.adjusted:
-        rows = {"Unadjusted": rows["One sample"], "Adjusted": (adjusted.partition.icc, adjusted.partition.ci)}
-    return Figure(
-        "Where the ICC falls",
-        f"The dot is the estimate and the line its {view.ci}, over the bands of {view.guideline.name}.",
-        lambda: bands_figure(rows, view.guideline, "ICC"),
-        height=84 + 34 * len(rows),
-    )
+        rows = {"Unadjusted": unadjusted, "Adjusted": (adjusted.partition.icc, adjusted.partition.ci)}
+    return where_icc_falls(rows, view)
 
 
 def _facts(view: View) -> Facts:
@@ -95,6 +93,6 @@ def _facts(view: View) -> Facts:
         _, anova, direct = map(view.icc, result.estimators)
         facts.append(Fact("Other estimators", f"{anova} by ANOVA", f"{direct} by the direct method"))
     if adjusted := result.adjusted:
-        detail = f"{view.limits(adjusted.partition)}, for {listed(adjusted.covariates, 4)}"
+        detail = f"{view.limits(adjusted.partition.ci)}, for {listed(adjusted.covariates, 4)}"
         facts.append(Fact("Adjusted ICC", view.icc(adjusted.partition.icc), detail))
     return Facts(facts)

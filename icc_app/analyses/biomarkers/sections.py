@@ -8,7 +8,7 @@ from icc_app.analyses.biomarkers import plots
 from icc_app.analyses.biomarkers.parts import ESTIMATORS
 from icc_app.analyses.biomarkers.view import View
 from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import share_figure
+from icc_app.report.icc_figures import partition_plot
 from icc_app.report.model import Block, Controls, Figure, PlotSpec, Prose, Section, Table
 from icc_core.biomarkers.result import Adjusted, reliability_of_mean, weakened_ratio
 from icc_core.messages import counted, listed
@@ -50,14 +50,14 @@ def variance_section(view: View) -> Section:
     partition = Figure(
         "Variance partition",
         "The share between people is the ICC. The rest is change from sample to sample, with assay error.",
-        lambda: share_figure(_SOURCES, [icc, 1 - icc]),
+        lambda: partition_plot(_SOURCES, [icc, 1 - icc]),
         height=170,
     )
     return Section("Variance", [partition, plots.people_figure(view)])
 
 
 def checks_section(view: View) -> Section:
-    return Section("Distribution", [plots.qq_figure(view), plots.spread_figure(view)])
+    return Section("Distribution", [plots.values_qq_figure(view), plots.spread_figure(view)])
 
 
 def estimators_section(view: View) -> Section:
@@ -104,7 +104,7 @@ def covariates_section(view: View, adjusted: Adjusted) -> Section:
         "between a person's samples, such as creatinine, tends to raise the ICC. One that sets people "
         "apart, such as age, tends to lower it."
     )
-    header = ("Model", "ICC", view.ci, "Variance between", "Variance within")
+    header = ("Model", "ICC", view.ci_label, "Variance between", "Variance within")
 
     def size(difference: float) -> str:
         return numbers.precise(math.exp(min(difference, 700)) if view.result.log else difference)
@@ -114,7 +114,11 @@ def covariates_section(view: View, adjusted: Adjusted) -> Section:
     blocks: list[Block] = [
         Table(f"The ICC adjusted for {listed(adjusted.covariates)}", header, rows, note),
         Table(
-            "What each covariate does to the level", ("Covariate", "Contrast", kind, view.ci), effects, "", 2
+            "What each covariate does to the level",
+            ("Covariate", "Contrast", kind, view.ci_label),
+            effects,
+            "",
+            2,
         ),
     ]
     return Section("Covariates", blocks)
@@ -125,7 +129,7 @@ def slope_sentence(view: View) -> str:
     exposure = "log exposure" if result.log else "exposure"
     return (
         f"With one sample for each person, a slope of outcome on {exposure} would be "
-        f"expected to shrink to {numbers.percent(result.estimate)} of its true size ({view.ci} "
+        f"expected to shrink to {numbers.percent(result.estimate)} of its true size ({view.ci_label} "
         f"{numbers.span(result.ci, numbers.percent)})."
     )
 
@@ -134,7 +138,7 @@ def needed_sentence(view: View) -> str:
     target = f"a reliability of {view.result.target:g}"
     if view.result.samples_needed.estimate is None:
         return f"With an ICC of 0, no number of samples reaches {target}."
-    return f"Reaching {target} takes {view.needed} from each person ({view.ci} {view.needed_range})."
+    return f"Reaching {target} takes {view.needed} from each person ({view.ci_label} {view.needed_range})."
 
 
 def sampling_section(view: View) -> Section:
@@ -151,7 +155,13 @@ def sampling_section(view: View) -> Section:
         )
         for at, count in enumerate(counts)
     ]
-    header = ("Samples averaged", "Reliability", view.ci, "Slope lost", "A true risk ratio of 2 appears as")
+    header = (
+        "Samples averaged",
+        "Reliability",
+        view.ci_label,
+        "Slope lost",
+        "A true risk ratio of 2 appears as",
+    )
     note = (
         "This holds for samples spaced as in this study, and errors unrelated to the outcome. The risk ratio "
         "is approximate. For a slope that is adjusted for covariates, the adjusted ICC applies."
@@ -161,7 +171,7 @@ def sampling_section(view: View) -> Section:
         Prose(f"{needed_sentence(view)} {slope_sentence(view)}"),
         Figure(
             "Reliability by number of samples",
-            f"The line is the reliability of a person's mean, and the band its {view.ci}.",
+            f"The line is the reliability of a person's mean, and the band its {view.ci_label}.",
             lambda: _reliability_plot(view),
             height=300,
         ),

@@ -1,11 +1,10 @@
 """What a person can choose in an analysis of repeat measurements."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import GuidelineKey, confidence_setting, guideline_setting
 from icc_core.biomarkers.result import DEFAULT_TARGET
-from icc_core.reliability.bands import GUIDELINES
 
 LOD = (
     "Detection limit",
@@ -21,10 +20,8 @@ class RepeatSettings:
     target: float = setting(
         DEFAULT_TARGET, "Target reliability", "For the mean of a person's samples.", refits=True
     )
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
-    guideline: Literal["koo-li", "cicchetti"] = setting(
-        "koo-li", "Guideline", choices={key: guideline.name for key, guideline in GUIDELINES.items()}
-    )
+    confidence: float = confidence_setting(refits=True)
+    guideline: GuidelineKey = guideline_setting()
     chemical: str = setting("", "Chemical in detail", "Which of a panel to open.")
     measured: str = setting("", "What was measured", "Such as urinary bisphenol A.")
     value_unit: str = setting("", *UNIT)

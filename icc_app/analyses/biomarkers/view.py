@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from icc_app.analyses.biomarkers.settings import RepeatSettings
-from icc_app.report import numbers
+from icc_app.report.view import IccView
 from icc_core.biomarkers.estimators import Partition
 from icc_core.biomarkers.result import BiomarkerResult
 from icc_core.biomarkers.samples import Samples
@@ -14,7 +14,7 @@ from icc_core.reliability.bands import GUIDELINES, Guideline
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(IccView):
     samples: Samples
     result: BiomarkerResult
     settings: RepeatSettings
@@ -25,8 +25,8 @@ class View:
         return GUIDELINES[self.settings.guideline]
 
     @property
-    def ci(self) -> str:
-        return f"{numbers.level(self.result.confidence)} CI"
+    def confidence(self) -> float:
+        return self.result.confidence
 
     @property
     def name(self) -> str:
@@ -64,11 +64,5 @@ class View:
             return "none suffices"
         return f"{needed.fewest:,} to {needed.most:,}" if needed.most else f"{needed.fewest:,} or more"
 
-    def icc(self, value: float) -> str:
-        return numbers.coefficient(value, self.guideline.cutoffs)
-
-    def limits(self, parts: Partition) -> str:
-        return numbers.span(parts.ci, self.icc)
-
     def stated(self, parts: Partition) -> str:
-        return f"{self.icc(parts.icc)} ({self.ci} {self.limits(parts)})"
+        return f"{self.icc(parts.icc)} ({self.ci_label} {self.limits(parts.ci)})"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from icc_app.analyses.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
+from icc_app.analyses.features.view import View, cv_text, quartiles
 from icc_app.report import figures, numbers
 from icc_app.report.model import Action, Block, Callout, Fact, Facts, Figure, Headline, PlotSpec, Prose
 from icc_core.features.scaling import USUAL_FLOORS
@@ -18,14 +18,15 @@ _SHADES = [[0, "#dcebf5"], [0.5, "#6aaed6"], [1, "#08406b"]]
 def answer_blocks(view: View) -> list[Block]:
     passing, threshold = int(view.passing.sum()), view.settings.threshold
     headline = Headline(
-        label=f"Median {view.key} of {counted(view.defined, 'feature')}",
-        value=icc_text(view.icc.median),
-        interval=f"middle half {numbers.span(quartiles(view.icc), icc_text)}",
+        label=f"Median {view.form_key} of {counted(view.defined, 'feature')}",
+        value=view.icc(view.feature_icc.median),
+        interval=f"middle half {view.limits(quartiles(view.feature_icc))}",
         verdict="",
         sentence=(
-            f"For a typical feature, about {numbers.percent(view.icc.median)} of the variation comes from "
-            f"real differences between groups. For {counted(passing, 'feature')} "
-            f"({numbers.percent(passing / view.defined)}), the whole {view.ci} is at least {threshold:g}."
+            f"For a typical feature, about {numbers.percent(view.feature_icc.median)} of the variation "
+            f"comes from real differences between groups. For {counted(passing, 'feature')} "
+            f"({numbers.percent(passing / view.defined)}), the whole {view.ci_label} is at least "
+            f"{threshold:g}."
         ),
     )
     notes = [_callout(note, view) for note in view.study.notes]
@@ -91,7 +92,9 @@ def _distribution(view: View) -> Figure:
                 ("Others", ~view.passing, "#b4c2cc"),
             )
         ]
-        x = figures.axis(view.key, range=[0, 1], showgrid=False, tickvals=[0, 0.25, *GUIDELINE.cutoffs, 1])
+        x = figures.axis(
+            view.form_key, range=[0, 1], showgrid=False, tickvals=[0, 0.25, *view.guideline.cutoffs, 1]
+        )
         return figures.plot(bars, x, "Features", barmode="stack", bargap=0.08)
 
     how_to_read = "Further right, replicates agree better. Negative estimates are counted at zero."
@@ -113,7 +116,7 @@ def _against_level(view: View) -> Figure:
             marks = figures.points(x, y.round(4), dots, 5, text=table.index.tolist(), hovertemplate=hover)
         trend = figures.line(*running_median(x, y), figures.RED, 2.5, hoverinfo="skip")
         title = "Mean, as a percentile of all features" if is_ranked else f"Mean {view.scale}"
-        return figures.plot([marks, trend], title, figures.axis(view.key, range=[-0.03, 1.03]))
+        return figures.plot([marks, trend], title, figures.axis(view.form_key, range=[-0.03, 1.03]))
 
     marks = "Darker cells hold more features" if is_dense else "Each dot is a feature"
     how_to_read = f"{marks}, and the line is their median. A dip at the left shows where noise takes over."

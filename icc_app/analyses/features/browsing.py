@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from icc_app.analyses.features.view import GUIDELINE, Opened, View, cv_text, icc_text
+from icc_app.analyses.features.view import Opened, View, cv_text
 from icc_app.report import figures, numbers
 from icc_app.report.model import (
     Block,
@@ -59,7 +59,7 @@ def _table(view: View, opened: str) -> Block:
     matching = f" matching “{settings.search}”" if settings.search else ""
     return Table(
         f"{counted(len(found), 'feature')}{matching}, page {page:,} of {pages:,}",
-        ("Feature", *described, "Result", view.key, view.ci, "CV", f"Mean {view.scale}"),
+        ("Feature", *described, "Result", view.form_key, view.ci_label, "CV", f"Mean {view.scale}"),
         rows,
         "Choose a name to see its data below. The downloads hold every row.",
         text_columns=2 + len(described),
@@ -71,10 +71,10 @@ def _table(view: View, opened: str) -> Block:
 def _detail(view: View, opened: Opened) -> list[Block]:
     row, design = view.features.loc[opened.name], view.study.design
     limits = Interval(row["low"], row["high"])
-    verdict = row["reason"] or f"{view.ci} {numbers.span(limits, icc_text)}: {GUIDELINE.verdict(limits)}"
-    cut = f"; {icc_text(row['raw'])} before the cut at zero" if row["raw"] < 0 else ""
+    verdict = row["reason"] or f"{view.ci_label} {view.limits(limits)}: {view.guideline.verdict(limits)}"
+    cut = f"; {view.icc(row['raw'])} before the cut at zero" if row["raw"] < 0 else ""
     facts = [
-        Fact(view.key, icc_text(row["estimate"]), verdict + cut),
+        Fact(view.form_key, view.icc(row["estimate"]), verdict + cut),
         Fact("Replicate CV", cv_text(row["cv"]), "root mean square over groups"),
         Fact("Values used", numbers.count(row["n"]), f"of {counted(len(design.samples), 'sample')}"),
     ]
@@ -99,7 +99,7 @@ def _figure(view: View, opened: Opened) -> Figure:
                 place[group.codes[rows]],
                 opened.analysed[rows],
                 figures.colour(code),
-                symbol=figures.SYMBOLS[code % len(figures.SYMBOLS)],
+                symbol=figures.symbol(code),
                 name=name,
                 text=samples[rows],
                 hovertemplate="%{text}: %{y:.4~g}<extra></extra>",
@@ -109,7 +109,7 @@ def _figure(view: View, opened: Opened) -> Figure:
         x = figures.named_axis(
             "Groups, from low to high", names, showticklabels=len(names) <= _MOST_GROUPS_NAMED
         )
-        return figures.plot(traces, x, view.scale.capitalize() if view.scale == "value" else view.scale)
+        return figures.plot(traces, x, "Value" if view.study.values == "as-is" else view.scale)
 
     how_to_read = (
         "Each dot is a sample. The ICC is high when the lines are short beside the rise across groups."

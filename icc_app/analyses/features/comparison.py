@@ -30,7 +30,7 @@ def comparison_section(view: View) -> Section:
             "from which the usual ones are derived."
         )
         return Section("Comparison", [Prose(invitation)])
-    blocks: list[Block] = [Prose(verdict(comparison)), _table(comparison)]
+    blocks: list[Block] = [Prose(comparison_summary(comparison)), _table(comparison)]
     blocks += [_figure(comparison, measure) for measure in _measures(comparison)]
     if comparison.best("common_unit_icc"):
         blocks.append(Prose(_CAUTION, quiet=True))
@@ -43,7 +43,7 @@ def _measures(comparison: QuantificationComparison) -> list[str]:
     return [measure for measure in _MEASURES if comparison.best(measure)]
 
 
-def verdict(comparison: QuantificationComparison) -> str:
+def comparison_summary(comparison: QuantificationComparison) -> str:
     winners = {tuple(comparison.best(measure)) for measure in _measures(comparison)}
     if len(winners) == 1 and len(names := winners.pop()) == 1:
         titles = [f"{_MEASURES[one][0]} ({_top(comparison, one)})" for one in _measures(comparison)]

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from icc_app.analyses.features.comparison import verdict
-from icc_app.analyses.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section, Table
+from icc_app.analyses.features.comparison import comparison_summary
+from icc_app.analyses.features.view import View, cv_text, quartiles
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section, Table
 from icc_app.report.record import SOFTWARE
-from icc_app.report.wording import MCGRAW_WONG
+from icc_app.report.references import ANDERS_HUBER, MCGRAW_WONG
 from icc_core.features.notes import filter_rule
 from icc_core.features.summary import band_counts
 from icc_core.messages import counted, listed
 
-_ANDERS_HUBER = (
-    "Anders S, Huber W. Differential expression analysis for sequence count data. "
-    "Genome Biol. 2010;11(10):R106."
-)
 _SCALING = {
     "counts": "Counts were divided by median-of-ratios size factors (Anders and Huber, 2010), from the "
     "features with no zero count, and transformed as log2(x + 1).",
@@ -33,15 +29,11 @@ _MODELS = {
 
 
 def manuscript_section(view: View) -> Section:
-    references = [MCGRAW_WONG, GUIDELINE.citation]
+    references = [MCGRAW_WONG, view.guideline.citation]
     if view.study.values == "counts":
-        references.append(_ANDERS_HUBER)
-    blocks: list[Block] = [
-        Copyable("Methods and results", "\n\n".join([" ".join(_methods(view)), " ".join(_results(view))])),
-        _bands(view),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+        references.append(ANDERS_HUBER)
+    text = manuscript.methods_and_results(" ".join(_methods(view)), " ".join(_results(view)))
+    return manuscript.with_references([text, _bands(view)], references)
 
 
 def _methods(view: View) -> Iterator[str]:
@@ -69,7 +61,7 @@ def _methods(view: View) -> Iterator[str]:
         )
     yield (
         "For each feature we estimated the single-measure intraclass correlation coefficient (ICC) "
-        f"{_MODELS[form]}, with groups as subjects ({view.key}; McGraw and Wong, 1996), by analysis of "
+        f"{_MODELS[form]}, with groups as subjects ({view.form_key}; McGraw and Wong, 1996), by analysis of "
         f"variance with F-based {numbers.level(study.result.confidence)} confidence intervals (CI)."
     )
     if form == "agreement":
@@ -93,15 +85,15 @@ def _methods(view: View) -> Iterator[str]:
                 "Since the added 1 depends on the unit, ICCs were also compared in a common unit, with each "
                 "feature rescaled to the same mean in every quantification."
             )
-    yield f"ICCs were graded by the guideline of {GUIDELINE.name}. Analyses used {SOFTWARE}."
+    yield f"ICCs were graded by the guideline of {view.guideline.name}. Analyses used {SOFTWARE}."
 
 
 def _results(view: View) -> Iterator[str]:
     passing, undefined = int(view.passing.sum()), len(view.features) - view.defined
     yield (
-        f"Across {counted(view.defined, 'feature')}, the median ICC was {icc_text(view.icc.median)} "
-        f"(interquartile range {numbers.span(quartiles(view.icc), icc_text)}), and the lower limit of the "
-        f"{view.ci} was at least {view.settings.threshold:g} for {passing:,} "
+        f"Across {counted(view.defined, 'feature')}, the median ICC was {view.icc(view.feature_icc.median)} "
+        f"(interquartile range {view.limits(quartiles(view.feature_icc))}), and the lower limit of the "
+        f"{view.ci_label} was at least {view.settings.threshold:g} for {passing:,} "
         f"({numbers.percent(passing / view.defined, 1)})."
     )
     if undefined:
@@ -120,11 +112,11 @@ def _results(view: View) -> Iterator[str]:
             f"(interquartile range {numbers.span(quartiles(view.cv), cv_text)}{basis})."
         )
     if view.study.comparison:
-        yield verdict(view.study.comparison)
+        yield comparison_summary(view.study.comparison)
 
 
 def _bands(view: View) -> Table:
-    cutoffs = GUIDELINE.cutoffs
+    cutoffs = view.guideline.cutoffs
     ranges = [f"below {cutoffs[0]:.2f}", *(f"from {cutoff:.2f}" for cutoff in cutoffs)]
     counts = [band_counts(view.features[column], cutoffs) for column in ("estimate", "low")]
     rows = [
@@ -132,7 +124,7 @@ def _bands(view: View) -> Table:
             f"{label.capitalize()} ({extent})",
             *(f"{count:,} ({numbers.percent(count / view.defined, 1)})" for count in found),
         )
-        for label, extent, *found in zip(GUIDELINE.labels, ranges, *counts, strict=True)
+        for label, extent, *found in zip(view.guideline.labels, ranges, *counts, strict=True)
     ]
-    header = ("Reliability", "By the estimate", f"By the lower limit of the {view.ci}")
-    return Table("Features in each band", header, rows, f"Bands of {GUIDELINE.name}.")
+    header = ("Reliability", "By the estimate", f"By the lower limit of the {view.ci_label}")
+    return Table("Features in each band", header, rows, f"Bands of {view.guideline.name}.")

@@ -43,14 +43,15 @@ def groups_section(view: View) -> Section:
         blocks.append(
             Figure(
                 "ICC of each group across features",
-                f"Dots are estimates and lines their {view.ci}. One far to the left may hold a bad sample.",
+                f"Dots are estimates and lines their {view.ci_label}. One far to the left may hold a "
+                "bad sample.",
                 lambda: figures.forest(
                     defined.index.tolist(), defined["estimate"].to_numpy(), limits, "ICC(1,1)", "Group"
                 ),
                 figures.height_for_rows(len(defined)),
             )
         )
-    header = ("Group", "Samples", "ICC(1,1)", view.ci, "Median CV")
+    header = ("Group", "Samples", "ICC(1,1)", view.ci_label, "Median CV")
     return Section("Groups", [*blocks, Table("Groups, lowest ICC first", header, rows, lowest)])
 
 
@@ -104,7 +105,7 @@ def _tree(clustering: Clustering, design: ReplicateDesign, y_title: str) -> Plot
     )
     leaves["marker"] = {
         "color": [figures.colour(code) for code in codes],
-        "symbol": [figures.SYMBOLS[code % len(figures.SYMBOLS)] for code in codes],
+        "symbol": [figures.symbol(code) for code in codes],
         "size": 9 if count <= _MOST_SAMPLES_NAMED else 5,
     }
     strays = np.argsort(order)[[stray.sample for stray in clustering.strays]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import confidence_setting
 from icc_core.features.analysis import FeatureForm
 from icc_core.features.design import Axis
 from icc_core.features.scaling import Values
@@ -60,7 +61,7 @@ class FeatureSettings:
         refits=True,
     )
     form: FeatureForm = setting("one-way", "Form of the ICC per feature", choices=FORMS, refits=True)
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
+    confidence: float = confidence_setting(refits=True)
     threshold: float = setting(0.75, "Threshold", "A feature passes when its lower limit reaches this.")
     feature: str = setting("", "Feature in detail", "Which feature's data to show.")
     search: str = setting("", "Search", "Part of a name or annotation, then Enter.", page_only=True)

@@ -7,6 +7,7 @@ from icc_app.export.controls import button, calls, controls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.export.markup import blocks_markup
 from icc_app.report.model import Block, Callout, Controls, Prose, Table
+from icc_app.report.settings import name_choices
 from icc_app.ui.layout import card
 from icc_core.features.design import ReplicateDesign
 from icc_core.features.matrix import Matrix
@@ -82,7 +83,7 @@ def _values(settings: FeatureSettings, study: FeatureStudy | None) -> Markup:
 
 def _choices(columns: list[str], chosen: str, used: str) -> dict[str, str]:
     proposed = f"Proposed: {used}" if used and not chosen else "From the data"
-    return {"": proposed, **{name: name for name in columns}}
+    return {"": proposed, **name_choices(columns)}
 
 
 def _groups(

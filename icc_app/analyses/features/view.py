@@ -8,15 +8,14 @@ import pandas as pd
 from icc_app.analyses.features.inputs import Companions
 from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.report import numbers
+from icc_app.report.view import IccView
 from icc_app.spec import Run
 from icc_core.features.analysis import FORM_KEYS
 from icc_core.features.matrix import Matrix
 from icc_core.features.study import FeatureStudy
 from icc_core.features.summary import Quartiles, clears
-from icc_core.reliability.bands import GUIDELINES
+from icc_core.reliability.bands import GUIDELINES, Guideline
 from icc_core.values import Floats, Interval
-
-GUIDELINE = GUIDELINES["koo-li"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ FeatureRun = Run[FeatureSettings, FeatureFit]
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(IccView):
     study: FeatureStudy
     settings: FeatureSettings
 
@@ -65,12 +64,16 @@ class View:
         return self.study.result.groups
 
     @property
-    def key(self) -> str:
+    def form_key(self) -> str:
         return FORM_KEYS[self.study.result.form]
 
     @property
-    def ci(self) -> str:
-        return f"{numbers.level(self.study.result.confidence)} CI"
+    def confidence(self) -> float:
+        return self.study.result.confidence
+
+    @property
+    def guideline(self) -> Guideline:
+        return GUIDELINES["koo-li"]
 
     @property
     def scale(self) -> str:
@@ -87,7 +90,7 @@ class View:
         return clears(self.features, self.settings.threshold)
 
     @cached_property
-    def icc(self) -> Quartiles:
+    def feature_icc(self) -> Quartiles:
         return Quartiles.of(self.features["estimate"])
 
     @cached_property
@@ -97,10 +100,6 @@ class View:
     @cached_property
     def cv(self) -> Quartiles:
         return Quartiles.of(self.features["cv"])
-
-
-def icc_text(value: float) -> str:
-    return numbers.coefficient(value, GUIDELINE.cutoffs)
 
 
 def cv_text(value: float) -> str:

@@ -32,8 +32,12 @@ def modelled(design: DesignMatrices, name: str) -> str:
     return f"log {name}" if name in design.logged else name
 
 
-def interval_name(result: MixtureResult, kind: str = "CI") -> str:
-    return f"{numbers.level(result.tuning.confidence)} {kind}"
+def ci_label(result: MixtureResult) -> str:
+    return numbers.interval_label(result.tuning.confidence)
+
+
+def credible_label(result: MixtureResult) -> str:
+    return numbers.interval_label(result.tuning.confidence, "credible interval")
 
 
 def limits(interval: Interval) -> str:
@@ -59,38 +63,35 @@ def joint_text(test: JointTest) -> str:
     return numbers.f_test(test.f, test.df1, test.df2, test.p)
 
 
-def health_text(result: MixtureResult, health: Mapping[str, OutcomeEffect]) -> str:
-    level = interval_name(result)
+def effects_text(result: MixtureResult, effects: Mapping[str, OutcomeEffect]) -> str:
+    level = ci_label(result)
     parts = [
         f"{numbers.significant(one.beta)} ({level} {limits(one.ci)}) for {name}"
-        for name, one in health.items()
+        for name, one in effects.items()
     ]
     return listed(parts, len(parts))
 
 
-def health_figure(
-    result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], term: str, unit: str
+def effects_figure(
+    result: MixtureResult, name: str, effects: Mapping[str, OutcomeEffect], term: str, unit: str
 ) -> Figure:
     def draw() -> PlotSpec:
-        estimates, intervals = zip(*((one.beta, one.ci) for one in health.values()), strict=True)
+        estimates, intervals = zip(*((one.beta, one.ci) for one in effects.values()), strict=True)
         x = f"Difference in {modelled(result.design, result.design.outcome)}, {unit}"
-        return figures.forest(list(health), estimates, intervals, x, term, shapes=[figures.rule(x=0)])
+        return figures.forest(list(effects), estimates, intervals, x, term, shapes=[figures.rule(x=0)])
 
-    how = (
-        f"Bars are {interval_name(result)}s. One that crosses the dotted line is compatible with no "
-        "difference."
-    )
-    return Figure(f"{name}: the health model", how, draw, figures.height_for_rows(len(health)))
+    how = f"Bars are {ci_label(result)}s. One that crosses the dotted line is compatible with no difference."
+    return Figure(f"{name}: the health model", how, draw, figures.height_for_rows(len(effects)))
 
 
-def health_table(
-    result: MixtureResult, name: str, health: Mapping[str, OutcomeEffect], test: JointTest
+def effects_table(
+    result: MixtureResult, name: str, effects: Mapping[str, OutcomeEffect], test: JointTest
 ) -> Table:
     rows = [
         (term, numbers.precise(one.beta), numbers.precise(one.se), limits(one.ci), numbers.p_value(one.p))
-        for term, one in health.items()
+        for term, one in effects.items()
     ]
-    header = ("Term", "Coefficient", "SE", interval_name(result), "p")
+    header = ("Term", "Coefficient", "SE", ci_label(result), "p")
     return Table(
         f"{name}: coefficients of the health model", header, rows, f"All together: {joint_text(test)}."
     )

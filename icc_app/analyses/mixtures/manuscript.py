@@ -4,31 +4,23 @@ from collections.abc import Iterator, Mapping
 
 from icc_app.analyses.mixtures.finding import Finding, modelled
 from icc_app.analyses.mixtures.settings import read_by
-from icc_app.report import numbers
-from icc_app.report.model import Copyable, Section
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section
 from icc_app.report.record import SOFTWARE
+from icc_app.report.references import GIBSON
 from icc_core.messages import counted, listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.design import DesignMatrices
 
-_GIBSON = (
-    "Gibson EA, Nunez Y, Abuawad A, et al. An overview of methods to address distinct research questions on "
-    "environmental mixtures: an application to persistent organic pollutants and leukocyte telomere length. "
-    "Environ Health. 2019;18(1):76."
-)
-
 
 def manuscript_section(result: MixtureResult, findings: Mapping[str, Finding]) -> Section:
     methods = [" ".join(_data(result)), *(finding.methods for finding in findings.values())]
-    references = dict.fromkeys(
-        [_GIBSON, *(one for finding in findings.values() for one in finding.references)]
-    )
+    references = [GIBSON, *(one for finding in findings.values() for one in finding.references)]
     blocks = [
-        Copyable("Methods", "\n\n".join(methods)),
-        Copyable("Results", "\n\n".join(finding.results for finding in findings.values())),
-        Copyable("References", "\n\n".join(references)),
+        manuscript.paragraphs("Methods", methods),
+        manuscript.paragraphs("Results", (finding.results for finding in findings.values())),
     ]
-    return Section("Manuscript", blocks)
+    return manuscript.with_references(blocks, references)
 
 
 def _data(result: MixtureResult) -> Iterator[str]:

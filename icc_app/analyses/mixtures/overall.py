@@ -6,23 +6,11 @@ from icc_app.analyses.mixtures import finding as shared
 from icc_app.analyses.mixtures.finding import Finding
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Figure, Headline, PlotSpec, Sheet, Table
+from icc_app.report.references import CARRICO, CHERNOZHUKOV, TANNER
 from icc_core.messages import counted, listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.wqs import TRAINING_SHARE, Index
 
-_CARRICO = (
-    "Carrico C, Gennings C, Wheeler DC, Factor-Litvak P. Characterization of weighted quantile sum "
-    "regression for highly correlated data in a risk analysis setting. J Agric Biol Environ Stat. "
-    "2015;20(1):100-120."
-)
-_TANNER = (
-    "Tanner EM, Bornehag CG, Gennings C. Repeated holdout validation for weighted quantile sum regression. "
-    "MethodsX. 2019;6:2855-2860."
-)
-_CHERNOZHUKOV = (
-    "Chernozhukov V, Chetverikov D, Demirer M, et al. Double/debiased machine learning for treatment and "
-    "structural parameters. Econom J. 2018;21(1):C1-C68."
-)
 _STEPS = {3: "tertile", 4: "quartile", 5: "quintile", 10: "decile", 100: "percentile"}
 
 
@@ -39,7 +27,7 @@ def index_finding(result: MixtureResult, method: str) -> Finding:
         _headline(result, fit),
         _methods(result),
         _results(result, fit),
-        [_CARRICO, _TANNER, _CHERNOZHUKOV] if is_repeated else [_CARRICO],
+        [CARRICO, TANNER, CHERNOZHUKOV] if is_repeated else [CARRICO],
         _weight_figure(result, fit),
         blocks,
         sheets,
@@ -68,7 +56,7 @@ def _headline(result: MixtureResult, fit: Index) -> Headline:
     return Headline(
         f"Change in {shared.modelled(design, design.outcome)} per {_step(result)} of the mixture (WQS)",
         numbers.significant(fit.beta),
-        f"{shared.interval_name(result)} {shared.limits(fit.ci)}",
+        f"{shared.ci_label(result)} {shared.limits(fit.ci)}",
         f"{fit.direction} association" if fit.found else "no clear effect",
         sentence,
     )
@@ -99,7 +87,7 @@ def _results(result: MixtureResult, fit: Index) -> str:
     text = (
         f"For each {_step(result)} of the {fit.direction} WQS index, "
         f"{shared.modelled(design, design.outcome)} differed by {numbers.significant(fit.beta)} "
-        f"({shared.interval_name(result)} {shared.limits(fit.ci)}, {numbers.p_clause(fit.p)})."
+        f"({shared.ci_label(result)} {shared.limits(fit.ci)}, {numbers.p_clause(fit.p)})."
     )
     if result.tuning.splits > 1:
         text += f" The middle 95% of the splits gave slopes from {shared.limits(fit.split_range)}."
@@ -139,7 +127,7 @@ def _split_figure(result: MixtureResult, fit: Index) -> Figure:
         return figures.plot([histogram], wide, "Splits", shapes=[figures.rule(x=0), *ends], bargap=0.05)
 
     how = (
-        f"What one split alone might have given. Dashed lines mark the {shared.interval_name(result)}, "
+        f"What one split alone might have given. Dashed lines mark the {shared.ci_label(result)}, "
         "which is wider because every split reuses the same people. The dotted line is no effect."
     )
     return Figure("WQS: the slope in each split", how, draw, 280)

@@ -16,7 +16,7 @@ from icc_app.export.markup import blocks_markup
 from icc_app.inputs import Loaded
 from icc_app.report import numbers
 from icc_app.report.model import Block, Callout, Controls, Fact, Facts
-from icc_app.report.settings import refitting
+from icc_app.report.settings import name_choices, refitting
 from icc_app.ui.layout import card, fill, shows, slot
 from icc_app.ui.page import AnalysisPage
 from icc_app.ui.state import handles
@@ -89,7 +89,7 @@ class MixturesPage(AnalysisPage[MixtureSettings, MixtureResult]):
     def _model(self) -> Content:
         loaded, model = self.to_fit()
         offered = _transformable(loaded.data, model)
-        choices = {key: dict(zip(names, names, strict=True)) for key, names in offered.items() if names}
+        choices = {key: name_choices(names) for key, names in offered.items() if names}
         return tags.div(
             tags.div(controls(Controls(model, ("log_exposures", *choices), choices))),
             tags.div(self.controls("groups", "iccs")),

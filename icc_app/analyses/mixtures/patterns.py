@@ -71,7 +71,7 @@ def _finding(
     )
     results = (
         f"{count} explained {explained} of the exposures' variance. For each unit of score, the difference "
-        f"in {shared.modelled(design, design.outcome)} was {shared.health_text(result, fit.health)}; "
+        f"in {shared.modelled(design, design.outcome)} was {shared.effects_text(result, fit.health)}; "
         f"{shared.joint_text(fit.joint_test)}."
     )
     sheets = [
@@ -91,11 +91,11 @@ def _finding(
         methods,
         f"In {'PCA' if method == 'pca' else 'factor analysis'}, {results}",
         [],
-        shared.health_figure(result, name, fit.health, noun.title(), "per unit of score"),
+        shared.effects_figure(result, name, fit.health, noun.title(), "per unit of score"),
         [
             choice,
             _loadings(result, name, noun, fit),
-            shared.health_table(result, name, fit.health, fit.joint_test),
+            shared.effects_table(result, name, fit.health, fit.joint_test),
             *tables,
         ],
         sheets,

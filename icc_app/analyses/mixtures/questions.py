@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Method:
     name: str
     suits: str
-    limits: str
+    limitations: str
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class ResearchQuestion:
     methods: dict[str, Method]
 
 
-_BLIND = "are formed without the outcome, so they may miss the exposures that matter for health."
+_UNSUPERVISED = "are formed without the outcome, so they may miss the exposures that matter for health."
 _SHRUNK = (
     "Effects are taken as linear and additive. Coefficients are shrunk towards zero and have no p-values."
 )
@@ -30,12 +30,13 @@ QUESTIONS = (
             "kmeans": Method(
                 "K-means",
                 "Compact clusters of similar spread.",
-                f"K-means always returns clusters, even from a continuum. They {_BLIND}",
+                f"K-means always returns clusters, even from a continuum. They {_UNSUPERVISED}",
             ),
             "hierarchical": Method(
                 "Hierarchical clustering",
                 "A tree that shows how subgroups nest.",
-                f"An early merge is never undone, and a few outliers can reshape the tree. Clusters {_BLIND}",
+                "An early merge is never undone, and a few outliers can reshape the tree. "
+                f"Clusters {_UNSUPERVISED}",
             ),
         },
     ),
@@ -46,12 +47,14 @@ QUESTIONS = (
             "pca": Method(
                 "PCA",
                 "A few uncorrelated summaries of the panel.",
-                f"Components are forced to be uncorrelated, which real sources seldom are. They {_BLIND}",
+                "Components are forced to be uncorrelated, which real sources seldom are. "
+                f"They {_UNSUPERVISED}",
             ),
             "efa": Method(
                 "Factor analysis",
                 "Shared sources, which may be correlated.",
-                f"Other rotations fit equally well, and scores are treated as if measured. Factors {_BLIND}",
+                "Other rotations fit equally well, and scores are treated as if measured. "
+                f"Factors {_UNSUPERVISED}",
             ),
         },
     ),

@@ -14,12 +14,13 @@ from icc_app.analyses.mixtures.shape import shape_finding
 from icc_app.analyses.mixtures.subgroups import cluster_finding
 from icc_app.analyses.mixtures.summary import summary_section
 from icc_app.report.model import Block, Callout, Heading, Prose, Report, Section
+from icc_app.report.wording import people
 from icc_app.spec import Run
 from icc_core.messages import counted
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.names import read_iccs
 
-_FINDERS: dict[str, Callable[[MixtureResult, str], Finding]] = {
+_FINDINGS: dict[str, Callable[[MixtureResult, str], Finding]] = {
     "kmeans": cluster_finding,
     "hierarchical": cluster_finding,
     "pca": component_finding,
@@ -35,28 +36,28 @@ _FINDERS: dict[str, Callable[[MixtureResult, str], Finding]] = {
 MixtureRun = Run[MixtureSettings, MixtureResult]
 
 
-def gather(run: MixtureRun, settings: MixtureSettings) -> MixtureResult:
+def result_with_settings(run: MixtureRun, settings: MixtureSettings) -> MixtureResult:
     return replace(run.fit, tuning=settings.tuning(run.fit.fits), given_iccs=read_iccs(settings.iccs))
 
 
 def mixture_report(run: MixtureRun, settings: MixtureSettings) -> Report:
     """The last of `settings.methods` leads the report. It need not have been run."""
-    result, leading = gather(run, settings), settings.methods[-1]
+    result, leading = result_with_settings(run, settings), settings.methods[-1]
     design, fits = result.design, result.fits
-    findings = {method: _FINDERS[method](result, method) for method in METHODS if method in fits}
+    findings = {method: _FINDINGS[method](result, method) for method in METHODS if method in fits}
     warnings = [Callout(note) for note in result.data_notes if note.level == "warning"]
     remarks = [note.message for note in result.data_notes if note.level == "info"]
     lead: list[Block] = [Prose(f"{METHODS[leading].name} has not been run on these data with these choices.")]
     if leading in findings:
-        finding, limits = findings[leading], Prose(f"Limits: {METHODS[leading].limits}", quiet=True)
-        lead = [finding.headline, *map(Callout, fits[leading].notes), finding.key_figure, limits]
+        finding, limitations = findings[leading], Prose(f"Limits: {METHODS[leading].limitations}", quiet=True)
+        lead = [finding.headline, *map(Callout, fits[leading].notes), finding.key_figure, limitations]
     sections = [
         *([manuscript_section(result, findings)] if findings else []),
         *(_section(one, result, findings, leading) for one in QUESTIONS if findings.keys() & one.methods),
         summary_section(result, findings, remarks),
     ]
     counts = [
-        counted(len(design.y), "person", "people"),
+        people(len(design.y)),
         counted(len(design.exposures), "exposure"),
         counted(len(design.covariates), "covariate"),
     ]
@@ -84,6 +85,6 @@ def _section(
             blocks.append(Heading(method.name))
         if key != leading:
             blocks += [Prose(finding.headline.sentence), *map(Callout, result[key].notes), finding.key_figure]
-            blocks.append(Prose(f"Limits: {method.limits}", quiet=True))
+            blocks.append(Prose(f"Limits: {method.limitations}", quiet=True))
         blocks += finding.blocks
     return Section(question.section, blocks)

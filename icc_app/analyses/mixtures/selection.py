@@ -8,25 +8,15 @@ from icc_app.analyses.mixtures.finding import Finding
 from icc_app.analyses.mixtures.questions import METHODS
 from icc_app.report import figures, numbers
 from icc_app.report.model import Figure, Headline, PlotSpec, Table
+from icc_app.report.references import TIBSHIRANI, YUAN_LIN, ZOU_HASTIE
 from icc_core.messages import counted, listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.penalised import FOLDS, RESAMPLES, Selection
 
 _SOURCES = {
-    "lasso": (
-        "Tibshirani, 1996",
-        "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc B. 1996;58(1):267-288.",
-    ),
-    "elastic_net": (
-        "Zou and Hastie, 2005",
-        "Zou H, Hastie T. Regularization and variable selection via the elastic net. J R Stat Soc B. "
-        "2005;67(2):301-320.",
-    ),
-    "group_lasso": (
-        "Yuan and Lin, 2006",
-        "Yuan M, Lin Y. Model selection and estimation in regression with grouped variables. J R Stat Soc B. "
-        "2006;68(1):49-67.",
-    ),
+    "lasso": ("Tibshirani, 1996", TIBSHIRANI),
+    "elastic_net": ("Zou and Hastie, 2005", ZOU_HASTIE),
+    "group_lasso": ("Yuan and Lin, 2006", YUAN_LIN),
 }
 _MOST_NAMED_PATHS = 6
 
@@ -68,7 +58,7 @@ def _units(result: MixtureResult, method: str, exposures: Sequence[str]) -> list
     return list(dict.fromkeys(groups[one] if method == "group_lasso" else one for one in exposures))
 
 
-def _stricter(result: MixtureResult, method: str, fit: Selection) -> str:
+def _one_se_sentence(result: MixtureResult, method: str, fit: Selection) -> str:
     if fit.firmly_selected == fit.selected:
         return ""
     firm = _units(result, method, fit.firmly_selected)
@@ -82,8 +72,8 @@ def _headline(result: MixtureResult, method: str, fit: Selection) -> Headline:
     if kept:
         first = fit.selected[0]
         sentence = (
-            f"The model keeps {listed(kept, 5)}.{_stricter(result, method, fit)} One SD more of {first}, "
-            "which has the largest coefficient, goes with "
+            f"The model keeps {listed(kept, 5)}.{_one_se_sentence(result, method, fit)} "
+            f"One SD more of {first}, which has the largest coefficient, goes with "
             f"{shared.change_in_outcome(design, fit.per_sd[first])}."
         )
     return Headline(
@@ -128,7 +118,7 @@ def _results(result: MixtureResult, method: str, fit: Selection) -> str:
     return (
         f"{start} {kept}. For each unit, the shrunken difference in "
         f"{shared.modelled(design, design.outcome)} "
-        f"was {listed(parts, 6)}.{caution}{_stricter(result, method, fit)}"
+        f"was {listed(parts, 6)}.{caution}{_one_se_sentence(result, method, fit)}"
     )
 
 

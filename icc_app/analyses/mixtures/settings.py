@@ -6,6 +6,7 @@ from typing import Literal
 
 from icc_app.analyses.mixtures.questions import METHODS
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import confidence_setting
 from icc_core.mixtures.names import read_pairs
 from icc_core.mixtures.tuning import READS, Tuning
 
@@ -46,7 +47,7 @@ class MixtureSettings:
     square: tuple[str, ...] = setting(
         (), "Add the square of", "For a covariate with a curved effect.", refits=True
     )
-    confidence: float = setting(Tuning.confidence, "Confidence level", "0.95 gives 95% intervals.")
+    confidence: float = confidence_setting(refits=False)
     seed: int = setting(Tuning.seed, "Random seed", "The same seed gives the same result.")
     clusters: int | None = setting(None, "Number of clusters", placeholder="Best silhouette")
     linkage: Literal["complete", "ward"] = setting(

@@ -4,22 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from icc_app.analyses.mixtures import finding as shared
-from icc_app.analyses.mixtures import shape_figures as drawn
+from icc_app.analyses.mixtures import shape_figures
 from icc_app.analyses.mixtures.finding import Finding
 from icc_app.report import numbers
 from icc_app.report.model import Block, Heading, Headline, Sheet, Table
+from icc_app.report.references import BOBB, VEHTARI
+from icc_app.report.wording import yes_no
 from icc_core.messages import counted, listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.bkmr.convergence import FEWEST_EFFECTIVE, MOST_PIP_ERROR, MOST_RHAT
 from icc_core.mixtures.bkmr.findings import Surface, SurfaceContrast
 from icc_core.mixtures.bkmr.fit import KernelFit
 
-_REFERENCES = (
-    "Bobb JF, Valeri L, Claus Henn B, et al. Bayesian kernel machine regression for estimating the health "
-    "effects of multi-pollutant mixtures. Biostatistics. 2015;16(3):493-508.",
-    "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner PC. Rank-normalization, folding, and localization: "
-    "an improved R-hat for assessing convergence of MCMC. Bayesian Anal. 2021;16(2):667-718.",
-)
+_REFERENCES = (BOBB, VEHTARI)
 _LABEL = "All exposures from their lower to their upper quartile (BKMR)"
 _MOST_CURVES, _MOST_DIAGNOSED = 4, 10
 
@@ -27,19 +24,19 @@ _MOST_CURVES, _MOST_DIAGNOSED = 4, 10
 def shape_finding(result: MixtureResult, method: str) -> Finding:
     fit: KernelFit = result[method]
     if fit.surface is None or fit.pip is None:
-        return _unmixed(result, fit)
+        return _unconverged_finding(result, fit)
     surface, pip = fit.surface, shared.largest_first(fit.pip)
     blocks: list[Block] = [
-        drawn.inclusion(result, pip),
+        shape_figures.inclusion(result, pip),
         *([_group_table(result, fit)] if result.design.grouped else []),
         Heading("Is it non-linear?"),
-        *(drawn.curve(result, surface, name) for name in list(pip)[:_MOST_CURVES]),
+        *(shape_figures.curve(result, surface, name) for name in list(pip)[:_MOST_CURVES]),
         Heading("Do exposures interact?"),
-        drawn.single_effects(result, surface, list(pip)),
-        *(drawn.slices(result, surface, pair) for pair in surface.pairs),
+        shape_figures.single_effects(result, surface, list(pip)),
+        *(shape_figures.slices(result, surface, pair) for pair in surface.pairs),
         _contrast_table(result, surface, pip),
         Heading("Have the chains mixed?"),
-        drawn.traces(fit),
+        shape_figures.traces(fit),
         _diagnostic_table(fit),
     ]
     return Finding(
@@ -47,21 +44,21 @@ def shape_finding(result: MixtureResult, method: str) -> Finding:
         _methods(result, fit),
         _results(result, fit, surface, pip),
         _REFERENCES,
-        drawn.overall(result, surface.overall),
+        shape_figures.overall(result, surface.overall),
         blocks,
         [_curve_sheet(surface), _diagnostic_sheet(fit)],
         {"BKMR inclusion": {name: numbers.fixed(one) for name, one in pip.items()}},
     )
 
 
-def _unmixed(result: MixtureResult, fit: KernelFit) -> Finding:
+def _unconverged_finding(result: MixtureResult, fit: KernelFit) -> Finding:
     sentence = "The chains have not yet settled on one answer, so nothing can be concluded from them."
     return Finding(
         Headline("Shape and interactions (BKMR)", "No result", _mixing(fit), "not mixed", sentence),
         _methods(result, fit),
         f"The BKMR chains did not mix ({_mixing(fit)}), so no estimate is reported.",
         _REFERENCES,
-        drawn.traces(fit),
+        shape_figures.traces(fit),
         [_diagnostic_table(fit)],
         [_diagnostic_sheet(fit)],
     )
@@ -104,7 +101,7 @@ def _headline(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mapp
     return Headline(
         _LABEL,
         f"{numbers.fixed(effect.estimate)} SD",
-        f"{shared.interval_name(result, 'credible interval')} {numbers.span(effect.ci, numbers.fixed)}",
+        f"{shared.credible_label(result)} {numbers.span(effect.ci, numbers.fixed)}",
         ("positive" if effect.estimate > 0 else "negative") + " association"
         if effect.found
         else "no clear overall effect",
@@ -139,7 +136,7 @@ def _results(result: MixtureResult, fit: KernelFit, surface: Surface, pip: Mappi
     return (
         f"The BKMR chains mixed ({_mixing(fit)}). With all exposures at their 75th rather than their 25th "
         f"percentile, {shared.modelled(design, design.outcome)} differed by "
-        f"{numbers.fixed(effect.estimate)} SD ({shared.interval_name(result, 'credible interval')} "
+        f"{numbers.fixed(effect.estimate)} SD ({shared.credible_label(result)} "
         f"{numbers.span(effect.ci, numbers.fixed)}). Posterior inclusion probabilities were highest for "
         f"{shares(pip, 3)}{groups}. " + _shape_sentence(fit, surface, "was")
     )
@@ -170,7 +167,7 @@ def _contrast_table(result: MixtureResult, surface: Surface, pip: Mapping[str, f
         for name, share in pip.items()
     ]
     note = (
-        f"In SDs of the outcome, with {shared.interval_name(result, 'credible interval')}s. Effect: from "
+        f"In SDs of the outcome, with {shared.credible_label(result)}s. Effect: from "
         "the lower to the upper quartile, others at their medians. Bend: how far the curve's middle lies "
         "above a straight line from the 5th to the 95th percentile, on the scale modelled. Interaction: "
         "the effect with the others at their upper quartiles, less that at their lower."
@@ -183,7 +180,7 @@ def _contrast_table(result: MixtureResult, surface: Surface, pip: Mapping[str, f
 def _diagnostic_table(fit: KernelFit) -> Table:
     moving = [(name, one) for name, one in fit.diagnostics.items() if one.ess > 0]
     rows = [
-        (name, "yes" if one.mixed else "no", numbers.fixed(one.rhat, 3), numbers.count(one.ess))
+        (name, yes_no(one.mixed), numbers.fixed(one.rhat, 3), numbers.count(one.ess))
         for name, one in sorted(moving, key=lambda item: (item[1].mixed, item[1].ess))[:_MOST_DIAGNOSED]
     ]
     note = (

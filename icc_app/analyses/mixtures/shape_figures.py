@@ -18,10 +18,6 @@ _OUTCOME = "Outcome, in SDs"
 _MOST_COMPARED = 8
 
 
-def _credible(result: MixtureResult) -> str:
-    return shared.interval_name(result, "credible interval")
-
-
 def _exposure_axis(result: MixtureResult, name: str) -> dict[str, Any]:
     if name in result.design.logged:
         return figures.axis(f"{name} (log scale)", type="log", dtick="D2", tickformat=",~r")
@@ -43,7 +39,7 @@ def overall(result: MixtureResult, values: Curve) -> Figure:
 
     how = (
         "The outcome with all exposures at one percentile, against all at their medians. Bars are "
-        f"{_credible(result)}s."
+        f"{shared.credible_label(result)}s."
     )
     return Figure("BKMR: the overall effect", how, draw, 300)
 
@@ -69,7 +65,9 @@ def curve(result: MixtureResult, surface: Surface, name: str) -> Figure:
             traces, _exposure_axis(result, name), _shared_axis(surface), shapes=[figures.rule(y=0)]
         )
 
-    how = f"Others at their medians. The curve is centred, and the band is its {_credible(result)}."
+    how = (
+        f"Others at their medians. The curve is centred, and the band is its {shared.credible_label(result)}."
+    )
     return Figure(f"BKMR: the curve of {name}", how, draw, 260, half_width=True)
 
 
@@ -85,7 +83,7 @@ def single_effects(result: MixtureResult, surface: Surface, ranked: Sequence[str
             traces += [
                 figures.segments(low, rows, high, rows, colour),
                 figures.points(
-                    estimates, rows, colour, 9, figures.SYMBOLS[at], name=f"Others at their {quartile}"
+                    estimates, rows, colour, 9, figures.symbol(at), name=f"Others at their {quartile}"
                 ),
             ]
         x = "Change in the outcome from the lower to the upper quartile, in SDs"
@@ -95,7 +93,7 @@ def single_effects(result: MixtureResult, surface: Surface, ranked: Sequence[str
 
     how = (
         "If an exposure's three marks differ, its effect depends on the others. Bars are "
-        f"{_credible(result)}s."
+        f"{shared.credible_label(result)}s."
     )
     return Figure("BKMR: one exposure at a time", how, draw, 140 + 44 * len(names))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from icc_app.analyses.mixtures.questions import METHODS
-from icc_app.analyses.mixtures.report import MixtureRun, gather, mixture_report
+from icc_app.analyses.mixtures.report import MixtureRun, mixture_report, result_with_settings
 from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
@@ -69,7 +69,7 @@ class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
         return mixture_report(run, settings)
 
     def json(self, run: MixtureRun, settings: MixtureSettings) -> dict[str, Any]:
-        return gather(run, settings).to_dict()
+        return result_with_settings(run, settings).to_dict()
 
     def recorded(self, run: MixtureRun, settings: MixtureSettings) -> Mapping[str, Any]:
         """The methods that have been run, with the one that leads the report last."""

@@ -7,14 +7,12 @@ from icc_app.analyses.mixtures.finding import Finding
 from icc_app.analyses.mixtures.questions import METHODS
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Figure, Headline, PlotSpec, Sheet
+from icc_app.report.references import ROUSSEEUW
 from icc_core.messages import listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.clusters import STARTS, ExposureClusters, Tree
 
-_ROUSSEEUW = (
-    "Rousseeuw PJ. Silhouettes: a graphical aid to the interpretation and validation of cluster analysis. "
-    "J Comput Appl Math. 1987;20:53-65."
-)
+_LINKAGES = {"complete": "complete", "ward": "Ward"}
 
 
 def cluster_finding(result: MixtureResult, method: str) -> Finding:
@@ -24,14 +22,14 @@ def cluster_finding(result: MixtureResult, method: str) -> Finding:
     results = (
         f"{name} gave {fit.clusters} clusters, ordered by mean exposure ({sizes}; mean silhouette "
         f"{numbers.fixed(fit.silhouette_by_k[fit.clusters])}). Against the lowest, the difference in "
-        f"{shared.modelled(design, design.outcome)} was {shared.health_text(result, fit.health)}; "
+        f"{shared.modelled(design, design.outcome)} was {shared.effects_text(result, fit.health)}; "
         f"{shared.joint_text(fit.joint_test)}."
     )
     blocks: list[Block] = [
         *_choice_figures(name, fit),
         *([_dendrogram(fit.tree)] if fit.tree else []),
         _profiles(result, name, fit),
-        shared.health_table(result, name, fit.health, fit.joint_test),
+        shared.effects_table(result, name, fit.health, fit.joint_test),
     ]
     members = Sheet(
         f"{name} members",
@@ -42,8 +40,8 @@ def cluster_finding(result: MixtureResult, method: str) -> Finding:
         _headline(result, name, fit),
         _methods(result, fit),
         results,
-        [] if result.tuning.clusters else [_ROUSSEEUW],
-        shared.health_figure(result, name, fit.health, "Cluster", "against the least exposed cluster"),
+        [] if result.tuning.clusters else [ROUSSEEUW],
+        shared.effects_figure(result, name, fit.health, "Cluster", "against the least exposed cluster"),
         blocks,
         [members],
     )
@@ -70,9 +68,7 @@ def _headline(result: MixtureResult, name: str, fit: ExposureClusters) -> Headli
 def _methods(result: MixtureResult, fit: ExposureClusters) -> str:
     how = f"k-means (the best of {STARTS} starts)"
     if fit.tree:
-        how = (
-            f"hierarchical clustering (Euclidean distance, {result.tuning.linkage.replace('w', 'W')} linkage)"
-        )
+        how = f"hierarchical clustering (Euclidean distance, {_LINKAGES[result.tuning.linkage]} linkage)"
     number = "was set by the analyst"
     if not result.tuning.clusters:
         number = f"maximised the mean silhouette (Rousseeuw, 1987) over 2 to {max(fit.silhouette_by_k)}"
@@ -126,7 +122,7 @@ def _profiles(result: MixtureResult, name: str, fit: ExposureClusters) -> Figure
                 list(range(len(exposures))),
                 figures.colour(at),
                 10,
-                figures.SYMBOLS[at % len(figures.SYMBOLS)],
+                figures.symbol(at),
                 name=f"{cluster} ({fit.sizes[cluster]:,})",
                 text=exposures,
                 hovertemplate="%{text}: %{x:.2f}<extra></extra>",

@@ -5,6 +5,7 @@ from typing import Literal
 
 from icc_app.report.model import Action
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import confidence_setting
 from icc_core.messages import InputError
 from icc_core.reliability.planning.next_study import next_study
 from icc_core.reliability.planning.study import PlannedInterval, Study
@@ -33,9 +34,7 @@ class PlanSettings:
     assurance: float = setting(
         0.8, "Chance of success", "The assurance: 0.8 is 8 studies in 10.", refits=True
     )
-    confidence: float = setting(
-        0.95, "Confidence level", "Two-sided. For a one-sided 5% test, 0.9.", refits=True
-    )
+    confidence: float = confidence_setting("Two-sided. For a one-sided 5% test, 0.9.", refits=True)
     dropout: float = setting(0.0, "Drop-out", "0.1 if 1 subject in 10 will not finish.", refits=True)
     rater_bias: float = setting(
         0.0,

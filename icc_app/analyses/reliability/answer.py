@@ -4,8 +4,9 @@ from icc_app.analyses.reliability.own_errors import standout_sentences
 from icc_app.analyses.reliability.view import View
 from icc_app.analyses.reliability.words import form_in_words
 from icc_app.report import numbers
-from icc_app.report.icc_figures import bands_figure
+from icc_app.report.icc_figures import where_icc_falls
 from icc_app.report.model import Action, Block, Callout, Figure, Headline
+from icc_app.report.notes import warnings_first
 from icc_app.report.wording import capital
 from icc_core.messages import Note
 from icc_core.reliability.checks import LOG_SCALE_MAY_HELP
@@ -16,7 +17,7 @@ def answer_blocks(view: View) -> list[Block]:
     result = view.result
     scale = ", log scale" if view.settings.log else ""
     headline = Headline(
-        label=f"{result.chosen}: {form_in_words(result.choice)}{scale}, with {view.ci}",
+        label=f"{result.chosen}: {form_in_words(result.choice)}{scale}, with {view.ci_label}",
         value=view.icc(result.estimate),
         interval=view.limits(result.ci),
         verdict=view.guideline.verdict(result.ci),
@@ -25,22 +26,27 @@ def answer_blocks(view: View) -> list[Block]:
     others = (note for note in result.notes if note.code != WIDENED)
     notes = [
         *(Note("noisy-rater", sentence) for sentence in standout_sentences(view)),
-        *sorted(others, key=lambda note: note.level != "warning"),
+        *warnings_first(others),
     ]
-    return [headline, _scale(view), *_widening(view), *_log_notice(view), *(_callout(n, view) for n in notes)]
+    return [
+        headline,
+        _icc_figure(view),
+        *_widening(view),
+        *_log_notice(view),
+        *(_callout(n, view) for n in notes),
+    ]
 
 
 def _meaning(view: View) -> str:
     words, estimate = view.words, view.result.estimate
     if not estimate > 0:
         return f"These ratings do not tell one {words.subject.one} from another: read the ICC as zero."
-    what = "a single rating" if view.result.choice.unit == "single" else "the mean rating"
     aside = ""
     if view.result.choice.type == "consistency":
         aside = f", setting aside steady differences between {words.rater.many}"
-    share = numbers.percent(estimate, 1 if 0.99 < estimate < 1 else 0)
+    share = numbers.icc_percent(estimate)
     return (
-        f"About {share} of the variation in {what} comes from real differences between "
+        f"About {share} of the variation in {view.rating} comes from real differences between "
         f"{words.subject.many}{aside}."
     )
 
@@ -70,17 +76,12 @@ def _widening(view: View) -> list[Block]:
     return found
 
 
-def _scale(view: View) -> Figure:
+def _icc_figure(view: View) -> Figure:
     result = view.result
     rows = {result.chosen: (result.estimate, result.ci)}
     if intra := view.intra:
         rows[capital(f"within one {view.words.rater.one}")] = (intra.estimate, intra.ci_reported)
-    return Figure(
-        "Where the ICC falls",
-        f"The dot is the estimate and the line its {view.ci}, over the bands of {view.guideline.name}.",
-        lambda: bands_figure(rows, view.guideline, "ICC"),
-        height=84 + 34 * len(rows),
-    )
+    return where_icc_falls(rows, view)
 
 
 def _log_notice(view: View) -> list[Block]:

@@ -38,7 +38,7 @@ def _forms_table(view: View) -> Table:
     fit, forms, raters = view.result.fit, view.result.forms, view.words.rater.many
     available = [choice for choice in TEN_FORMS if fit.key_for(choice) in forms]
     named = [
-        (capital(form_in_words(choice)), key, shrout_fleiss_name(choice) if key == choice.key else "")
+        (capital(form_in_words(choice)), key, shrout_fleiss_name(choice, key))
         for choice in available
         for key in [fit.key_for(choice)]
     ]
@@ -48,8 +48,10 @@ def _forms_table(view: View) -> Table:
         extras["ICC(C,k)"] = f"Consistency, had all shared their {raters}, mean rating"
     named += [(name, key, "") for key, name in extras.items() if key in forms]
     differs = any(form.ci_method not in ("textbook", "profile-likelihood") for form in forms.values())
-    rows = [(name, key, alias or "–", *_form_cells(forms[key], differs)) for name, key, alias in named]
-    intervals = (f"{view.ci} to report", f"Textbook {view.ci}") if differs else (view.ci,)
+    rows = [
+        (name, key, alias or numbers.DASH, *_form_cells(forms[key], differs)) for name, key, alias in named
+    ]
+    intervals = (f"{view.ci_label} to report", f"Textbook {view.ci_label}") if differs else (view.ci_label,)
     header = ("Form", "Name", "Shrout and Fleiss", "ICC", *intervals, "F", "df", "p")
     chosen = available.index(replace(view.result.choice, claim="these-raters"))
     if view.result.claim == "other-raters":

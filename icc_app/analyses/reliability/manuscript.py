@@ -3,22 +3,14 @@
 from icc_app.analyses.reliability.settings import TYPES
 from icc_app.analyses.reliability.view import View
 from icc_app.analyses.reliability.words import design_sentence, shrout_fleiss_name
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section, Table
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section, Table
 from icc_app.report.record import SOFTWARE
-from icc_app.report.wording import MCGRAW_WONG, capital
+from icc_app.report.references import MCGRAW_WONG, SHROUT_FLEISS, TEN_HOVE
+from icc_app.report.wording import capital
 from icc_core.messages import counted, listed
 from icc_core.reliability.result import Form
 
-_SHROUT_FLEISS = (
-    "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
-    "Psychol Bull. 1979;86(2):420-428."
-)
-_TEN_HOVE = (
-    "ten Hove D, Jorgensen TD, van der Ark LA. Updated guidelines on selecting an intraclass correlation "
-    "coefficient for interrater reliability, with applications to incomplete observational designs. "
-    "Psychol Methods. 2024;29(5):967-979."
-)
 _ONE_WAY_NAMES = {"ICC(1,1)": "ICC(1)", "ICC(1,k)": "ICC(k)"}
 _EFFECTS = {
     "one-way": "one-way random-effects",
@@ -30,19 +22,15 @@ _EFFECTS = {
 def manuscript_section(view: View) -> Section:
     references = [MCGRAW_WONG, view.guideline.citation]
     if _other_name(view):
-        references.append(_SHROUT_FLEISS)
+        references.append(SHROUT_FLEISS)
     if view.design.q > 0:
-        references.append(_TEN_HOVE)
-    blocks: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
-        _summary_table(view),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+        references.append(TEN_HOVE)
+    text = manuscript.methods_and_results(_methods(view), _results(view))
+    return manuscript.with_references([text, _summary_table(view)], references)
 
 
 def _other_name(view: View) -> str:
-    return shrout_fleiss_name(view.result.choice) if view.result.chosen == view.result.choice.key else ""
+    return shrout_fleiss_name(view.result.choice, view.result.chosen)
 
 
 def _name_and_source(view: View) -> str:
@@ -77,7 +65,7 @@ def _methods(view: View) -> str:
         f"of {unit} from a {_EFFECTS[result.choice.model]} model ({_name_and_source(view)}{alias}).",
         _estimation(view),
         _intervals(view),
-        f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, "
+        f"Reliability was graded from the {view.ci_label} by the guideline of {view.guideline.name}, "
         f"with cut-offs at {cutoffs}.",
         f"Analyses used {SOFTWARE}.",
     ]
@@ -136,8 +124,8 @@ def _results(view: View) -> str:
     if form.ci_method in ("textbook", "profile-likelihood"):
         test = f"; test of ICC > {result.fit.null:g}: {numbers.f_test(form.f, form.df1, form.df2, form.p)}"
     sentences = [
-        f"The ICC was {view.icc(form.estimate)} ({view.ci} {view.limits(result.ci)}{test}), which indicates "
-        f"{view.guideline.verdict(result.ci)} reliability{view.scope}."
+        f"The ICC was {view.icc(form.estimate)} ({view.ci_label} {view.limits(result.ci)}{test}), "
+        f"which indicates {view.guideline.verdict(result.ci)} reliability{view.scope}."
     ]
     if not form.estimate >= 0:
         sentences.append("An estimate that is negative or undefined is read as zero.")
@@ -145,7 +133,8 @@ def _results(view: View) -> str:
     if intra := view.intra:
         sentences.append(
             f"The {words.intra} ICC from the same data was {view.icc(intra.estimate)} "
-            f"({view.ci} {view.limits(intra.ci_reported)}; {view.guideline.verdict(intra.ci_reported)}). "
+            f"({view.ci_label} {view.limits(intra.ci_reported)}; "
+            f"{view.guideline.verdict(intra.ci_reported)}). "
             f"Within one {words.rater.one}, the standard error of measurement was "
             f"{_measurement_error(view, intra)}."
         )
@@ -156,7 +145,7 @@ def _measurement_error(view: View, form: Form) -> str:
     words = view.words
     sem, mdc = (numbers.span(interval, words.difference) for interval in (form.sem_ci, form.mdc_ci))
     return (
-        f"{words.amount(form.sem)} ({view.ci} {sem}), and the minimal detectable change (MDC95) was "
+        f"{words.amount(form.sem)} ({view.ci_label} {sem}), and the minimal detectable change (MDC95) was "
         f"{words.amount(form.mdc)} ({mdc})"
     )
 
@@ -176,7 +165,7 @@ def _summary_table(view: View) -> Table:
     for title, prefix, form in parts:
         rows.append((title, show(form.estimate), numbers.span(form.ci_reported, show)))
         for name, value, interval in (("SEM", form.sem, form.sem_ci), ("MDC95", form.mdc, form.mdc_ci)):
-            label = prefix + (f"{name} (ratio)" if words.log else words.with_unit(name))
+            label = prefix + words.difference_title(name)
             rows.append((label, words.difference(value), numbers.span(interval, words.difference)))
     note = f"SEM, {_sem_name(view)}; MDC95, minimal detectable change."
-    return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci), rows, note)
+    return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci_label), rows, note)

@@ -15,7 +15,6 @@ from icc_core.values import Interval
 
 def measurement_section(view: View) -> Section:
     form, choice, words = view.result.form, view.result.choice, view.words
-    what = "a single rating" if choice.unit == "single" else "the mean rating"
     counts = f"{'includes' if choice.type == 'agreement' else 'leaves out'} steady differences"
     if view.result.chosen != choice.key:
         counts = f"includes only as much as the {words.subject.many} inherit of the steady differences"
@@ -27,7 +26,7 @@ def measurement_section(view: View) -> Section:
         _cv_fact(view),
     ]
     explanation = (
-        f"The SEM is the typical error in {what}. This one is for {choice.type}, so it {counts} "
+        f"The SEM is the typical error in {view.rating}. This one is for {choice.type}, so it {counts} "
         f"between {words.rater.many}. One {words.subject.one}'s score must change by {change} "
         "before you can be 95% sure that the change is real."
     )
@@ -55,7 +54,7 @@ def _within_rater(view: View) -> list[Block]:
 def _error_fact(label: str, value: float, interval: Interval, view: View) -> Fact:
     words = view.words
     shown = f"×/÷ {words.difference(value)}" if words.log else words.amount(value)
-    return Fact(label, shown, f"{view.ci} {numbers.span(interval, words.difference)}")
+    return Fact(label, shown, f"{view.ci_label} {numbers.span(interval, words.difference)}")
 
 
 def _cv_fact(view: View) -> Fact:
@@ -66,7 +65,9 @@ def _cv_fact(view: View) -> Fact:
     if np.isnan(cv):
         return Fact(label, "Not defined", "It needs every score to be above zero")
     return Fact(
-        label, numbers.percent(cv, 1), f"{view.ci} {numbers.span(interval, lambda x: numbers.percent(x, 1))}"
+        label,
+        numbers.percent(cv, 1),
+        f"{view.ci_label} {numbers.span(interval, lambda x: numbers.percent(x, 1))}",
     )
 
 
@@ -87,7 +88,7 @@ def _projection(view: View) -> list[Block]:
         curves = [
             figures.line(counts, projected_icc(variance, agreement, counts, trials), figures.colour(index))
             | {"mode": "lines+markers", "name": f"{counted(trials, 'trial')} each"}
-            | {"marker": {"symbol": figures.SYMBOLS[index], "size": 7}, "hovertemplate": "%{x}: %{y:.3f}"}
+            | {"marker": {"symbol": figures.symbol(index), "size": 7}, "hovertemplate": "%{x}: %{y:.3f}"}
             for index, trials in enumerate(trial_counts)
         ]
         x = figures.axis(capital(f"{rater.many} averaged"), dtick=1 if len(counts) < 16 else 5)

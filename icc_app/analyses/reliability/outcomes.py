@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from icc_app.analyses.reliability.view import View
-from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import bands_figure
-from icc_app.report.model import Block, Figure, Table
+from icc_app.report import numbers
+from icc_app.report.icc_figures import icc_forest
+from icc_app.report.model import Block, Table
 from icc_app.report.wording import capital
 from icc_core.messages import InputError, listed
 from icc_core.reliability.result import IccResult
@@ -36,7 +36,7 @@ def outcome_blocks(outcomes: Sequence[Outcome], view: View) -> list[Block]:
         for name, result in results.items()
     ]
     sem = "SEM (ratio)" if words.log else "SEM"
-    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci, sem, "Reliability")
+    header = ("Outcome", "Form", capital(words.subject.many), "ICC", view.ci_label, sem, "Reliability")
     opened = view.examined.ratings.name
     widened = [name for name, result in results.items() if result.form.widened_for]
     remarks = [f"The intervals hold{view.scope}."] if view.scope else []
@@ -52,12 +52,5 @@ def outcome_blocks(outcomes: Sequence[Outcome], view: View) -> list[Block]:
         opens=[{"outcome": name, "first": "", "second": ""} for name in results],
     )
     drawn = {name: (result.estimate, result.ci) for name, result in list(results.items())[:MOST_ROWS_DRAWN]}
-    part = f" The first {len(drawn)} are drawn." if len(drawn) < len(results) else ""
-    forest = Figure(
-        "The ICC of every outcome",
-        f"Each dot is an estimate and each line its {view.ci}, over the bands of "
-        f"{view.guideline.name}.{part}",
-        lambda: bands_figure(drawn, view.guideline, "ICC"),
-        height=figures.height_for_rows(len(drawn)),
-    )
-    return [table, forest]
+    remark = f"The first {len(drawn)} are drawn." if len(drawn) < len(results) else ""
+    return [table, icc_forest("The ICC of every outcome", drawn, view, remark)]

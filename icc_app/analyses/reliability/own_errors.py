@@ -38,7 +38,7 @@ def own_error_cells(view: View) -> tuple[tuple[str, ...], dict[str, tuple[str, s
         f"Own error is the SD of {scores} around the true ones, once the offset is removed (Grubbs's "
         "estimate). Its interval assumes normal, independent errors."
     )
-    return ("Own error (ratio)" if words.log else words.with_unit("Own error"), view.ci), cells, note
+    return (words.difference_title("Own error"), view.ci_label), cells, note
 
 
 def own_repeats_blocks(view: View) -> list[Block]:
@@ -54,7 +54,7 @@ def own_repeats_blocks(view: View) -> list[Block]:
         )
         for name, form in view.examined.own_repeats.forms.items()
     ]
-    sem, mdc = (f"{name} (ratio)" if words.log else words.with_unit(name) for name in ("SEM", "MDC95"))
-    header = (capital(words.rater.one), "Own ICC", view.ci, sem, view.ci, mdc)
+    sem, mdc = map(words.difference_title, ("SEM", "MDC95"))
+    header = (capital(words.rater.one), "Own ICC", view.ci_label, sem, view.ci_label, mdc)
     note = f"ICC(1,1) of single trials, from that {words.rater.one}'s scores alone."
     return [Table(f"Each {words.rater.one}'s own trials", header, rows, note)] if rows else []

@@ -4,6 +4,7 @@ from icc_app.analyses.reliability.own_errors import own_error_cells, own_repeats
 from icc_app.analyses.reliability.view import View
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Controls, Figure, PlotSpec, Prose, Section, Table
+from icc_app.report.settings import name_choices
 from icc_app.report.wording import capital
 from icc_core.messages import InputError, listed
 from icc_core.reliability.bland_altman import BlandAltman, bland_altman, closest_partner
@@ -60,7 +61,7 @@ def _offsets(view: View) -> list[Block]:
     names = [one.rater for one in offsets]
     figure = Figure(
         f"Each {words.rater.one}'s offset",
-        f"Right of the dotted line is above the average {words.rater.one}. Each line is a {view.ci}.",
+        f"Right of the dotted line is above the average {words.rater.one}. Each line is a {view.ci_label}.",
         lambda: figures.forest(
             names,
             [one.estimate for one in offsets],
@@ -78,12 +79,12 @@ def _offsets(view: View) -> list[Block]:
             numbers.count(one.subjects),
             words.difference(one.estimate),
             numbers.span(one.ci, words.difference),
-            *own.get(one.rater, ["–"] * len(titles)),
+            *own.get(one.rater, [numbers.DASH] * len(titles)),
         )
         for one in offsets
     ]
     offset = "Ratio" if words.log else words.with_unit("Offset")
-    header = (capital(words.rater.one), capital(words.subject.many), offset, view.ci, *titles)
+    header = (capital(words.rater.one), capital(words.subject.many), offset, view.ci_label, *titles)
     title = f"Offsets from the average {words.rater.one}"
     return [
         figure,
@@ -100,7 +101,7 @@ def _pair(view: View) -> list[Block]:
             return [Prose(f'There is no {words.rater.one} named "{name}". The data have {listed(names)}.')]
     first, partner = closest_partner(ratings, settings.first or None)
     second = settings.second if settings.second not in ("", first) else partner
-    choices = {picker: {name: name for name in names} for picker in ("first", "second")}
+    choices = {picker: name_choices(names) for picker in ("first", "second")}
     shown = type(settings)(first=first, second=second)
     pickers: list[Block] = [Controls(shown, ("first", "second"), choices)] if len(names) > 2 else []
     try:
@@ -110,7 +111,7 @@ def _pair(view: View) -> list[Block]:
     figure = Figure(
         f"Bland-Altman plot: {first} against {second}",
         f"Each dot is one {words.subject.one}. About 95% of differences between single ratings fall between "
-        f"the dashed limits, and each shaded strip is a {view.ci}.",
+        f"the dashed limits, and each shaded strip is a {view.ci_label}.",
         lambda: _draw_bland_altman(limits, view),
         height=380,
     )
@@ -125,7 +126,7 @@ def _pair(view: View) -> list[Block]:
     note = (
         f"{first} {'over' if words.log else 'minus'} {second}, in {words.subject.count(len(limits.means))}."
     )
-    header = ("Measure", "Ratio" if words.log else words.with_unit("Estimate"), view.ci)
+    header = ("Measure", "Ratio" if words.log else words.with_unit("Estimate"), view.ci_label)
     return [*pickers, figure, Table("Limits of agreement", header, rows, note)]
 
 

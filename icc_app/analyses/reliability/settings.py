@@ -1,11 +1,11 @@
 """What a person can choose in a reliability analysis."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import GuidelineKey, confidence_setting, guideline_setting
 from icc_core.reliability.analysis import default_choice
-from icc_core.reliability.bands import GUIDELINES
 from icc_core.reliability.choice import Choice, Claim, Model, Type, Unit
 from icc_core.reliability.result import IccFit
 from icc_core.tables.ratings.data import StudyKind
@@ -32,11 +32,9 @@ class ReliabilitySettings:
         choices=CLAIMS,
         placeholder="Not chosen (these raters)",
     )
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
+    confidence: float = confidence_setting(refits=True)
     null: float = setting(0.0, "Null value", "The F test asks whether the ICC is above this.", refits=True)
-    guideline: Literal["koo-li", "cicchetti"] = setting(
-        "koo-li", "Guideline", choices={key: guideline.name for key, guideline in GUIDELINES.items()}
-    )
+    guideline: GuidelineKey = guideline_setting()
     log: bool = setting(False, "Log scale", "For error that grows with the score.", refits=True)
     independent: bool = setting(
         False, "Ignore clusters", "Take eyes or lesions of one patient as independent.", refits=True
@@ -52,6 +50,12 @@ class ReliabilitySettings:
     first: str = setting("", "Compare", "The first of the Bland-Altman pair.", option="pair-first")
     second: str = setting("", "With", "The second of the Bland-Altman pair.", option="pair-second")
 
+    def is_one_way(self, fit: IccFit | None) -> bool:
+        """As answered, or for want of an answer, as the data allow no other model."""
+        if self.model is None:
+            return fit is not None and fit.two_way is None
+        return self.model == "one-way"
+
     def can_generalise(self, fit: IccFit | None) -> bool:
         """Whether the other answers leave room for a claim about raters in general."""
         study = fit.design.kind_of_study(self.study) if fit else self.study or "raters"
@@ -59,11 +63,9 @@ class ReliabilitySettings:
 
     def in_force(self, fit: IccFit | None) -> Self:
         """Without any earlier answer to a question that no longer arises."""
-        is_one_way = self.model == "one-way" or (
-            self.model is None and fit is not None and fit.two_way is None
-        )
         lapsed = self.claim == "other-raters" and not self.can_generalise(fit)
-        return replace(self, type=None if is_one_way else self.type, claim=None if lapsed else self.claim)
+        kind = None if self.is_one_way(fit) else self.type
+        return replace(self, type=kind, claim=None if lapsed else self.claim)
 
     def choice(self, fit: IccFit) -> Choice:
         unit, kind, claim = self.unit or "single", self.type or "agreement", self.claim or "these-raters"

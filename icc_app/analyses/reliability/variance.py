@@ -5,7 +5,7 @@ import numpy as np
 from icc_app.analyses.reliability.view import View
 from icc_app.analyses.reliability.words import Words, design_sentence
 from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import share_figure
+from icc_app.report.icc_figures import partition_plot
 from icc_app.report.model import Block, Figure, PlotSpec, Section, Table
 from icc_app.report.wording import capital
 from icc_core.reliability.design import as_analysed
@@ -30,7 +30,7 @@ def variance_section(view: View) -> Section:
         "Variance partition",
         f"Blue is real difference between {words.subject.many}. Orange is error of one kind or "
         f"another.{negative}",
-        lambda: share_figure(names, [share.share for share in shares]),
+        lambda: partition_plot(names, [share.share for share in shares]),
         height=100 + 40 * len(shares),
     )
     rows = [
@@ -82,7 +82,7 @@ def _draw_ratings(ratings: Ratings, order: np.ndarray, words: Words) -> PlotSpec
             own = rater.codes[shown] == code
             # Side by side, so that equal scores do not hide each other.
             shift = 0.24 * (code / (len(rater.names) - 1) - 0.5)
-            style = (figures.colour(code), size, figures.SYMBOLS[code])
+            style = (figures.colour(code), size, figures.symbol(code))
             traces.append(
                 figures.points(
                     x[own] + shift, y[own], *style, name=name, text=labels[own], hovertemplate=hover

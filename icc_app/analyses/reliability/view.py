@@ -1,20 +1,20 @@
 """What every section of the reliability report is written from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from icc_app.analyses.reliability.settings import ReliabilitySettings
 from icc_app.analyses.reliability.words import Words
 from icc_app.report import numbers
+from icc_app.report.view import IccView
 from icc_core.reliability.bands import GUIDELINES, Guideline
 from icc_core.reliability.forms import INTRA
 from icc_core.reliability.notes import why_widened
 from icc_core.reliability.result import Form, IccResult, RatingDesign, Reason
 from icc_core.reliability.study import Examination
-from icc_core.values import Interval
 
 
 @dataclass(frozen=True)
-class View:
+class View(IccView):
     examined: Examination
     result: IccResult
     settings: ReliabilitySettings
@@ -35,9 +35,8 @@ class View:
         return GUIDELINES[self.settings.guideline]
 
     @property
-    def ci(self) -> str:
-        """ "95% CI" """
-        return f"{numbers.level(self.result.fit.confidence)} CI"
+    def confidence(self) -> float:
+        return self.result.fit.confidence
 
     @property
     def scope(self) -> str:
@@ -56,12 +55,14 @@ class View:
 
     @property
     def single_key(self) -> str:
-        return self.result.choice.key.replace(",k)", ",1)")
+        return replace(self.result.choice, unit="single").key
+
+    @property
+    def rating(self) -> str:
+        """What the ICC is the reliability of."""
+        return "a single rating" if self.result.choice.unit == "single" else "the mean rating"
 
     def icc(self, value: float) -> str:
         """With a third digit where two would make the interval look like a point."""
         low, high = self.result.ci
         return numbers.coefficient(value, self.guideline.cutoffs, 3 if 0 < high - low < 0.01 else 2)
-
-    def limits(self, interval: Interval) -> str:
-        return numbers.span(interval, self.icc)

@@ -24,7 +24,7 @@ from icc_core.reliability.choice import Claim, Model
 from icc_core.reliability.result import IccFit
 from icc_core.reliability.study import Examination
 
-_END = "Your ICC"
+_CONCLUSION = "conclusion"  # the key of the panel after the last question
 _FEW_RATERS = 5
 
 
@@ -41,6 +41,7 @@ class _Option:
 
 @dataclass(frozen=True)
 class _Question:
+    key: str
     topic: str
     text: str
     options: Sequence[_Option]
@@ -57,8 +58,8 @@ def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Marku
 
     def following(question: _Question, option: _Option) -> str:
         answers = replace(settings, **option.changes)
-        topics = [one.topic for one in _questions(answers, words_for(answers), fit)]
-        return [*topics, _END][topics.index(question.topic) + 1]
+        keys = [one.key for one in _questions(answers, words_for(answers), fit)]
+        return [*keys, _CONCLUSION][keys.index(question.key) + 1]
 
     def is_chosen(option: _Option) -> bool:
         return (
@@ -68,7 +69,7 @@ def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Marku
     crumbs = [
         button(
             one.topic,
-            shows("question", one.topic),
+            shows("question", one.key),
             kind="crumb answered" if any(map(is_chosen, one.options)) else "crumb",
         )
         for one in questions
@@ -76,7 +77,7 @@ def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Marku
     panels = [
         panel(
             "question",
-            question.topic,
+            question.key,
             tags.p(f"Question {number} of {len(questions)}", class_="quiet"),
             tags.h3(question.text),
             tags.div(
@@ -90,9 +91,9 @@ def wizard(settings: ReliabilitySettings, examined: Examination | None) -> Marku
         for number, question in enumerate(questions, 1)
     ]
     return tags.div(
-        tags.div(crumbs, button(_END, shows("question", _END), kind="crumb"), class_="crumbs"),
+        tags.div(crumbs, button("Your ICC", shows("question", _CONCLUSION), kind="crumb"), class_="crumbs"),
         panels,
-        panel("question", _END, _conclusion(settings, words, fit)),
+        panel("question", _CONCLUSION, _conclusion(settings, words, fit)),
         class_="wizard",
     )
 
@@ -110,21 +111,25 @@ def _option(option: _Option, chosen: bool, following: str) -> Markup:
 
 
 def _questions(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> list[_Question]:
-    one_way = settings.model == "one-way" or (
-        settings.model is None and fit is not None and fit.two_way is None
-    )
-    if one_way:
-        return [_kind(fit), _shared(settings, words, fit), _unit(words)]
+    if settings.is_one_way(fit):
+        return [_study_question(fit), _model_question(settings, words, fit), _unit_question(words)]
     # Trials and occasions are no sample. The claim comes last, since its intervals depend on the rest.
-    claim = [_claim(settings, words, fit)] if words.study == "raters" else []
-    return [_kind(fit), _shared(settings, words, fit), _unit(words), _type(words), *claim]
+    claim = [_claim_question(settings, words, fit)] if words.study == "raters" else []
+    return [
+        _study_question(fit),
+        _model_question(settings, words, fit),
+        _unit_question(words),
+        _type_question(words),
+        *claim,
+    ]
 
 
-def _kind(fit: IccFit | None) -> _Question:
+def _study_question(fit: IccFit | None) -> _Question:
     repeats = "They compare trials." if fit and fit.design.study == "trials" else ""
     retest = "They compare occasions." if fit and fit.design.study == "occasions" else ""
     both = "They hold raters and trials, so you get both ICCs." if fit and fit.design.trials > 1 else ""
     return _Question(
+        "study",
         "Study",
         "What kind of study is this?",
         [
@@ -150,7 +155,7 @@ def _kind(fit: IccFit | None) -> _Question:
     )
 
 
-def _shared(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
+def _model_question(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
     subject, rater = words.subject, words.rater
     text, same, own = {
         "raters": (
@@ -177,6 +182,7 @@ def _shared(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> 
     is_shared = settings.model in ("two-way-random", "two-way-mixed")
     shared = {"model": settings.model if is_shared else usual}
     return _Question(
+        "model",
         "Design",
         text,
         [
@@ -186,7 +192,7 @@ def _shared(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> 
     )
 
 
-def _claim(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
+def _claim_question(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
     raters, guideline = words.rater.many, GUIDELINES[settings.guideline]
 
     def option(label: str, example: str, model: Model, claim: Claim) -> _Option:
@@ -194,7 +200,7 @@ def _claim(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _
         if fit and fit.two_way:
             ci = fit.choose(replace(settings, model=model, claim=claim).choice(fit)).ci
             limits = numbers.span(ci, lambda value: numbers.coefficient(value, guideline.cutoffs))
-            outcome = f"{numbers.level(fit.confidence)} CI {limits}: {guideline.verdict(ci)}"
+            outcome = f"{numbers.interval_label(fit.confidence)} {limits}: {guideline.verdict(ci)}"
         changes = {"model": model, "claim": claim}
         return _Option(label, example, changes, outcome=outcome, is_chosen=settings.claim == claim)
 
@@ -203,6 +209,7 @@ def _claim(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _
     if fit and fit.design.raters < _FEW_RATERS:
         others += f" With only {words.rater.count(fit.design.raters)}, the interval can be much wider."
     return _Question(
+        "claim",
         "Claim",
         f"Will your paper say how reliable these {raters} are, or {raters} in general?",
         [
@@ -212,7 +219,7 @@ def _claim(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _
     )
 
 
-def _unit(words: Words) -> _Question:
+def _unit_question(words: Words) -> _Question:
     rater = words.rater
     single = (
         "Two coders check a subset, but the main study uses one coder per child."
@@ -220,6 +227,7 @@ def _unit(words: Words) -> _Question:
         else "You repeated it as a check, but in the clinic it is measured once."
     )
     return _Question(
+        "unit",
         "Use",
         "In practice, will one rating be used, or the mean of several?",
         [
@@ -234,9 +242,10 @@ def _unit(words: Words) -> _Question:
     )
 
 
-def _type(words: Words) -> _Question:
+def _type_question(words: Words) -> _Question:
     higher = f"If one {words.rater.one} is always 10 points higher,"
     return _Question(
+        "type",
         "Match",
         "Must the scores match, or only keep the same spacing and order?",
         [
@@ -258,9 +267,9 @@ def _conclusion(settings: ReliabilitySettings, words: Words, fit: IccFit | None)
     choice = settings.choice(fit)
     key = fit.key_for(choice)
     if key not in fit.forms:
-        back = button("Change that answer", shows("question", "Design"))
+        back = button("Change that answer", shows("question", "model"))
         return [tags.h3(f"Your data cannot give {key}"), tags.p(fit.unavailable[key]), back]
-    alias = shrout_fleiss_name(choice) if key == choice.key else ""
+    alias = shrout_fleiss_name(choice, key)
     gaps = (
         f"{key} replaces {choice.key}, because {words.subject.many} seen by different {words.rater.many} "
         "inherit their leniency."

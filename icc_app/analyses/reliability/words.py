@@ -6,12 +6,13 @@ import numpy as np
 
 from icc_app.analyses.reliability.settings import MODELS, TYPES, ReliabilitySettings
 from icc_app.report import numbers
-from icc_app.report.wording import Noun, capital, titled
+from icc_app.report.wording import Noun, capital, with_unit
 from icc_core.reliability.choice import Choice
 from icc_core.reliability.result import RatingDesign
 from icc_core.tables.ratings.data import Clusters, Ratings, StudyKind
 
 _KINDS = {"raters": "inter-rater", "trials": "intra-rater", "occasions": "test-retest"}
+_RATER_NOUNS = {"raters": "rater", "trials": "trial", "occasions": "occasion"}
 _GROUPS = {"cluster", "group", "centre", "center", "site", "hospital", "clinic", "ward", "school", "class"}
 
 
@@ -35,7 +36,12 @@ class Words:
         )
         unit = settings.score_unit or (ratings.unit if ratings else "")
         return cls(
-            study, Noun.of(subject), Noun.of(cluster), Noun.of(rater or study[:-1]), unit, settings.log
+            study,
+            Noun.of(subject),
+            Noun.of(cluster),
+            Noun.of(rater or _RATER_NOUNS[study]),
+            unit,
+            settings.log,
         )
 
     def sample(self, design: RatingDesign) -> str:
@@ -56,11 +62,15 @@ class Words:
         return "within-occasion" if self.study == "occasions" else "intra-rater"
 
     def with_unit(self, text: str) -> str:
-        return titled(text, self.unit)
+        return with_unit(text, self.unit)
 
     def scale(self, text: str) -> str:
         """The title of an axis or column on the scale of the fit."""
         return f"{text} (natural log)" if self.log else self.with_unit(text)
+
+    def difference_title(self, text: str) -> str:
+        """The title of a column or row of `difference`s."""
+        return f"{text} (ratio)" if self.log else self.with_unit(text)
 
     def difference(self, value: float) -> str:
         """A difference of logs is shown as the ratio that it stands for."""
@@ -107,8 +117,10 @@ def form_in_words(choice: Choice) -> str:
     return f"{MODELS[choice.model]}, {TYPES[choice.type]}, {unit}".lower()
 
 
-def shrout_fleiss_name(choice: Choice) -> str:
-    """Shrout and Fleiss named six of the ten forms."""
+def shrout_fleiss_name(choice: Choice, key: str) -> str:
+    """Shrout and Fleiss named six of the ten forms, and no `key` that replaces one in incomplete data."""
+    if key != choice.key:
+        return ""
     cases = {
         ("one-way", "agreement"): 1,
         ("two-way-random", "agreement"): 2,

@@ -10,7 +10,7 @@ from icc_app.export.controls import controls
 from icc_app.export.elements import Content, tags
 from icc_app.inputs import Loaded
 from icc_app.report.model import Controls
-from icc_app.report.settings import refitting
+from icc_app.report.settings import name_choices, refitting
 from icc_app.ui.layout import card, fill, slot
 from icc_app.ui.page import AnalysisPage
 from icc_core.biomarkers.spot import SpotResult
@@ -62,5 +62,5 @@ class SpotPage(AnalysisPage[SpotSettings, SpotResult]):
         loaded = None if self.settings().is_summary else self.files[0].loaded()
         names = [samples.name for samples in loaded.data] if loaded else []
         offered = {"chemical": len(names) > 1, "value_unit": True, "lod": bool(names)}
-        choices = {"chemical": {"": "Choose one", **dict(zip(names, names, strict=True))}}
+        choices = {"chemical": {"": "Choose one", **name_choices(names)}}
         return controls(Controls(self.settings(), [name for name in offered if offered[name]], choices))

@@ -7,7 +7,7 @@ import numpy as np
 from icc_app.analyses.biomarkers.parts import log_axis
 from icc_app.report import figures, numbers
 from icc_app.report.model import Figure, PlotSpec
-from icc_app.report.wording import titled
+from icc_app.report.wording import with_unit
 from icc_core.biomarkers.spot import SpotResult
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
@@ -30,15 +30,15 @@ def distribution_figure(result: SpotResult, unit: str) -> Figure:
         # With no variance between people, their distribution is a spike at the geometric mean.
         shapes = [figures.rule(x=result.survey.gm, dash="solid")] if result.icc < 0.002 else []
         if not shapes:
-            lasting = result.density(x, True)
-            traces.append(figures.line(x, lasting, width=3, name="Long-term levels", hoverinfo="skip"))
+            long_term = result.density(x, True)
+            traces.append(figures.line(x, long_term, width=3, name="Long-term levels", hoverinfo="skip"))
         if limit and not shapes and limit < x[-1]:
             tail = np.geomspace(max(limit, x[0]), x[-1], 120)
             shading = figures.faded(figures.BLUE, 0.35)
             traces.append(figures.band(tail, 0 * tail, result.density(tail, True), fillcolor=shading))
         shapes += [figures.rule(x=limit, dash="dash")] if limit else []
         low, high = min(x[0], limit or math.inf), max(x[-1], limit or 0)
-        x_axis = log_axis(titled("Level", unit), low, high) | {"range": np.log10([low / 1.1, high * 1.1])}
+        x_axis = log_axis(with_unit("Level", unit), low, high) | {"range": np.log10([low / 1.1, high * 1.1])}
         y_axis = figures.axis("Density of people", rangemode="tozero", showticklabels=False, showgrid=False)
         top = {"yref": "paper", "y": 1, "xanchor": "left", "showarrow": False}
         labels = [{"text": "Health limit", "x": math.log10(limit), **top}] if limit else []
@@ -69,7 +69,7 @@ def levels_figure(result: SpotResult, unit: str) -> Figure:
             figures.line(x, x, figures.MUTED, 1, "dot", name="The spot value itself", hoverinfo="skip"),
         ]
         x_axis, y_axis = (
-            log_axis(titled(title, unit), x[0], x[-1]) for title in ("Spot value", "Long-term level")
+            log_axis(with_unit(title, unit), x[0], x[-1]) for title in ("Spot value", "Long-term level")
         )
         return figures.plot(traces, x_axis, y_axis)
 

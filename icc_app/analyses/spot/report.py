@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, callouts, people
+from icc_app.analyses.biomarkers.parts import amount
 from icc_app.analyses.spot.plots import distribution_figure, levels_figure
 from icc_app.analyses.spot.settings import SpotSettings
-from icc_app.report import numbers
+from icc_app.report import manuscript, numbers
 from icc_app.report.model import (
     Block,
     Controls,
-    Copyable,
     Fact,
     Facts,
     Headline,
@@ -21,16 +20,15 @@ from icc_app.report.model import (
     Sheet,
     Table,
 )
+from icc_app.report.notes import callouts
 from icc_app.report.record import SOFTWARE
-from icc_app.report.wording import titled
+from icc_app.report.references import PLEIL_REVIEW, PLEIL_SOBUS
+from icc_app.report.view import IntervalView
+from icc_app.report.wording import people, with_unit, yes_no
 from icc_app.spec import Run
 from icc_core.biomarkers.spot import PERCENTILES, SpotEstimate, SpotResult
 from icc_core.messages import counted
 
-_PLEIL_SOBUS = (
-    "Pleil JD, Sobus JR. Estimating lifetime risk from spot biomarker data and intraclass correlation "
-    "coefficients (ICC). J Toxicol Environ Health A. 2013;76(12):747-766."
-)
 _MEASURES = {
     "spot": "A single sample",
     "long_term": "Long-term geometric mean",
@@ -42,7 +40,7 @@ SpotRun = Run[SpotSettings, SpotResult]
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(IntervalView):
     settings: SpotSettings
     result: SpotResult
 
@@ -56,19 +54,16 @@ class View:
         return f"{self.result.limit:g} {self.unit}".strip()
 
     @property
-    def ci(self) -> str:
-        return f"{numbers.level(self.result.confidence)} CI"
+    def confidence(self) -> float:
+        return self.result.confidence
 
 
 def spot_report(run: SpotRun, settings: SpotSettings) -> Report:
     view = View(settings, run.fit)
     result, survey, unit = view.result, view.result.survey, view.unit
-    manuscript: list[Block] = [
-        Copyable("Methods and results", "\n\n".join([" ".join(_methods(view)), _results(view)])),
-        Copyable("References", f"{_PLEIL_SOBUS}\n\n{PLEIL_REVIEW}"),
-    ]
+    text = manuscript.methods_and_results(" ".join(_methods(view)), _results(view))
     sections = [
-        Section("Manuscript", manuscript),
+        manuscript.with_references([text], [PLEIL_SOBUS, PLEIL_REVIEW]),
         Section("Population", _population(view)),
         Section("Each person", _persons(view)),
     ]
@@ -91,7 +86,7 @@ def _share(share: float) -> str:
 
 def _level(view: View, found: SpotEstimate) -> str:
     limits = numbers.span(found.ci, numbers.significant)
-    return f"{amount(found.estimate, view.unit)} ({view.ci} {limits})"
+    return f"{amount(found.estimate, view.unit)} ({view.ci_label} {limits})"
 
 
 def _headline(view: View) -> Headline:
@@ -99,18 +94,18 @@ def _headline(view: View) -> Headline:
     if result.limit is None:
         top, spot = result.percentile(95), result.percentile(95, long_term=False)
         return Headline(
-            f"95th percentile of people's long-term levels, with {view.ci}",
+            f"95th percentile of people's long-term levels, with {view.ci_label}",
             amount(top.estimate, unit),
             numbers.span(top.ci, numbers.significant),
             "",
             f"Single samples put it at {amount(spot.estimate, unit)}, as they also catch people's passing "
             "peaks. Give a health limit to see the share above it.",
         )
-    spot, lasting, arithmetic = result.shares_above().values()
+    spot, long_term, arithmetic = result.shares_above().values()
     return Headline(
-        f"People whose long-term geometric mean is above {view.limit}, with {view.ci}",
-        _share(lasting.estimate),
-        numbers.span(lasting.ci, _share),
+        f"People whose long-term geometric mean is above {view.limit}, with {view.ci_label}",
+        _share(long_term.estimate),
+        numbers.span(long_term.ci, _share),
         "",
         f"Single samples would put {_share(spot.estimate)} above the limit. If the limit is for a long-term "
         f"arithmetic mean, the share is {_share(arithmetic.estimate)}.",
@@ -119,14 +114,14 @@ def _headline(view: View) -> Headline:
 
 def _facts(view: View) -> Facts:
     result, show = view.result, numbers.significant
-    lasting = result.long_term_gsd
+    long_term = result.long_term_gsd
     facts = [
         Fact(
             "Geometric mean",
             amount(result.survey.gm, view.unit),
             f"GSD of samples {show(result.survey.gsd)}",
         ),
-        Fact("GSD of long-term levels", show(lasting.estimate), numbers.span(lasting.ci, show)),
+        Fact("GSD of long-term levels", show(long_term.estimate), numbers.span(long_term.ci, show)),
         Fact("GSD within a person", show(result.within_gsd), "about their own level"),
     ]
     return Facts(facts)
@@ -136,11 +131,11 @@ def _population(view: View) -> list[Block]:
     result, show = view.result, numbers.significant
     rows = []
     for percent in PERCENTILES:
-        spot, lasting = result.percentile(percent, long_term=False), result.percentile(percent)
+        spot, long_term = result.percentile(percent, long_term=False), result.percentile(percent)
         rows.append(
-            (f"{percent}th", show(spot.estimate), show(lasting.estimate), numbers.span(lasting.ci, show))
+            (f"{percent}th", show(spot.estimate), show(long_term.estimate), numbers.span(long_term.ci, show))
         )
-    header = ("Percentile", "Single samples", "Long-term levels", view.ci)
+    header = ("Percentile", "Single samples", "Long-term levels", view.ci_label)
     blocks: list[Block] = [Controls(view.settings, ["health_limit"])]
     if shares := result.shares_above():
         above = [
@@ -148,9 +143,11 @@ def _population(view: View) -> list[Block]:
             for kind, one in shares.items()
         ]
         note = f"A person's arithmetic mean is {show(result.mean_factor)} times their geometric mean."
-        blocks.append(Table("Share above the health limit", ("Judged by", "Share", view.ci), above, note))
+        blocks.append(
+            Table("Share above the health limit", ("Judged by", "Share", view.ci_label), above, note)
+        )
     note = "Both columns are from the fitted lognormal distribution."
-    return [*blocks, Table(titled("Percentiles", view.unit), header, rows, note)]
+    return [*blocks, Table(with_unit("Percentiles", view.unit), header, rows, note)]
 
 
 def _persons(view: View) -> list[Block]:
@@ -163,10 +160,10 @@ def _persons(view: View) -> list[Block]:
         (name, show(spot), show(level), f"{show(low)} to {show(high)}", _share(chance))[:width]
         for (name, spot), level, low, high, chance in zip(spots.items(), *vars(found).values(), strict=True)
     ]
-    interval = f"{numbers.level(result.confidence)} interval"
+    interval = numbers.interval_label(result.confidence, "interval")
     header = ("Sample", "Spot value", "Long-term level", interval, "Chance above the limit")[:width]
     note = "Do not count these estimates against a limit: they spread less than people's true levels do."
-    title = titled("From a spot value to a long-term geometric mean", view.unit)
+    title = with_unit("From a spot value to a long-term geometric mean", view.unit)
     blocks: list[Block] = [
         levels_figure(result, view.unit),
         Controls(view.settings, ["spot_value"]),
@@ -181,7 +178,7 @@ def _persons(view: View) -> list[Block]:
 def _methods(view: View) -> Iterator[str]:
     result, survey = view.result, view.result.survey
     below = int(survey.samples.below.sum()) if survey.samples else 0
-    limits = f" ({view.ci} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
+    limits = f" ({view.ci_label} {numbers.span(result.icc_ci)})" if result.icc_ci else ""
     source = "the distribution of spot samples"
     if survey.people:
         source = f"one spot sample from each of {people(survey.people)}"
@@ -216,12 +213,12 @@ def _results(view: View) -> str:
     )
     if result.limit is None:
         return text
-    spot, lasting, arithmetic = (
-        f"{_share(one.estimate)} ({view.ci} {numbers.span(one.ci, _share)})"
+    spot, long_term, arithmetic = (
+        f"{_share(one.estimate)} ({view.ci_label} {numbers.span(one.ci, _share)})"
         for one in result.shares_above().values()
     )
     return (
-        f"{text} The estimated share of people above {view.limit} was {lasting} by long-term geometric "
+        f"{text} The estimated share of people above {view.limit} was {long_term} by long-term geometric "
         f"mean and {arithmetic} by long-term arithmetic mean, against {spot} by a single sample."
     )
 
@@ -229,7 +226,7 @@ def _results(view: View) -> str:
 def _sheet(result: SpotResult) -> Sheet:
     def rows() -> Iterator[Sequence[Any]]:
         for person in result.people():
-            yield list((person | {"below_detection": "yes" if person["below_detection"] else "no"}).values())
+            yield list((person | {"below_detection": yes_no(person["below_detection"])}).values())
 
     header = ("Person", "Spot value or limit", "Below detection", "Long-term GM", "Low", "High")
     return Sheet(

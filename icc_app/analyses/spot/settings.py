@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from icc_app.analyses.biomarkers.settings import LOD, UNIT
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import confidence_setting
 
 SUMMARY = ("gm", "gsd", "people")
 
@@ -24,9 +25,7 @@ class SpotSettings:
     chemical: str = setting("", "Chemical", "Which of a panel to use.", refits=True)
     lod: tuple[str, ...] = setting((), *LOD, placeholder="From the file", refits=True)
     spot_value: float | None = setting(None, "Look up one spot value", "Gives that person's long-term level.")
-    confidence: float = setting(
-        0.95, "Confidence level", "Of the ICC's limits, and of every interval.", refits=True
-    )
+    confidence: float = confidence_setting("Of the ICC's limits, and of every interval.", refits=True)
     value_unit: str = setting("", *UNIT)
 
     @property

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from icc_app.analyses.biomarkers.parts import ESTIMATORS, callouts, people
-from icc_app.analyses.biomarkers.plots import people_figure, qq_figure, spread_figure
+from icc_app.analyses.biomarkers.parts import ESTIMATORS
+from icc_app.analyses.biomarkers.plots import people_figure, spread_figure, values_qq_figure
 from icc_app.analyses.biomarkers.sections import estimators_section
 from icc_app.analyses.biomarkers.settings import RepeatSettings
 from icc_app.analyses.biomarkers.view import View
@@ -26,6 +26,8 @@ from icc_app.report.model import (
     Sheet,
     Table,
 )
+from icc_app.report.notes import callouts
+from icc_app.report.wording import people
 from icc_core.biomarkers.analysis import fit_panel
 from icc_core.biomarkers.samples import Samples
 from icc_core.biomarkers.synthetic import (
@@ -49,7 +51,12 @@ def synthetic_report(settings: SyntheticSettings, comparison: EstimatorCompariso
         lead: list[Block] = [*callouts([Note("not-fitted", f"These data give no ICC. {error}")])]
     else:
         lead = [_headline(view, settings)]
-        own = [people_figure(view), qq_figure(view), spread_figure(view), *estimators_section(view).blocks]
+        own = [
+            people_figure(view),
+            values_qq_figure(view),
+            spread_figure(view),
+            *estimators_section(view).blocks,
+        ]
         sections.insert(0, Section("This study", own))
     return Report(
         "A synthetic study",
@@ -72,9 +79,9 @@ def data_sheet(samples: Samples) -> Sheet:
 def _headline(view: View, settings: SyntheticSettings) -> Headline:
     result = view.result
     return Headline(
-        f"ICC found in these synthetic data, by REML, with {view.ci}",
+        f"ICC found in these synthetic data, by REML, with {view.ci_label}",
         view.icc(result.estimate),
-        view.limits(result.partition),
+        view.limits(result.ci),
         "",
         f"The true ICC is {settings.icc:g}. The geometric mean came out at {numbers.significant(result.gm)} "
         f"and the geometric SD at {numbers.significant(result.gsd)}. Another seed shows how much is chance.",
@@ -154,7 +161,7 @@ def _schedule_figure(comparison: EstimatorComparison, schedule: str) -> Figure:
             colour, hover = figures.colour(at), "%{y:.3f}<extra></extra>"
             traces += [
                 figures.segments(x, low, x, high, colour, 1.5),
-                figures.points(x, mean, colour, 6, figures.SYMBOLS[at], name=estimator, hovertemplate=hover),
+                figures.points(x, mean, colour, 6, figures.symbol(at), name=estimator, hovertemplate=hover),
             ]
         x_axis = figures.named_axis("People", [str(subjects) for subjects in SUBJECTS])
         y_axis = figures.axis("Estimated ICC", range=[-0.02, 1], tickvals=[0, *ICCS, 1], showgrid=False)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from icc_app.analyses.trends.plots import trajectories_figure
-from icc_app.analyses.trends.view import NONE, View, boundary_mark, chi_square, limits, model_p, point
+from icc_app.analyses.trends.view import View, boundary_mark, chi_square, limits, model_p, point
 from icc_app.report import numbers
 from icc_app.report.model import Action, Block, Callout, Headline, Prose, Table
 from icc_core.messages import Note
@@ -18,7 +18,7 @@ SPREADS = {"sd_intercept": "baseline", "sd_slope": "slope", "sd_error": "error"}
 def answer_blocks(view: View) -> list[Block]:
     warnings = [_callout(note) for note in view.result.notes if note.level == "warning"]
     remarks = [note.message for note in view.result.notes if note.level != "warning"]
-    headline = _groups_headline(view) if view.several else _lone_headline(view)
+    headline = _groups_headline(view) if view.has_groups else _one_group_headline(view)
     blocks: list[Block] = [headline, *warnings, _questions(view), trajectories_figure(view)]
     if remarks:
         blocks.append(Prose(" ".join(remarks), quiet=True))
@@ -26,11 +26,11 @@ def answer_blocks(view: View) -> list[Block]:
 
 
 def _callout(note: Note) -> Callout:
-    mend = Action("Count from each first visit", {"origin": "first-visit"})
-    return Callout(note, mend if note.code == FAR_BASELINE else None)
+    action = Action("Count from each first visit", {"origin": "first-visit"})
+    return Callout(note, action if note.code == FAR_BASELINE else None)
 
 
-def _lone_headline(view: View) -> Headline:
+def _one_group_headline(view: View) -> Headline:
     group = view.fit.groups[0]
     slope, level = group.slope, f"{point(group.intercept)} {view.unit}".strip()
     way = "falling" if slope.estimate < 0 else "rising"
@@ -62,10 +62,10 @@ def _groups_headline(view: View) -> Headline:
 
 def _questions(view: View) -> Table:
     title, rows = (
-        ("How the groups differ", _group_rows) if view.several else ("What the data show", _lone_rows)
+        ("How the groups differ", _group_rows) if view.has_groups else ("What the data show", _one_group_rows)
     )
     note = "“Not clearly” does not mean no: the study may be too small to tell."
-    asked = [f"common_{key}" for key in SPREADS] if view.several else ["no_correlation"]
+    asked = [f"common_{key}" for key in SPREADS] if view.has_groups else ["no_correlation"]
     note += boundary_mark([view.fit.models[key] for key in asked])
     return Table(
         title, ("Question", "Answer", "Estimates", "Test", "p"), list(rows(view)), note, text_columns=3
@@ -75,7 +75,7 @@ def _questions(view: View) -> Table:
 def _group_rows(view: View) -> Iterator[Row]:
     for key, word in (("intercept", "baselines"), ("slope", "slopes")):
         test = view.fit.contrasts[key].test
-        statistic = f"F({numbers.degrees(test.df1)}, {numbers.degrees(test.df2)}) = {numbers.fixed(test.f)}"
+        statistic = numbers.f_statistic(test.f, test.df1, test.df2)
         answer = _verdict(view, test.p)
         yield f"Do average {word} differ?", answer, _by_group(view, key), statistic, numbers.p_value(test.p)
     topics = ("the spread of baselines", "the spread of slopes", "measurement error")
@@ -83,15 +83,15 @@ def _group_rows(view: View) -> Iterator[Row]:
         yield _tested_row(view, f"Does {topic} differ?", f"SD {_by_group(view, key)}", f"common_{key}")
 
 
-def _lone_rows(view: View) -> Iterator[Row]:
+def _one_group_rows(view: View) -> Iterator[Row]:
     group = view.fit.groups[0]
-    slope, seen = group.slope, f"{point(group.slope)} {view.rate}"
+    slope, estimates = group.slope, f"{point(group.slope)} {view.rate}"
     statistic = f"t({numbers.degrees(slope.df)}) = {numbers.fixed(slope.estimate / slope.se)}"
-    yield "Does the average change?", _verdict(view, slope.p), seen, statistic, numbers.p_value(slope.p)
+    yield "Does the average change?", _verdict(view, slope.p), estimates, statistic, numbers.p_value(slope.p)
     question = f"Do {view.subject.many} change at different rates?"
     yield _tested_row(view, question, f"SD {point(group.sd_slope)}", "no_slope_variance")
-    seen = f"Correlation {numbers.fixed(group.correlation)}"
-    yield _tested_row(view, "Is the rate related to the baseline?", seen, "no_correlation")
+    estimates = f"Correlation {numbers.fixed(group.correlation)}"
+    yield _tested_row(view, "Is the rate related to the baseline?", estimates, "no_correlation")
 
 
 def _by_group(view: View, key: str) -> str:
@@ -105,8 +105,8 @@ def _verdict(view: View, p: float) -> str:
     return "Yes" if view.is_clear(p) else "Not clearly"
 
 
-def _tested_row(view: View, question: str, seen: str, key: str) -> Row:
+def _tested_row(view: View, question: str, estimates: str, key: str) -> Row:
     model = view.fit.models[key]
     if math.isnan(model.p):
-        return question, "No test", seen, "did not converge", NONE
-    return question, _verdict(view, model.p), seen, chi_square(model), model_p(model)
+        return question, "No test", estimates, "did not converge", numbers.DASH
+    return question, _verdict(view, model.p), estimates, chi_square(model), model_p(model)

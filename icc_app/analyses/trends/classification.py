@@ -134,7 +134,7 @@ def patient_answer(view: View, patient: NewPatient) -> list[Block]:
 
 
 def _fact(view: View, label: str, value: float, se: float, limits: Floats) -> Fact:
-    detail = f"{view.ci} {measured_span(limits[0], limits[1], se)}" if se > 0 else ""
+    detail = f"{view.ci_label} {measured_span(limits[0], limits[1], se)}" if se > 0 else ""
     return Fact(label, measured(value, se), detail)
 
 

@@ -1,7 +1,7 @@
 """The methods and results paragraphs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,53 +10,33 @@ from icc_app.analyses.trends.classification import errors_in_words
 from icc_app.analyses.trends.models import groups_table
 from icc_app.analyses.trends.reliability import schedule_in_words
 from icc_app.analyses.trends.subjects import cutoff_in_words
-from icc_app.analyses.trends.view import View, amount, chi_square, limits, point, rule_name
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section
+from icc_app.analyses.trends.view import View, chi_square, limits, number_or_dash, point, rule_name
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section
 from icc_app.report.record import SOFTWARE
+from icc_app.report.references import FISHER, LAIRD_WARE, SATTERTHWAITE, STRAM_LEE, WELCH
 from icc_core.messages import counted, listed
 from icc_core.trends.comparisons import ModelComparison
 from icc_core.trends.visits import MOST_GROUPS
 
-_LAIRD_WARE = (
-    "Laird NM, Ware JH. Random-effects models for longitudinal data. Biometrics. 1982;38(4):963-974."
-)
-_SATTERTHWAITE = (
-    "Satterthwaite FE. An approximate distribution of estimates of variance components. "
-    "Biometrics Bulletin. 1946;2(6):110-114."
-)
-_WELCH = (
-    "Welch BL. On the comparison of several mean values: an alternative approach. "
-    "Biometrika. 1951;38(3-4):330-336."
-)
-_STRAM_LEE = (
-    "Stram DO, Lee JW. Variance components testing in the longitudinal mixed effects model. "
-    "Biometrics. 1994;50(4):1171-1177."
-)
-_FISHER = "Fisher RA. The use of multiple measurements in taxonomic problems. Ann Eugen. 1936;7(2):179-188."
-
 
 def manuscript_section(view: View) -> Section:
-    references = [_LAIRD_WARE, _SATTERTHWAITE, _WELCH if view.several else _STRAM_LEE]
+    references = [LAIRD_WARE, SATTERTHWAITE, WELCH if view.has_groups else STRAM_LEE]
     if view.rule_key:
-        references.append(_FISHER)
-    paragraphs = [
-        list(_methods(view)),
-        _group_results(view) if view.several else _lone_results(view),
+        references.append(FISHER)
+    paragraphs: list[Iterable[str]] = [
+        _methods(view),
+        _group_results(view) if view.has_groups else _one_group_results(view),
         _subject_results(view),
     ]
-    blocks: list[Block] = [
-        Copyable("Methods and results", "\n\n".join(" ".join(filter(None, part)) for part in paragraphs)),
-        groups_table(view, f"Trends in {view.measure}"),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+    text = manuscript.methods_and_results(*(" ".join(filter(None, part)) for part in paragraphs))
+    return manuscript.with_references([text, groups_table(view, f"Trends in {view.measure}")], references)
 
 
 def _methods(view: View) -> Iterator[str]:
     fit, subject = view.fit, view.subject
     sample = subject.count(len(fit.lines.visits))
-    if view.several:
+    if view.has_groups:
         sizes = listed([f"{group.subjects:,} {group.name}" for group in fit.groups], MOST_GROUPS)
         sample += f" ({sizes})"
     follow_up = float(np.median(fit.lines.follow_up))
@@ -71,7 +51,7 @@ def _methods(view: View) -> Iterator[str]:
         f"random slope for each {subject.one} (Laird and Ware, 1982) by restricted maximum likelihood, "
         "assuming that missed visits were missing at random."
     )
-    if view.several:
+    if view.has_groups:
         yield (
             "Each group had its own mean baseline and slope, its own standard deviations (SDs) of both, "
             "their correlation, and its own error SD. Group means were compared by Wald tests in the form "
@@ -108,29 +88,30 @@ def _group_results(view: View) -> list[str]:
         test = numbers.f_test(**vars(contrast.test))
         if len(fit.groups) == 2:
             gap = contrast.differences[0]
-            test = f"difference {point(gap)}, {view.ci} {limits(gap)}; {numbers.p_clause(gap.p)}"
+            test = f"difference {point(gap)}, {view.ci_label} {limits(gap)}; {numbers.p_clause(gap.p)}"
         sentences.append(f"The mean {word} was {means} ({test}).")
     for key, word in SPREADS.items():
-        sds = view.each([amount(getattr(group, key).estimate) for group in fit.groups])
+        sds = view.each([number_or_dash(getattr(group, key).estimate) for group in fit.groups])
         sentences.append(f"The {word} SD was {sds} ({_ratio_test(fit.models[f'common_{key}'])}).")
     return sentences + _boundary(view)
 
 
-def _lone_results(view: View) -> list[str]:
+def _one_group_results(view: View) -> list[str]:
     group = view.fit.groups[0]
     return [
         f"The mean baseline was {view.stated(group.intercept, view.unit)}, and the mean slope "
         f"{view.stated(group.slope, view.rate)}, {numbers.p_clause(group.slope.p)}.",
-        f"The standard deviation (SD) was {amount(group.sd_intercept.estimate)} for baselines, "
-        f"{amount(group.sd_slope.estimate)} for slopes ({_ratio_test(view.fit.models['no_slope_variance'])}) "
-        f"and {amount(group.sd_error.estimate)} for error.",
+        f"The standard deviation (SD) was {number_or_dash(group.sd_intercept.estimate)} for baselines, "
+        f"{number_or_dash(group.sd_slope.estimate)} for slopes "
+        f"({_ratio_test(view.fit.models['no_slope_variance'])}) "
+        f"and {number_or_dash(group.sd_error.estimate)} for error.",
         *_boundary(view),
     ]
 
 
 def _boundary(view: View) -> list[str]:
     names = [group.name for group in view.fit.groups if group.on_boundary]
-    where = f" in {listed(names, MOST_GROUPS)}" if view.several else ""
+    where = f" in {listed(names, MOST_GROUPS)}" if view.has_groups else ""
     return [f"The fit was singular{where}, with an SD of zero or a correlation of ±1."] if names else []
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 from icc_app.analyses.trends.view import (
-    NONE,
     View,
     boundary_mark,
     limits,
@@ -32,7 +31,7 @@ MODEL_NAMES = {
 
 
 def groups_table(view: View, title: str) -> Table:
-    groups, header = view.fit.groups, view.names if view.several else ("Estimate",)
+    groups, header = view.fit.groups, view.names if view.has_groups else ("Estimate",)
     rows = [
         (view.subject.many.capitalize(), *(numbers.count(group.subjects) for group in groups)),
         ("Visits", *(numbers.count(group.visits) for group in groups)),
@@ -50,7 +49,9 @@ def groups_table(view: View, title: str) -> Table:
     rows.append(
         ("Correlation of baseline and slope", *(numbers.fixed(group.correlation) for group in groups))
     )
-    note = f"REML estimates ({view.ci}). Baseline is the level at {view.baseline}. SD, standard deviation."
+    note = (
+        f"REML estimates ({view.ci_label}). Baseline is the level at {view.baseline}. SD, standard deviation."
+    )
     return Table(title, ("Measure", *header), rows, note)
 
 
@@ -58,7 +59,7 @@ def model_section(view: View) -> Section:
     fit = view.fit
     introduction = (
         f"Each {view.subject.one} has a true line, and each measurement strays from it by error. In the full "
-        f"model {'every group has its own' if view.several else 'there is a'} mean line, spread of "
+        f"model {'every group has its own' if view.has_groups else 'there is a'} mean line, spread of "
         "baselines, spread of slopes, correlation between the two, and error."
     )
     blocks: list[Block] = [
@@ -66,7 +67,7 @@ def model_section(view: View) -> Section:
         _estimates_table(view, "The full model's mean lines", _full_rows(view)),
     ]
     blocks.append(_models_table(view, "Simpler variances, by REML", reml=True))
-    if view.several:
+    if view.has_groups:
         blocks.append(_models_table(view, "A common slope, by maximum likelihood", reml=False))
     if common := fit.simpler.get("common_slope"):
         rows = [
@@ -90,10 +91,10 @@ def _full_rows(view: View) -> list[tuple[str, Estimate]]:
     rows = []
     for key, what in (("intercept", "Baseline"), ("slope", "Slope")):
         rows += [
-            (f"{what}, {group.name}" if view.several else what, getattr(group, key))
+            (f"{what}, {group.name}" if view.has_groups else what, getattr(group, key))
             for group in view.fit.groups
         ]
-        rows += _differences(view, what, view.fit.contrasts[key].differences) if view.several else []
+        rows += _differences(view, what, view.fit.contrasts[key].differences) if view.has_groups else []
     return rows
 
 
@@ -101,7 +102,7 @@ def _estimates_table(view: View, title: str, estimates: list[tuple[str, Estimate
     contrasts = view.fit.contrasts.values() if len(view.names) > 2 else ()
     adjusted = {one: p for each in contrasts for one, p in zip(each.differences, each.holm_p, strict=True)}
     has_holm = any(one in adjusted for _, one in estimates)
-    header = ["Term", "Estimate", "SE", view.ci, "df", "p"]
+    header = ["Term", "Estimate", "SE", view.ci_label, "df", "p"]
     note = "Each p tests a value of zero, with Satterthwaite's degrees of freedom."
     if has_holm:
         header.append("p, Holm")
@@ -111,7 +112,7 @@ def _estimates_table(view: View, title: str, estimates: list[tuple[str, Estimate
         row = [name, point(one), measured(one.se, one.se), limits(one)]
         row += [numbers.degrees(one.df), numbers.p_value(one.p)]
         if has_holm:
-            row.append(numbers.p_value(adjusted[one]) if one in adjusted else NONE)
+            row.append(numbers.p_value(adjusted[one]) if one in adjusted else numbers.DASH)
         rows.append(tuple(row))
     return Table(title, tuple(header), rows, note)
 
@@ -121,11 +122,13 @@ def _models_table(view: View, title: str, reml: bool) -> Table:
     rows = []
     for key, model in models.items():
         if not model.converged:
-            rows.append((f"{MODEL_NAMES[key]} (did not converge)", *[NONE] * 7))
+            rows.append((f"{MODEL_NAMES[key]} (did not converge)", *[numbers.DASH] * 7))
             continue
         scores = [numbers.fixed(score, 1) for score in (model.loglik, model.aic, model.bic)]
         test = (
-            [NONE] * 2 if math.isnan(model.p) else [numbers.fixed(model.statistic), numbers.count(model.df)]
+            [numbers.DASH] * 2
+            if math.isnan(model.p)
+            else [numbers.fixed(model.statistic), numbers.count(model.df)]
         )
         rows.append((MODEL_NAMES[key], numbers.count(model.parameters), *scores, *test, model_p(model)))
     note = (

@@ -17,7 +17,7 @@ GRID_POINTS = 70
 
 
 def group_style(code: int) -> dict[str, Any]:
-    return {"color": figures.colour(code), "symbol": figures.SYMBOLS[code % len(figures.SYMBOLS)]}
+    return {"color": figures.colour(code), "symbol": figures.symbol(code)}
 
 
 def _value_axis(view: View) -> str:
@@ -55,7 +55,7 @@ def trajectories_figure(view: View) -> Figure:
         return figures.plot([*thin, *thick], view.time_axis, _value_axis(view))
 
     sampled = ", from an even sample" if is_sampled else ""
-    whose = "a group’s" if view.several else "the"
+    whose = "a group’s" if view.has_groups else "the"
     how = (
         f"Each thin line is one {view.subject.one}{sampled}. A thick line is "
         f"{whose} mean, inside its {numbers.level(fit.confidence)} "
@@ -156,7 +156,7 @@ def _boundaries(rule: Rule, x_ends: Floats, y_ends: Floats) -> list[Trace]:
     return [outline | {"z": lead.reshape(len(y), len(x))} for lead in leads.T[1:]]
 
 
-def shares_figure(view: View, curves: list[tuple[Floats, list[float]]], x: str, y: str) -> PlotSpec:
+def group_curves_plot(view: View, curves: list[tuple[Floats, list[float]]], x: str, y: str) -> PlotSpec:
     """A curve from 0 to 1 for each group."""
     traces = [
         figures.line(

@@ -13,6 +13,7 @@ from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.analyses.trends.subjects import subjects_section
 from icc_app.analyses.trends.view import View
 from icc_app.report.model import Block, Heading, Report, Sheet
+from icc_app.report.wording import yes_no
 from icc_app.spec import Run
 from icc_core.messages import InputError, counted
 from icc_core.tables.options import ReadOptions
@@ -63,7 +64,7 @@ def trends_report(run: TrendRun, settings: TrendSettings) -> Report:
         checks_section(view),
     ]
     counts = [view.subject.count(len(view.fit.lines.visits)), counted(len(view.fit.visits.time), "visit")]
-    if view.several:
+    if view.has_groups:
         counts.append(counted(len(view.names), "group"))
     return Report(
         f"Trends in {view.measure}",
@@ -86,7 +87,7 @@ def _sheets(view: View) -> list[Sheet]:
             cells = [part for cell in line.values() for part in (cell if isinstance(cell, list) else [cell])]
             codes = [rule.leave_one_out.groups[at] for rule in fit.rules.values()]
             classed = [view.names[code] if code >= 0 else None for code in codes]
-            yield (*cells, *predicted[at], "yes" if at in beyond else "no", *classed)
+            yield (*cells, *predicted[at], yes_no(at in beyond), *classed)
 
     def models() -> Iterator[Sequence[Any]]:
         for key, one in fit.models.items():
@@ -95,7 +96,7 @@ def _sheets(view: View) -> list[Sheet]:
                 MODEL_NAMES[key],
                 "REML" if one.reml else "ML",
                 *scores,
-                "yes" if one.approximate else "no",
+                yes_no(one.approximate),
             )
 
     def tidy() -> Iterator[Sequence[Any]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from icc_app.report.settings import setting
+from icc_app.report.shared_settings import confidence_setting
 from icc_core.trends.progression import read_schedule
 
 ORIGINS = {"first-visit": "Each subject's first visit", "zero": "Time 0 in the file"}
@@ -34,7 +35,7 @@ class TrendSettings:
     min_visits: int = setting(
         1, "Fewest visits", "Subjects with fewer are left out, and listed.", refits=True
     )
-    confidence: float = setting(0.95, "Confidence level", "0.95 gives 95% intervals.", refits=True)
+    confidence: float = confidence_setting(refits=True)
     direction: Literal["down", "up"] = setting("down", "Change to watch for", choices=DIRECTIONS)
     percentile: float = setting(10, "Percentile", "10 sets the cut-off that 10% of the reference group pass.")
     schedule: str = setting(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_app.analyses.trends.plots import lines_figure, patient_figure
-from icc_app.analyses.trends.view import MOST_ROWS, NONE, View, amount, measured, measured_span
+from icc_app.analyses.trends.view import MOST_ROWS, View, measured, measured_span, number_or_dash
 from icc_app.report import numbers
 from icc_app.report.model import Block, Callout, Controls, Fact, Facts, Prose, Section, Table
 from icc_app.report.wording import capital
@@ -22,14 +22,15 @@ def cutoff_in_words(view: View) -> str:
     )
     endings: dict[float, str] = {} if rank // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}
     ending = endings.get(rank % 10, "th")
-    return f"{side} {amount(found.cutoff)} {view.rate}, the {rank:g}{ending} percentile of {view.of_group(0)}"
+    cutoff = f"{number_or_dash(found.cutoff)} {view.rate}"
+    return f"{side} {cutoff}, the {rank:g}{ending} percentile of {view.of_group(0)}"
 
 
 def subjects_section(view: View) -> Section:
     fit, found = view.fit, view.result.progression
     counts = [
         Fact(
-            name if view.several else "Beyond the cut-off",
+            name if view.has_groups else "Beyond the cut-off",
             f"{beyond:,} of {total:,}",
             numbers.percent(beyond / total),
         )
@@ -47,7 +48,7 @@ def subjects_section(view: View) -> Section:
         Facts(counts),
         *_one_subject(view),
         _lines_table(view, title, found.subjects.tolist()),
-        *([] if view.several else [lines_figure(view)]),
+        *([] if view.has_groups else [lines_figure(view)]),
         _lines_table(view, f"Every {view.subject.one}'s own line", range(len(fit.lines.visits))),
     ]
     if fit.left_out:
@@ -86,11 +87,11 @@ def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
     baseline_ci, slope_ci = lines.intervals(view.fit.confidence)
     baseline, baseline_se, slope_se = lines.baseline, lines.baseline_se, lines.slope_se
     subject = capital(view.subject.one)
-    label_titles = (subject, "Group") if view.several else (subject,)
+    label_titles = (subject, "Group") if view.has_groups else (subject,)
 
     def labels(at: int) -> tuple[str, ...]:
         name = visits.subject.names[at]
-        return (name, view.names[visits.group.codes[at]]) if view.several else (name,)
+        return (name, view.names[visits.group.codes[at]]) if view.has_groups else (name,)
 
     rows = [
         (
@@ -98,11 +99,13 @@ def _lines_table(view: View, title: str, subjects: Sequence[int]) -> Table:
             numbers.count(lines.visits[at]),
             *_cells(baseline[at], baseline_se[at], baseline_ci[at]),
             *_cells(lines.slope[at], slope_se[at], slope_ci[at]),
-            NONE if math.isnan(lines.autocorrelation[at]) else numbers.fixed(lines.autocorrelation[at]),
+            numbers.DASH
+            if math.isnan(lines.autocorrelation[at])
+            else numbers.fixed(lines.autocorrelation[at]),
         )
         for at in subjects[:MOST_ROWS]
     ]
-    estimates = ("Baseline", "SE", view.ci, "Slope", "SE", view.ci)
+    estimates = ("Baseline", "SE", view.ci_label, "Slope", "SE", view.ci_label)
     header = (*label_titles, "Visits", *estimates, "Lag-1 r")
     note = "Least squares on each one's own visits. An SE needs 3 visits, and the autocorrelation (r) 4. "
     opens = [{"show": row[0]} for row in rows]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from icc_app.analyses.trends.settings import FEATURES, TrendSettings
 from icc_app.report import numbers
-from icc_app.report.wording import Noun, capital, titled
+from icc_app.report.view import IntervalView
+from icc_app.report.wording import Noun, capital, with_unit
 from icc_core.messages import listed
 from icc_core.trends.comparisons import ModelComparison
 from icc_core.trends.discriminant import Features, Method
@@ -14,12 +15,11 @@ from icc_core.trends.fit import TrendFit
 from icc_core.trends.groups import Bounded
 from icc_core.trends.result import Trends
 
-NONE = "–"
 MOST_ROWS = 200
 
 
 @dataclass(frozen=True)
-class View:
+class View(IntervalView):
     result: Trends
     settings: TrendSettings
 
@@ -32,7 +32,7 @@ class View:
         return self.fit.visits.group.names
 
     @property
-    def several(self) -> bool:
+    def has_groups(self) -> bool:
         return len(self.names) > 1
 
     @property
@@ -57,8 +57,8 @@ class View:
         return f"{self.unit} per {self.time.one}".strip()
 
     @property
-    def ci(self) -> str:
-        return f"{numbers.level(self.fit.confidence)} CI"
+    def confidence(self) -> float:
+        return self.fit.confidence
 
     @property
     def baseline(self) -> str:
@@ -76,10 +76,10 @@ class View:
         return chosen if chosen in self.fit.rules else next(iter(self.fit.rules), None)
 
     def with_unit(self, text: str) -> str:
-        return text if self.unit in text else titled(text, self.unit)
+        return text if self.unit in text else with_unit(text, self.unit)
 
     def of_group(self, code: int) -> str:
-        return f"the {self.names[code]} group" if self.several else f"all {self.subject.many}"
+        return f"the {self.names[code]} group" if self.has_groups else f"all {self.subject.many}"
 
     def is_clear(self, p: float) -> bool:
         """At the level that matches the intervals."""
@@ -88,19 +88,19 @@ class View:
     def each(self, texts: list[str]) -> str:
         """One text for each group, as a phrase."""
         placed = [f"{text} in {self.of_group(code)}" for code, text in enumerate(texts)]
-        return listed(placed, len(placed)) if self.several else texts[0]
+        return listed(placed, len(placed)) if self.has_groups else texts[0]
 
     def stated(self, estimate: Estimate, unit: str) -> str:
         value = f"{point(estimate)} {unit}".strip()
-        return f"{value} ({self.ci} {limits(estimate)})"
+        return f"{value} ({self.ci_label} {limits(estimate)})"
 
     def duration(self, time: float) -> str:
         return f"{numbers.significant(time)} {self.time.many}"
 
 
-def amount(value: float) -> str:
+def number_or_dash(value: float) -> str:
     """A number in the user's units, or a dash where there is none."""
-    return NONE if math.isnan(value) else numbers.significant(value)
+    return numbers.DASH if math.isnan(value) else numbers.significant(value)
 
 
 def measured(value: float, se: float) -> str:
@@ -110,19 +110,19 @@ def measured(value: float, se: float) -> str:
     ('0.00', '1,000.237', '2.50')
     """
     if not 1e-7 < se < 1e9:
-        return amount(value)
+        return number_or_dash(value)
     return numbers.fixed(value, max(0, 1 - math.floor(math.log10(se))))
 
 
 def measured_span(low: float, high: float, se: float) -> str:
-    return NONE if math.isnan(low) else f"{measured(low, se)} to {measured(high, se)}"
+    return numbers.DASH if math.isnan(low) else f"{measured(low, se)} to {measured(high, se)}"
 
 
 def point(estimate: Estimate | Bounded) -> str:
     return (
         measured(estimate.estimate, estimate.se)
         if isinstance(estimate, Estimate)
-        else amount(estimate.estimate)
+        else number_or_dash(estimate.estimate)
     )
 
 
@@ -134,14 +134,14 @@ def with_limits(estimate: Estimate | Bounded) -> str:
     return point(estimate) if math.isnan(estimate.ci.low) else f"{point(estimate)} ({limits(estimate)})"
 
 
-def share(estimate: Bounded) -> str:
+def coefficient_with_limits(estimate: Bounded) -> str:
     value = numbers.coefficient(estimate.estimate)
     return value if math.isnan(estimate.ci.low) else f"{value} ({numbers.span(estimate.ci)})"
 
 
 def model_p(model: ModelComparison) -> str:
     if math.isnan(model.p):
-        return NONE
+        return numbers.DASH
     return f"{numbers.p_value(model.p)} †" if model.approximate else numbers.p_value(model.p)
 
 
