@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icc_app.cli import main
-
 
 @pytest.fixture
 def counts():
@@ -23,7 +21,7 @@ def sheet(counts):
 
 
 @pytest.fixture
-def features(tmp_path, monkeypatch, capsys):
+def features(tmp_path, monkeypatch, command):
     """Run the command on a matrix and perhaps a sheet. Gives the JSON, or the refusal as text."""
     monkeypatch.chdir(tmp_path)
 
@@ -35,8 +33,7 @@ def features(tmp_path, monkeypatch, capsys):
         if sheet is not None:
             sheet.to_csv("sheet.csv", index=False)
             words = ("--samples", "sheet.csv", *words)
-        status = main(["features", name, *words, "--json"])
-        output, errors = capsys.readouterr()
+        status, output, errors = command("features", name, *words, "--json")
         assert status == (2 if errors else 0)
         return errors or json.loads(output)
 

@@ -1,9 +1,12 @@
 """Run any analysis through its spec, and look into its report."""
 
+import json
+import shlex
+
 import pandas as pd
 
 from icc_app import registry
-from icc_app.report.model import Copyable
+from icc_app.report.model import Copyable, Figure
 from icc_core import ReadOptions, Source
 
 
@@ -32,6 +35,10 @@ def blocks(report, kind, title=""):
     return [b for b in report.blocks() if isinstance(b, kind) and getattr(b, "title", "").startswith(title)]
 
 
+def first(report, kind, title=""):
+    return blocks(report, kind, title)[0]
+
+
 def paragraph(report):
     return blocks(report, Copyable)[0].text
 
@@ -42,3 +49,45 @@ def recorded(report):
     names = {"print": lambda *values: list(map(repr, values))}
     exec(python, names)
     return command, names["result"]
+
+
+def check_every_figure_draws(report):
+    figures = blocks(report, Figure)
+    assert len({figure.title for figure in figures}) == len(figures) > 1
+    for figure in figures:
+        assert any(any(y is not None for y in trace["y"]) for trace in figure.draw()["data"]), figure.title
+
+
+# The rest take the `command` fixture, and the words to give it.
+
+
+def printed(command, *words):
+    """The output of a command that succeeds, unwrapped."""
+    status, output, errors = command(*words)
+    assert status == 0, errors
+    return " ".join(output.split())
+
+
+def refusal(command, *words):
+    """The message of a command that is refused."""
+    status, output, errors = command(*words)
+    assert (status, output) == (2, "")
+    return errors
+
+
+def json_of(command, *words):
+    status, output, errors = command(*words, "--json")
+    assert status == 0, errors
+    return json.loads(output)
+
+
+def check_record(command, *words):
+    """The printed record's command line and its Python both give the same result again."""
+    original = json_of(command, *words)
+    record = command(*words, "--full")[1].split("on the command line:")[1]
+    line, python = record.split("Run either")[0].split("The same analysis in Python:")
+    assert json_of(command, *shlex.split(line)[1:]) == original
+    names = {}
+    exec(python, names)
+    # A synthetic study's JSON holds the result beside the design.
+    assert names["result"].to_dict() == original.get("result", original)

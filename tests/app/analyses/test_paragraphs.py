@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.support.reports import printed
+
 
 @pytest.fixture
-def said(command, tmp_path):
-    def run(analysis, table, *options):
+def report_text(command, tmp_path):
+    def on_table(analysis, table, *options):
         table.to_csv(tmp_path / "study.csv", index=False)
-        status, output, errors = command(analysis, tmp_path / "study.csv", *options)
-        assert status == 0, errors
-        return " ".join(output.split())
+        return printed(command, analysis, tmp_path / "study.csv", *options)
 
-    return run
+    return on_table
 
 
 def crossed(**factors):
@@ -33,38 +33,40 @@ def crossed(**factors):
         ({"Rater": [1, 2], "Session": [1, 2]}, "inter-rater"),
     ],
 )
-def test_a_long_table_names_its_kind_of_study(said, factors, kind):
-    assert f"We assessed {kind} reliability" in said("icc", crossed(**factors))
+def test_a_long_table_names_its_kind_of_study(report_text, factors, kind):
+    assert f"We assessed {kind} reliability" in report_text("icc", crossed(**factors))
 
 
-def test_trials_within_sessions_have_no_raters(said):
-    text = said("icc", crossed(Session=[1, 2], Trial=[1, 2, 3]))
+def test_trials_within_sessions_have_no_raters(report_text):
+    text = report_text("icc", crossed(Session=[1, 2], Trial=[1, 2, 3]))
     assert "the same 2 occasions, with 3 trials for each occasion" in text
     assert "The within-occasion ICC from the same data" in text
 
 
-def test_a_subgroup_is_not_what_was_measured(said):
+def test_a_subgroup_is_not_what_was_measured(report_text):
     table = crossed(Rater=["Ann", "Bo"])
     table["Site"] = np.where(table.Patient > 6, "York", "Leeds")
-    text = said("icc", table, "--by", "Site", "--outcome", "york")
+    text = report_text("icc", table, "--by", "Site", "--outcome", "york")
     assert "We assessed inter-rater reliability in 6 subjects (Site: York)" in text
-    text = said("icc", crossed(Rater=["Ann", "Bo"], Measure=["Left grip", "Pinch"]))
+    text = report_text("icc", crossed(Rater=["Ann", "Bo"], Measure=["Left grip", "Pinch"]))
     assert "reliability of Left grip in 12 subjects," in text
 
 
-def test_the_error_of_a_mean_is_called_so(said):
+def test_the_error_of_a_mean_is_called_so(report_text):
     table = crossed(Rater=["Ann", "Bo"])
-    assert "for agreement of the mean was" in said("icc", table, "--unit", "average")
-    assert "measurement for agreement was" in said("icc", table)
+    assert "for agreement of the mean was" in report_text("icc", table, "--unit", "average")
+    assert "measurement for agreement was" in report_text("icc", table)
 
 
-def test_subjects_with_no_line_are_not_said_to_be_classified(said):
+def test_subjects_with_no_line_are_not_said_to_be_classified(report_text):
     table = crossed(Year=[0, 1, 2, 3]).query("Patient > 2 or Year == 0")
     table = table.assign(Group=np.where(table.Patient % 2, "Normal", "Ill"))
-    assert "cross-validation, except for 2 subjects seen at one time only." in said("trends", table)
+    assert "cross-validation, except for 2 subjects seen at one time only." in report_text("trends", table)
 
 
-def test_slopes_are_said_to_vary_only_when_the_test_shows_it(said):
+def test_slopes_are_said_to_vary_only_when_the_test_shows_it(report_text):
     table = crossed(Year=[0, 1, 2, 3])
-    assert "True slopes do not clearly vary" in said("trends", table)
-    assert "True slopes vary" in said("trends", table.assign(Grip=table.Grip + table.Patient * table.Year))
+    assert "True slopes do not clearly vary" in report_text("trends", table)
+    assert "True slopes vary" in report_text(
+        "trends", table.assign(Grip=table.Grip + table.Patient * table.Year)
+    )

@@ -9,6 +9,7 @@ import pytest
 from icc_app.assets import EXAMPLES
 from icc_core import icc
 from tests.support.paths import DATA
+from tests.support.reports import check_record, refusal
 
 TEXTBOOK = EXAMPLES / "shrout-fleiss.csv"
 
@@ -40,9 +41,7 @@ def test_the_terminal_gives_the_answer_first_and_the_rest_on_request(command):
     ],
 )
 def test_bad_input_exits_with_2_and_names_the_cause(command, words, cause):
-    status, output, errors = command("icc", *words)
-    assert (status, output) == (2, "")
-    assert cause in errors
+    assert cause in refusal(command, "icc", *words)
 
 
 def test_a_report_never_overwrites_its_input(command, tmp_path):
@@ -75,11 +74,4 @@ def test_the_recorded_lines_reproduce_the_result(command, tmp_path, monkeypatch,
     name = f"it's a $(file) {file}"
     shutil.copy(DATA / "files" / file, tmp_path / name)
     monkeypatch.chdir(tmp_path)
-    original = json.loads(command("icc", name, *shlex.split(options), "--json")[1])
-    record = command("icc", name, *shlex.split(options), "--full")[1].split("on the command line:")[1]
-    line, python = record.split("Run either")[0].split("The same analysis in Python:")
-
-    assert json.loads(command(*shlex.split(line)[1:], "--json")[1]) == original
-    names = {}
-    exec(python, names)
-    assert names["result"].to_dict() == original
+    check_record(command, "icc", name, *shlex.split(options))

@@ -10,13 +10,12 @@ from icc_app import registry
 from icc_app.analyses.features.inputs import FeatureData
 from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.assets import EXAMPLES
-from icc_app.cli import main
 from icc_app.report.model import Figure, Table
 from icc_core.features.matrix import read_matrix
 from icc_core.features.sheet import read_sheet
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
-from tests.support.reports import recorded
+from tests.support.reports import printed, recorded
 
 FEATURES = registry.analysis("features")
 
@@ -25,12 +24,12 @@ def load(read, table, name="matrix.csv", **options):
     return read(Source(name, table.to_csv().encode()), ReadOptions(**options)).require()
 
 
-def run_of(matrix, sheet=None, others=(), **choices):
+def run_on_matrices(matrix, sheet=None, others=(), **choices):
     return FEATURES.run(FeatureData.of_files(matrix, sheet, others).loaded(), FeatureSettings(**choices))
 
 
-def report_of(table, **choices):
-    run = run_of(load(read_matrix, table), **choices)
+def matrix_report(table, **choices):
+    run = run_on_matrices(load(read_matrix, table), **choices)
     return FEATURES.report(run, run.settings)
 
 
@@ -38,14 +37,16 @@ def tables(report):
     return [block for block in report.sections[1].blocks if isinstance(block, Table)]
 
 
-def test_the_record_reproduces_the_result(features, counts, sheet, capsys):
+def test_the_record_reproduces_the_result(features, counts, sheet):
     tpm, sheet = counts / 7.3, sheet.assign(reader=list("abc") * 6).set_index("sample")
     for name, table in (("my counts.csv", counts), ("sheet.csv", sheet), ("tpm.csv", tpm)):
         table.to_csv(name)
     matrix = load(read_matrix, counts, "my counts.csv", corrections={"B2": "7"})
     details = load(read_sheet, sheet, "sheet.csv", where=("reader=a", "reader=b"))
     other = load(read_matrix, tpm, "tpm.csv", corrections={"C3": ""})
-    run = run_of(matrix, details, [other], form="consistency", min_level=20, confidence=0.9, group="model")
+    run = run_on_matrices(
+        matrix, details, [other], form="consistency", min_level=20, confidence=0.9, group="model"
+    )
     command, result = recorded(FEATURES.report(run, run.settings))
     _, _, name, *words = shlex.split(command)
     assert features(None, *words, name=name) == run.fit.study.to_dict() == result.to_dict()
@@ -53,25 +54,25 @@ def test_the_record_reproduces_the_result(features, counts, sheet, capsys):
 
 def test_search_sort_and_pages(counts):
     counts.insert(0, "symbol", ["TP53BP1", "TP53", *["other"] * 78])
-    assert [row[0] for row in tables(report_of(counts, search=" tp53", order="file"))[0].rows] == [
+    assert [row[0] for row in tables(matrix_report(counts, search=" tp53", order="file"))[0].rows] == [
         "G001",
         "G000",
     ]
-    last = tables(report_of(counts, order="name", page=99))[0]
+    last = tables(matrix_report(counts, order="name", page=99))[0]
     assert last.opens == [{"feature": name} for name in counts.index[70:]]
-    estimates = [float(row[3]) for row in tables(report_of(counts, order="lowest"))[0].rows]
+    estimates = [float(row[3]) for row in tables(matrix_report(counts, order="lowest"))[0].rows]
     assert estimates == sorted(estimates)
 
 
 def test_an_impossible_threshold_leaves_the_report_standing(counts):
-    report = report_of(counts, threshold=80)
-    assert report.lead[0] == report_of(counts).lead[0]
+    report = matrix_report(counts, threshold=80)
+    assert report.lead[0] == matrix_report(counts).lead[0]
     assert "not 80. 0.75 was used" in report.lead[-1].note.message
 
 
 def test_an_opened_feature_shows_its_own_values_after_a_filter(counts):
     counts.iloc[:9] = 0
-    values = tables(report_of(counts.T, feature="G040", min_level=1))[1]
+    values = tables(matrix_report(counts.T, feature="G040", min_level=1))[1]
     assert values.rows[1] == ("M2", "M2_1, M2_2, M2_3", ", ".join(map(str, counts.loc["G040"].iloc[3:6])))
 
 
@@ -89,7 +90,7 @@ def test_a_report_needs_no_matrix_and_its_figures_stay_small():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.poisson(50, (2500, 120)), columns=[f"M{at // 3}_{at % 3}" for at in range(120)])
     matrix = load(read_matrix, table)
-    run = run_of(matrix, values="counts")
+    run = run_on_matrices(matrix, values="counts")
     assert len(pickle.dumps(run)) < matrix.values.nbytes / 8
     report = FEATURES.report(run, replace(run.settings, search="1"))
     assert all(len(str(block.draw())) < 60_000 for block in report.blocks() if isinstance(block, Figure))
@@ -110,13 +111,13 @@ def test_a_report_needs_no_matrix_and_its_figures_stay_small():
     ],
 )
 def test_every_figure_draws_on_thin_data(counts, change, choices):
-    blocks = list(report_of(change(counts), **choices).blocks())
+    blocks = list(matrix_report(change(counts), **choices).blocks())
     assert all(block.draw()["data"] for block in blocks if isinstance(block, Figure))
     assert not any(word in blocks[0].sentence + blocks[0].value for word in ("nan", "undefined"))
 
 
 @pytest.mark.parametrize("example", ["synthetic-rna-counts.csv", "synthetic-radiomics.csv"])
-def test_examples_give_a_report(example, tmp_path, capsys):
-    assert main(["features", str(EXAMPLES / example), "--full", "--report", str(tmp_path / "out.xlsx")]) == 0
+def test_examples_give_a_report(example, tmp_path, command):
+    text = printed(command, "features", EXAMPLES / example, "--full", "--report", tmp_path / "out.xlsx")
     table = pd.read_excel(tmp_path / "out.xlsx", "All features", engine="calamine")
-    assert f"the median ICC was {table['ICC'].median():.2f}" in " ".join(capsys.readouterr().out.split())
+    assert f"the median ICC was {table['ICC'].median():.2f}" in text

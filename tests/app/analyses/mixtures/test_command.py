@@ -10,14 +10,14 @@ from pytest import approx
 from icc_app import registry
 from icc_app.analyses.mixtures.questions import METHODS
 from icc_app.analyses.mixtures.settings import MixtureSettings
-from icc_app.cli import main
 from icc_app.report.model import Figure, Table
 from icc_core.mixtures.reader import read_panel
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.source import Source
-from tests.support import reports
 from tests.support.mixture_studies import GROUPS, study
+from tests.support.reports import blocks, json_of, recorded, refusal, run_of
 
+MIXTURES = registry.analysis("mixtures")
 TABLE = study(1, 100, lambda logs: 0.8 * logs.a1).round(4)
 SCORE = ReadOptions(roles={"score": "outcome"})
 
@@ -26,17 +26,10 @@ def read(table, options=SCORE, **csv):
     return read_panel(Source("study.csv", table.to_csv(index=False, **csv).encode()), options)
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+@pytest.fixture(autouse=True)
+def study_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     TABLE.to_csv("study.csv", index=False)
-
-    def run(*words):
-        status = main(["mixtures", *words, "--json"])
-        out, error = capsys.readouterr()
-        return error if status else json.loads(out)
-
-    return run
 
 
 def test_the_outcome_is_asked_for_and_the_rest_proposed():
@@ -69,10 +62,10 @@ def test_several_rows_for_one_person_are_questioned():
 
 
 @pytest.mark.parametrize("header", ["", "substance;family\n"])
-def test_a_list_gives_the_exposures_and_their_groups(run, tmp_path, header):
+def test_a_list_gives_the_exposures_and_their_groups(command, tmp_path, header):
     (tmp_path / "list.csv").write_text(f"{header}A1;first\na2;First\nb1;second\n")
     given = ["--outcome", "score", "--exposures", "list.csv", "--covariate", "age", "--method", "pca"]
-    design = run("study.csv", *given)["design"]
+    design = json_of(command, "mixtures", "study.csv", *given)["design"]
     assert (design["groups"], design["covariates"]) == (
         {"a1": "first", "a2": "first", "b1": "second"},
         ["age"],
@@ -80,30 +73,30 @@ def test_a_list_gives_the_exposures_and_their_groups(run, tmp_path, header):
 
 
 @pytest.mark.parametrize("lines", ["a9,x\na1,x\na2,y\n", "a9,x\na1,y\na2,z\n", "a1,x\na2,y\na9,z\n"])
-def test_a_misspelt_name_in_the_list_is_never_dropped(run, tmp_path, lines):
+def test_a_misspelt_name_in_the_list_is_never_dropped(command, tmp_path, lines):
     (tmp_path / "list.csv").write_text(lines)
-    assert 'names "a9"' in run("study.csv", "--outcome", "score", "--exposures", "list.csv")
+    assert 'names "a9"' in refusal(
+        command, "mixtures", "study.csv", "--outcome", "score", "--exposures", "list.csv"
+    )
 
 
-def test_iccs_are_matched_and_strays_are_named(run):
+def test_iccs_are_matched_and_strays_are_named(command):
     start = ["study.csv", "--outcome", "score", "--method", "pca"]
-    result = run(*start, "--icc", "A1=0,4", "--icc", "b2=0.9", "--icc", "zinc=0.5")
+    result = json_of(command, "mixtures", *start, "--icc", "A1=0,4", "--icc", "b2=0.9", "--icc", "zinc=0.5")
     notes = {note["code"]: note["message"] for note in result["notes"]}
     assert result["iccs"] == {"a1": 0.4, "b2": 0.9}
     assert '"zinc"' in notes["unmatched-icc"] and "0.40 (a1)" in notes["unequal-iccs"]
-    assert "up to 1" in run(*start, "--icc", "a1=62")
+    assert "up to 1" in refusal(command, "mixtures", *start, "--icc", "a1=62")
 
 
-def report_of(settings):
-    run = reports.run_of("mixtures", "study.csv", SCORE, **vars(settings))
-    return registry.analysis("mixtures").report(run, settings), run.fit.fits
-
-
-def test_every_method_reports_and_every_figure_draws(run):
+def test_every_method_reports_and_every_figure_draws():
     groups = tuple(f"{name}={group}" for name, group in GROUPS.items())
     quick = {"splits": 5, "bootstraps": 5, "alpha": 0.5, "chains": 2, "iterations": 4000, "knots": 10}
-    report, fits = report_of(MixtureSettings(tuple(METHODS), groups, ("a1=0.6",), **quick))
-    figures = [block for block in report.blocks() if isinstance(block, Figure)]
+    run = run_of(
+        "mixtures", "study.csv", SCORE, methods=tuple(METHODS), groups=groups, iccs=("a1=0.6",), **quick
+    )
+    report, fits = MIXTURES.report(run, run.settings), run.fit.fits
+    figures = blocks(report, Figure)
     tables = {block.title: block for block in report.blocks() if isinstance(block, Table)}
     assert fits["bkmr"].group_pip["a"] > 0.9
     assert len({figure.title for figure in figures}) == len(figures)
@@ -113,22 +106,22 @@ def test_every_method_reports_and_every_figure_draws(run):
     assert all(len(row) == len(sheet.header) for sheet in report.sheets for row in sheet.rows())
 
 
-def test_the_record_reproduces_the_result(run):
+def test_the_record_reproduces_the_result(command):
     settings = MixtureSettings(
         ("pca", "wqs"), ("a1=a", "a2=a"), square=("age",), splits=3, bootstraps=4, seed=7
     )
-    report, fits = report_of(settings)
-    command, result = reports.recorded(report)
-    printed = run(*shlex.split(command)[2:])
-    assert printed == result.to_dict()
-    assert printed["wqs"]["beta"] == fits["wqs"].beta
+    run = run_of("mixtures", "study.csv", SCORE, **vars(settings))
+    line, result = recorded(MIXTURES.report(run, run.settings))
+    again = json_of(command, *shlex.split(line)[1:])
+    assert again == result.to_dict()
+    assert again["wqs"]["beta"] == run.fit.fits["wqs"].beta
 
 
-def test_bkmr_gives_group_probabilities_and_the_published_summaries(run, monkeypatch):
+def test_bkmr_gives_group_probabilities_and_the_published_summaries(command, monkeypatch):
     monkeypatch.setattr("icc_core.mixtures.bkmr.fit.SUMMARY_DRAWS", 200)
     groups = [f"--group={name}={group}" for name, group in GROUPS.items()]
     words = ["study.csv", "--outcome=score", "--method=bkmr", "--chains=2", "--iterations=4000", "--knots=10"]
-    fit = run(*words, *groups, "--summary=plug-in")["bkmr"]
+    fit = json_of(command, "mixtures", *words, *groups, "--summary=plug-in")["bkmr"]
     truth = 0.8 * np.log(TABLE.a1).quantile([0.25, 0.75]).diff().iloc[1] / TABLE.score.std()
     low, high = fit["surface"]["interquartile"]["ci"]
     assert fit["group_pip"]["a"] > 0.9 > fit["group_pip"]["b"]

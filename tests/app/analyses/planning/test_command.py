@@ -1,30 +1,23 @@
-import json
 import shlex
 
 import pytest
 
-from icc_app.cli import main
 from icc_app.report.model import Figure
-from tests.support.reports import recorded, report_of
+from tests.support.reports import json_of, printed, recorded, refusal, report_of
 
 
-def printed(capsys, line):
-    assert main(["plan", *line.split()]) == 0
-    return " ".join(capsys.readouterr().out.split())
-
-
-def test_json_gives_the_subjects_at_the_top_level(capsys):
-    plan = json.loads(printed(capsys, "--icc 0.8 --raters 2 --lower 0.6 --json"))
+def test_json_gives_the_subjects_at_the_top_level(command):
+    plan = json_of(command, *shlex.split("plan --icc 0.8 --raters 2 --lower 0.6"))
     assert (plan["subjects"], plan["interval"]) == (50, "one-way")
-    assert json.loads(printed(capsys, "--icc 0.8 --width 0.0001 --json"))["subjects"] is None
+    assert json_of(command, *shlex.split("plan --icc 0.8 --width 0.0001"))["subjects"] is None
 
 
-def test_the_protocol_states_what_the_plan_assumed(capsys):
-    text = printed(capsys, "--icc 0.8 --lower 0.6 --dropout 0.1")
+def test_the_protocol_states_what_the_plan_assumed(command):
+    text = printed(command, *shlex.split("plan --icc 0.8 --lower 0.6 --dropout 0.1"))
     assert "ICC of 0.80 and no systematic difference between raters, 50 subjects with 2 ratings each" in text
     assert "10% drop-out, we will recruit 56" in text
     assert "will be estimated by" not in text
-    text = printed(capsys, "--icc 0.8 --width 0.25 --rater-bias 0.1 --assurance 0.9")
+    text = printed(command, *shlex.split("plan --icc 0.8 --width 0.25 --rater-bias 0.1 --assurance 0.9"))
     assert "ICC(A,1) (two-way model, absolute agreement, for the raters in the study)" in text
     assert "10% of the error variance" in text
     assert "at least 90% that the 95% confidence interval is no wider than 0.25" in text
@@ -38,17 +31,16 @@ def test_the_protocol_states_what_the_plan_assumed(capsys):
         ("--icc 0.5 --lower 0.6", "below"),
     ],
 )
-def test_bad_input_exits_with_one_message(capsys, line, words):
-    assert main(["plan", *line.split()]) == 2
-    assert words in capsys.readouterr().err
+def test_bad_input_exits_with_one_message(command, line, words):
+    assert words in refusal(command, "plan", *line.split())
 
 
-def test_the_record_reproduces_the_plan(capsys):
+def test_the_record_reproduces_the_plan(command):
     report = report_of(
         "plan", icc=0.85, raters=3, lower=0.0, assurance=0.99, interval="consistency", dropout=0.2
     )
-    command, result = recorded(report)
-    again = json.loads(printed(capsys, " ".join([*shlex.split(command)[2:], "--json"])))
+    line, result = recorded(report)
+    again = json_of(command, *shlex.split(line)[1:])
     assert result.to_dict() == again
     assert (report.lead[0].value, report.lead[0].verdict) == (
         f"{again['subjects']} subjects",

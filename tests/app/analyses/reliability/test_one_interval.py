@@ -9,26 +9,15 @@ import pytest
 from icc_app.report import numbers
 from icc_app.report.model import Callout, Copyable, Figure, Headline, Table
 from icc_core import icc
-from tests.support import reports
 from tests.support.paths import DATA
+from tests.support.reports import first, json_of, paragraph, report_of
 
+REFERENCE = DATA / "reference"
 RNG = np.random.default_rng(4)
 SKEWED = pd.DataFrame(
     np.exp(RNG.normal(0, 0.8, (50, 1)) + RNG.normal([0, 0.1, 0.2], 0.25, (50, 3))),
     columns=["Ann", "Bob", "Cy"],
 ).rename_axis("id")
-
-
-def report_from(table, **settings):
-    return reports.report_of("icc", table, **settings)
-
-
-def paragraph(file, **settings):
-    return reports.paragraph(report_from(DATA / "reference" / file, **settings))
-
-
-def first(report, kind, title=""):
-    return reports.blocks(report, kind, title)[0]
 
 
 def callouts(report):
@@ -37,7 +26,7 @@ def callouts(report):
 
 @pytest.mark.parametrize("claim", ["these-raters", "other-raters"])
 def test_a_widened_interval_is_the_one_everywhere(claim, command, tmp_path):
-    result, report = icc(SKEWED, claim=claim), report_from(SKEWED, claim=claim)
+    result, report = icc(SKEWED, claim=claim), report_of("icc", SKEWED, claim=claim)
     limits, textbook = (numbers.span(ci, numbers.tabled_coefficient) for ci in (result.ci, result.form.ci))
     assert limits != textbook
     text = first(report, Copyable).text
@@ -54,16 +43,16 @@ def test_a_widened_interval_is_the_one_everywhere(claim, command, tmp_path):
         result.ci
     )
     SKEWED.to_csv(tmp_path / "a.csv")
-    printed = json.loads(command("icc", tmp_path / "a.csv", "--claim", claim, "--json")[1])
-    assert (printed["ci"], printed["ci_method"]) == (pytest.approx(result.ci), "jackknife")
+    found = json_of(command, "icc", tmp_path / "a.csv", "--claim", claim)
+    assert (found["ci"], found["ci_method"]) == (pytest.approx(result.ci), "jackknife")
 
 
 def test_the_paragraph_claims_what_was_answered():
-    file = "complete/test-retest.csv"
+    file = REFERENCE / "complete/test-retest.csv"
     these, others, retest = (
-        paragraph(file),
-        paragraph(file, claim="other-raters"),
-        paragraph(file, study="occasions"),
+        paragraph(report_of("icc", file)),
+        paragraph(report_of("icc", file, claim="other-raters")),
+        paragraph(report_of("icc", file, study="occasions")),
     )
     assert "reliability for these raters." in these
     assert "in general" not in these
@@ -75,23 +64,25 @@ def test_the_paragraph_claims_what_was_answered():
 
 def test_names_are_credited_to_those_who_gave_them():
     assert "(ICC(k) of McGraw and Wong" in paragraph(
-        "complete/test-retest.csv", model="one-way", unit="average"
+        report_of("icc", REFERENCE / "complete/test-retest.csv", model="one-way", unit="average")
     )
-    assert "(ICC(Q,1) of ten Hove" in paragraph("incomplete/two-of-eight-raters.csv", type="consistency")
+    assert "(ICC(Q,1) of ten Hove" in paragraph(
+        report_of("icc", REFERENCE / "incomplete/two-of-eight-raters.csv", type="consistency")
+    )
 
 
 def test_a_noisy_rater_is_named_beside_the_answer():
     noisy = pd.DataFrame(
         RNG.normal(50, 9, (30, 1)) + RNG.normal(0, [1, 1, 3], (30, 3)), columns=SKEWED.columns
     )
-    report = report_from(noisy.rename_axis("id"))
+    report = report_of("icc", noisy.rename_axis("id"))
     assert any(message.startswith("Cy is less precise than the other raters") for message in callouts(report))
     assert "Own error" in first(report, Table, "Offsets").header
 
 
 def test_trials_give_the_error_within_a_rater_beside_that_between():
     assert "Within one rater, the standard error of measurement was" in paragraph(
-        "replicated/three-trials.csv"
+        report_of("icc", REFERENCE / "replicated/three-trials.csv")
     )
 
 
@@ -108,6 +99,6 @@ def test_a_clustered_sample_is_described_truly(settings, sample):
     teeth = SKEWED.set_axis(
         pd.MultiIndex.from_product([range(1, 11), range(11, 16)], names=["Patient", "Tooth"])
     )
-    report = report_from(teeth, **settings)
+    report = report_of("icc", teeth, **settings)
     assert sample in report.subtitle
     assert sample in first(report, Copyable).text

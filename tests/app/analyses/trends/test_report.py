@@ -1,8 +1,6 @@
 import io
-import json
 import shlex
 import shutil
-from functools import partial
 
 import numpy as np
 import openpyxl
@@ -10,7 +8,6 @@ import pytest
 
 from benchmarks.trends import GLAUCOMA, NORMAL, simulate
 from icc_app.assets import EXAMPLES
-from icc_app.cli import main
 from icc_app.export.html import html_document
 from icc_app.export.text import terminal_text
 from icc_app.export.workbook import excel_workbook
@@ -18,16 +15,13 @@ from icc_app.report.model import Figure
 from icc_core import FitError
 from icc_core.tables.source import Source
 from icc_core.trends import comparisons
-from tests.support import reports
+from tests.support.reports import json_of, recorded, refusal, report_of
 
 KIDNEYS = EXAMPLES / "synthetic-kidney-function.csv"
 PATIENT = ("0 70", "1 68.5", "3 61")
 
 
-report_of = partial(reports.report_of, "trends")
-
-
-def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
+def test_the_record_reproduces_the_result(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     choices = {
         "reference": "severe",
@@ -38,14 +32,13 @@ def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
     }
     visits = ("01/02/2020 70", "01/02/2021 68", "01/08/2022 61")
     source = Source.from_path(shutil.copy(KIDNEYS, tmp_path))
-    report = report_of(source, new_patient=visits, new_date_order="day-first", **choices)
-    command, result = reports.recorded(report)
-    assert main([*shlex.split(command)[1:], "--json"]) == 0
-    printed = json.loads(capsys.readouterr().out)
-    assert printed == result.to_dict()
-    assert (printed["reference_group"], printed["schedule"]) == ("severe", [0, 0.5, 3])
-    assert printed["new_patient"]["follow_up"] == pytest.approx(2.5, abs=0.01)
-    assert f"{printed['fixed']['slope']['estimate']:.2f} in the severe group" in report.lead[0].sentence
+    report = report_of("trends", source, new_patient=visits, new_date_order="day-first", **choices)
+    line, result = recorded(report)
+    again = json_of(command, *shlex.split(line)[1:])
+    assert again == result.to_dict()
+    assert (again["reference_group"], again["schedule"]) == ("severe", [0, 0.5, 3])
+    assert again["new_patient"]["follow_up"] == pytest.approx(2.5, abs=0.01)
+    assert f"{again['fixed']['slope']['estimate']:.2f} in the severe group" in report.lead[0].sentence
 
 
 @pytest.mark.parametrize(
@@ -58,7 +51,7 @@ def test_the_record_reproduces_the_result(tmp_path, monkeypatch, capsys):
     ],
 )
 def test_every_kind_of_study_gives_a_whole_report(table):
-    report = report_of(table, new_patient=PATIENT)
+    report = report_of("trends", table, new_patient=PATIENT)
     page, text = html_document(report).decode(), terminal_text(report, full=True)
     titles = [block.title for block in report.blocks() if isinstance(block, Figure)]
     assert len(set(titles)) == len(titles) == 9
@@ -77,13 +70,12 @@ def test_a_model_that_did_not_converge_is_reported_as_such(monkeypatch):
         raise FitError
 
     monkeypatch.setattr(comparisons, "fit_model", refuse)
-    text = " ".join(terminal_text(report_of(Source.from_path(KIDNEYS)), full=True).split())
+    text = " ".join(terminal_text(report_of("trends", Source.from_path(KIDNEYS)), full=True).split())
     assert "Common slope SD (did not converge) – – – – – – –" in text
     assert "χ²(" not in text
 
 
-def test_an_unreadable_patient_warns_on_the_page_and_fails_the_command(capsys):
-    report = report_of(Source.from_path(KIDNEYS), new_patient=("0 70", "1 6o", "2 66"))
+def test_an_unreadable_patient_warns_on_the_page_and_fails_the_command(command):
+    report = report_of("trends", Source.from_path(KIDNEYS), new_patient=("0 70", "1 6o", "2 66"))
     assert '"6o": this is not a number' in " ".join(terminal_text(report, full=True).split())
-    assert main(["trends", str(KIDNEYS), "--new-visit", "0 70", "--json"]) == 2
-    assert "two or more times" in capsys.readouterr().err
+    assert "two or more times" in refusal(command, "trends", KIDNEYS, "--new-visit", "0 70", "--json")
