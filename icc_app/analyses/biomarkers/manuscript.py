@@ -1,27 +1,23 @@
 """The methods and results paragraphs for repeat measurements."""
 
-from icc_app.analyses.biomarkers.parts import PLEIL_REVIEW, amount, people
+from icc_app.analyses.biomarkers.parts import amount
 from icc_app.analyses.biomarkers.sections import needed_sentence, slope_sentence, variance_table
 from icc_app.analyses.biomarkers.view import View
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section
 from icc_app.report.record import SOFTWARE
+from icc_app.report.references import PLEIL_REVIEW, WALD
+from icc_app.report.wording import people
 from icc_core.messages import counted, listed
-
-_WALD = (
-    "Wald A. A note on the analysis of variance with unequal class frequencies. "
-    "Ann Math Stat. 1940;11(1):96-100."
-)
 
 
 def manuscript_section(view: View) -> Section:
-    references = [PLEIL_REVIEW, *[_WALD] * (not view.is_censored), view.guideline.citation]
-    blocks: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
-        variance_table(view),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+    references = [PLEIL_REVIEW]
+    if not view.is_censored:
+        references.append(WALD)
+    references.append(view.guideline.citation)
+    text = manuscript.methods_and_results(_methods(view), _results(view))
+    return manuscript.with_references([text, variance_table(view)], references)
 
 
 def _methods(view: View) -> str:
@@ -46,7 +42,7 @@ def _methods(view: View) -> str:
         f"{'natural logarithms' if result.log else 'values'} (Pleil et al., 2018).",
         estimation,
         _adjustment(view),
-        f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, and the "
+        f"Reliability was graded from the {view.ci_label} by the guideline of {view.guideline.name}, and the "
         f"number of samples needed came from the Spearman-Brown formula. Analyses used {SOFTWARE}.",
     ]
     return " ".join(filter(None, sentences))
@@ -57,15 +53,16 @@ def _adjustment(view: View) -> str:
     if adjusted is None:
         return ""
     names = [f"log {one.name}" if one.logged else one.name for one in view.samples.covariates]
-    part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
-    is_partial = adjusted.samples < view.result.design.samples
-    return f"A second model added {listed(names, len(names))} as fixed effects{part * is_partial}."
+    part = ""
+    if adjusted.samples < view.result.design.samples:
+        part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
+    return f"A second model added {listed(names, len(names))} as fixed effects{part}."
 
 
 def _results(view: View) -> str:
     result, parts = view.result, view.result.partition
     between, within = (numbers.significant(result.fold_range(one)) for one in (parts.between, parts.within))
-    fitted = "fitted " * view.is_censored
+    fitted = "fitted " if view.is_censored else ""
     sentences = [
         f"The {fitted}geometric mean was {amount(result.gm, view.unit)} (geometric SD "
         f"{numbers.significant(result.gsd)}), with 95% fold ranges of {between} between people and {within} "
@@ -78,9 +75,8 @@ def _results(view: View) -> str:
         slope_sentence(view),
     ]
     if adjusted := result.adjusted:
-        same = f", against {view.icc(adjusted.unadjusted.icc)} unadjusted in the same samples"
-        sentences.append(
-            f"After adjustment, the ICC was {view.stated(adjusted.partition)}"
-            f"{same * (adjusted.samples < result.design.samples)}."
-        )
+        against = ""
+        if adjusted.samples < result.design.samples:
+            against = f", against {view.icc(adjusted.unadjusted.icc)} unadjusted in the same samples"
+        sentences.append(f"After adjustment, the ICC was {view.stated(adjusted.partition)}{against}.")
     return " ".join(sentences)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from icc_app.analyses.biomarkers.view import View
-from icc_app.report import figures, numbers
-from icc_app.report.icc_figures import bands_figure
+from icc_app.report import numbers
+from icc_app.report.icc_figures import icc_forest
 from icc_app.report.model import Action, Block, Callout, Figure, Sheet, Table
+from icc_app.report.wording import yes_no
 from icc_core.biomarkers.analysis import Chemical, ChemicalPanel
 from icc_core.messages import Note
 
@@ -15,24 +16,25 @@ MOST_DRAWN = 60
 
 def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
     results = [one.result for one in panel.chemicals if one.result]
-    has_adjusted = any(result.adjusted for result in results)
-    header = ["Chemical", "Below detection", "GM", "GSD", "ICC", view.ci, "Samples needed", "Adjusted ICC"]
-    header[2:4] = header[2:4] if view.result.log else ["Mean", "SD"]
+    summary = ("GM", "GSD") if view.result.log else ("Mean", "SD")
+    header = ["Chemical", "Below detection", *summary, "ICC", view.ci_label, "Samples needed"]
+    if any(result.adjusted for result in results):
+        header.append("Adjusted ICC")
     rows = [
         (
             result.name,
             numbers.percent(result.design.below_detection / result.design.samples),
             *map(numbers.significant, (result.gm, result.gsd) if result.log else (result.mean, result.sd)),
             view.icc(result.estimate),
-            view.limits(result.partition),
-            numbers.count(needed) if (needed := result.samples_needed.estimate) else "–",
-            view.icc(result.adjusted.partition.icc) if result.adjusted else "–",
-        )[: 7 + has_adjusted]
+            view.limits(result.ci),
+            numbers.count(needed) if (needed := result.samples_needed.estimate) else numbers.DASH,
+            view.icc(result.adjusted.partition.icc) if result.adjusted else numbers.DASH,
+        )[: len(header)]
         for result in results
     ]
     table = Table(
         "Every chemical",
-        header[: 7 + has_adjusted],
+        header,
         rows,
         f"Samples needed are for a reliability of {view.result.target:g}.",
         highlight=[result.name for result in results].index(view.result.name),
@@ -40,9 +42,10 @@ def panel_blocks(panel: ChemicalPanel, view: View) -> list[Block]:
     )
     # The Mixtures page corrects log exposures, and cannot correct by an ICC of zero.
     iccs = [f"{one.name}={one.estimate:.3g}" for one in results if one.estimate >= 0.001 and one.log]
-    handover = [Action("Use these ICCs with the mixture methods", {"iccs": iccs}, page="mixtures")]
-    failures = [_failure(one) for one in panel.chemicals if one.result is None]
-    return [table, *failures, *handover * bool(iccs)]
+    blocks: list[Block] = [table, *(_failure(one) for one in panel.chemicals if one.result is None)]
+    if iccs:
+        blocks.append(Action("Use these ICCs with the mixture methods", {"iccs": iccs}, page="mixtures"))
+    return blocks
 
 
 def _failure(chemical: Chemical) -> Callout:
@@ -52,14 +55,8 @@ def _failure(chemical: Chemical) -> Callout:
 def panel_figure(panel: ChemicalPanel, view: View) -> Figure:
     results = [one.result for one in panel.chemicals if one.result]
     rows = {result.name: (result.estimate, result.ci) for result in results[:MOST_DRAWN]}
-    some = f" The first {MOST_DRAWN} are shown." * (len(results) > MOST_DRAWN)
-    return Figure(
-        "The ICC of each chemical",
-        f"Each dot is an estimate and each line its {view.ci}, over the bands of "
-        f"{view.guideline.name}.{some}",
-        lambda: bands_figure(rows, view.guideline, "ICC"),
-        height=figures.height_for_rows(len(rows)),
-    )
+    remark = f"The first {MOST_DRAWN} are shown." if len(results) > MOST_DRAWN else ""
+    return icc_forest("The ICC of each chemical", rows, view, remark)
 
 
 def panel_sheets(panel: ChemicalPanel) -> list[Sheet]:
@@ -84,7 +81,7 @@ def panel_sheets(panel: ChemicalPanel) -> list[Sheet]:
             cells = zip(samples.subject.codes, samples.value.tolist(), samples.below.tolist(), strict=True)
             for at, (code, value, below) in enumerate(cells):
                 address = samples.cells and samples.cells.address(at)
-                yield (samples.name, samples.subject.names[code], value, "yes" if below else "no", address)
+                yield (samples.name, samples.subject.names[code], value, yes_no(below), address)
 
     header = (
         *("Chemical", "Method", "People", "Samples", "Below detection", "GM", "GSD"),

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from icc_app.analyses.biomarkers.parts import log_axis, people
+from icc_app.analyses.biomarkers.parts import log_axis
 from icc_app.analyses.biomarkers.view import View
 from icc_app.report import figures, numbers
 from icc_app.report.model import Block, Figure, PlotSpec, Prose
-from icc_app.report.wording import titled
+from icc_app.report.wording import people, with_unit
 from icc_core.biomarkers.diagnostics import people_by_level, quantile_line, spread_by_level
 from icc_core.biomarkers.samples import on_scale
 from icc_core.values import Floats
@@ -18,7 +18,7 @@ MOST_PEOPLE, MOST_POINTS = 150, 1500
 
 
 def _value_axis(view: View, title: str, values: Floats) -> dict[str, Any]:
-    label = titled(title, view.unit)
+    label = with_unit(title, view.unit)
     return log_axis(label, values.min(), values.max()) if view.result.log else figures.axis(label)
 
 
@@ -49,7 +49,8 @@ def people_figure(view: View) -> Figure:
         ):
             if len(part := rows[samples.below[rows] == below]):
                 names = [samples.subject.names[code] for code in subject[part]]
-                hover = f"%{{text}}: {'below ' * below}%{{y:.3~g}}<extra></extra>"
+                bound = "below " if below else ""
+                hover = f"%{{text}}: {bound}%{{y:.3~g}}<extra></extra>"
                 x, y = place[subject[part]], samples.value[part]
                 traces.append(
                     figures.points(x, y, colour, 6, symbol, name=name, text=names, hovertemplate=hover)
@@ -59,12 +60,12 @@ def people_figure(view: View) -> Figure:
         )
         return figures.plot(traces, x_axis, _value_axis(view, "Value", samples.value[rows]))
 
-    some = f" {MOST_PEOPLE} of the {people(count)} are shown, evenly spread." * (count > MOST_PEOPLE)
+    some = f" {MOST_PEOPLE} of the {people(count)} are shown, evenly spread." if count > MOST_PEOPLE else ""
     how_to_read = f"Each upright line is one person. Short lines along a steep climb mean a high ICC.{some}"
     return Figure("Each person's values", how_to_read, draw, height=380)
 
 
-def qq_figure(view: View) -> Figure:
+def values_qq_figure(view: View) -> Figure:
     line = quantile_line(on_scale(view.samples, view.result.log), view.samples.below)
     shape, r_squared = (
         "lognormal" if view.result.log else "normal",
@@ -84,7 +85,7 @@ def qq_figure(view: View) -> Figure:
             traces, "Normal score (SD)", y, annotations=[{"text": f"r² = {r_squared}", **corner}]
         )
 
-    unseen = " Values below detection hold their ranks but are not drawn." * view.is_censored
+    unseen = " Values below detection hold their ranks but are not drawn." if view.is_censored else ""
     how_to_read = f"Points close to the line are {shape}: here r² = {r_squared}.{unseen}"
     return Figure(f"{shape.capitalize()} QQ plot", how_to_read, draw, half_width=True)
 
@@ -106,14 +107,15 @@ def spread_figure(view: View) -> Block:
         )
         pooled = float(_in_units(view, np.sqrt([view.result.partition.within]))[0])
         x = _value_axis(view, "Person's geometric mean" if log else "Person's mean", means)
-        y = "Geometric SD within the person" if log else titled("SD within the person", view.unit)
+        y = "Geometric SD within the person" if log else with_unit("SD within the person", view.unit)
         return figures.plot([marks], x, y, shapes=[figures.rule(y=pooled)])
 
-    trend = f": r = {numbers.fixed(spread.correlation)}, {numbers.p_clause(spread.p)}"
+    trend = ""
+    if math.isfinite(spread.p):
+        trend = f": r = {numbers.fixed(spread.correlation)}, {numbers.p_clause(spread.p)}"
     how_to_read = (
-        "The model takes everyone to vary alike (dotted line), so the cloud should be level"
-        f"{trend * math.isfinite(spread.p)}."
-        + " People with a value below detection are not shown, which lowers the left end."
-        * view.is_censored
+        f"The model takes everyone to vary alike (dotted line), so the cloud should be level{trend}."
     )
+    if view.is_censored:
+        how_to_read += " People with a value below detection are not shown, which lowers the left end."
     return Figure("Spread against level", how_to_read, draw, half_width=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from icc_app.analyses.features.view import GUIDELINE, View, cv_text, icc_text, quartiles
+from icc_app.analyses.features.view import View, cv_text, quartiles
 from icc_app.report import figures, numbers
 from icc_app.report.model import Action, Block, Callout, Fact, Facts, Figure, Headline, PlotSpec, Prose
 from icc_core.features.scaling import USUAL_FLOORS
@@ -18,29 +18,32 @@ _SHADES = [[0, "#dcebf5"], [0.5, "#6aaed6"], [1, "#08406b"]]
 def answer_blocks(view: View) -> list[Block]:
     passing, threshold = int(view.passing.sum()), view.settings.threshold
     headline = Headline(
-        label=f"Median {view.key} of {counted(view.defined, 'feature')}",
-        value=icc_text(view.icc.median),
-        interval=f"middle half {numbers.span(quartiles(view.icc), icc_text)}",
+        label=f"Median {view.form_key} of {counted(view.defined, 'feature')}",
+        value=view.icc(view.feature_icc.median),
+        interval=f"middle half {view.limits(quartiles(view.feature_icc))}",
         verdict="",
         sentence=(
-            f"For a typical feature, about {numbers.percent(view.icc.median)} of the variation comes from "
-            f"real differences between groups. For {counted(passing, 'feature')} "
-            f"({numbers.percent(passing / view.defined)}), the whole {view.ci} is at least {threshold:g}."
+            f"For a typical feature, about {numbers.percent(view.feature_icc.median)} of the variation "
+            f"comes from real differences between groups. For {counted(passing, 'feature')} "
+            f"({numbers.percent(passing / view.defined)}), the whole {view.ci_label} is at least "
+            f"{threshold:g}."
         ),
     )
     notes = [_callout(note, view) for note in view.study.notes]
     warnings = [callout for callout in notes if callout.note.level == "warning"]
     offers = [callout for callout in notes if callout.action]
     remarks = " ".join(one.note.message for one in notes if one not in warnings and not one.action)
-    pictures = _distribution(view), _against_level(view)
-    return [
+    blocks: list[Block] = [
         headline,
         *warnings,
         _facts(view),
-        *pictures,
+        _distribution(view),
+        _against_level(view),
         *offers,
-        *[Prose(remarks, quiet=True)] * bool(remarks),
     ]
+    if remarks:
+        blocks.append(Prose(remarks, quiet=True))
+    return blocks
 
 
 def _facts(view: View) -> Facts:
@@ -53,16 +56,13 @@ def _facts(view: View) -> Facts:
     if not math.isnan(view.cv.median):
         facts.append(Fact("Replicate CV", cv_text(view.cv.median), "median over features"))
     if comparison := view.study.comparison:
-        fair = comparison.best("common_unit_icc")
-        best = fair or comparison.best("feature_icc")
+        in_common_unit = comparison.best("common_unit_icc")
+        best = in_common_unit or comparison.best("feature_icc")
         is_tie = len(best) == len(comparison.quantifications)
-        facts.append(
-            Fact(
-                "Best quantification",
-                "A tie" if is_tie else listed(best),
-                "by median ICC per feature" + ", in a common unit" * bool(fair),
-            )
-        )
+        basis = "by median ICC per feature"
+        if in_common_unit:
+            basis += ", in a common unit"
+        facts.append(Fact("Best quantification", "A tie" if is_tie else listed(best), basis))
     return Facts(facts)
 
 
@@ -92,7 +92,9 @@ def _distribution(view: View) -> Figure:
                 ("Others", ~view.passing, "#b4c2cc"),
             )
         ]
-        x = figures.axis(view.key, range=[0, 1], showgrid=False, tickvals=[0, 0.25, *GUIDELINE.cutoffs, 1])
+        x = figures.axis(
+            view.form_key, range=[0, 1], showgrid=False, tickvals=[0, 0.25, *view.guideline.cutoffs, 1]
+        )
         return figures.plot(bars, x, "Features", barmode="stack", bargap=0.08)
 
     how_to_read = "Further right, replicates agree better. Negative estimates are counted at zero."
@@ -114,7 +116,7 @@ def _against_level(view: View) -> Figure:
             marks = figures.points(x, y.round(4), dots, 5, text=table.index.tolist(), hovertemplate=hover)
         trend = figures.line(*running_median(x, y), figures.RED, 2.5, hoverinfo="skip")
         title = "Mean, as a percentile of all features" if is_ranked else f"Mean {view.scale}"
-        return figures.plot([marks, trend], title, figures.axis(view.key, range=[-0.03, 1.03]))
+        return figures.plot([marks, trend], title, figures.axis(view.form_key, range=[-0.03, 1.03]))
 
     marks = "Darker cells hold more features" if is_dense else "Each dot is a feature"
     how_to_read = f"{marks}, and the line is their median. A dip at the left shows where noise takes over."

@@ -3,22 +3,14 @@
 from icc_app.analyses.reliability.settings import TYPES
 from icc_app.analyses.reliability.view import View
 from icc_app.analyses.reliability.words import design_sentence, shrout_fleiss_name
-from icc_app.report import numbers
-from icc_app.report.model import Block, Copyable, Section, Table
+from icc_app.report import manuscript, numbers
+from icc_app.report.model import Section, Table
 from icc_app.report.record import SOFTWARE
-from icc_app.report.wording import MCGRAW_WONG, capital
+from icc_app.report.references import MCGRAW_WONG, SHROUT_FLEISS, TEN_HOVE
+from icc_app.report.wording import capital
 from icc_core.messages import counted, listed
 from icc_core.reliability.result import Form
 
-_SHROUT_FLEISS = (
-    "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
-    "Psychol Bull. 1979;86(2):420-428."
-)
-_TEN_HOVE = (
-    "ten Hove D, Jorgensen TD, van der Ark LA. Updated guidelines on selecting an intraclass correlation "
-    "coefficient for interrater reliability, with applications to incomplete observational designs. "
-    "Psychol Methods. 2024;29(5):967-979."
-)
 _ONE_WAY_NAMES = {"ICC(1,1)": "ICC(1)", "ICC(1,k)": "ICC(k)"}
 _EFFECTS = {
     "one-way": "one-way random-effects",
@@ -29,17 +21,16 @@ _EFFECTS = {
 
 def manuscript_section(view: View) -> Section:
     references = [MCGRAW_WONG, view.guideline.citation]
-    references += [_SHROUT_FLEISS] * bool(_other_name(view)) + [_TEN_HOVE] * (view.design.q > 0)
-    blocks: list[Block] = [
-        Copyable("Methods and results", f"{_methods(view)}\n\n{_results(view)}"),
-        _summary_table(view),
-        Copyable("References", "\n\n".join(references)),
-    ]
-    return Section("Manuscript", blocks)
+    if _other_name(view):
+        references.append(SHROUT_FLEISS)
+    if view.design.q > 0:
+        references.append(TEN_HOVE)
+    text = manuscript.methods_and_results(_methods(view), _results(view))
+    return manuscript.with_references([text, _summary_table(view)], references)
 
 
 def _other_name(view: View) -> str:
-    return shrout_fleiss_name(view.result.choice) if view.result.chosen == view.result.choice.key else ""
+    return shrout_fleiss_name(view.result.choice, view.result.chosen)
 
 
 def _name_and_source(view: View) -> str:
@@ -53,14 +44,14 @@ def _methods(view: View) -> str:
     result, design, words = view.result, view.design, view.words
     ratings = view.examined.ratings
     measured = view.settings.instrument or ratings.measured
-    subgroup = f" ({ratings.subgroup})" * bool(ratings.subgroup)
+    subgroup = f" ({ratings.subgroup})" if ratings.subgroup else ""
     subject_matter = (
         f"the {words.kind} reliability of {measured}" if measured else f"{words.kind} reliability"
     )
     unit = "single ratings"
     if result.choice.unit == "average":
-        harmonic = " (the harmonic mean)" * (design.fewest_raters < design.most_raters)
-        trials = " and all their trials" * (design.trials > 1)
+        harmonic = " (the harmonic mean)" if design.fewest_raters < design.most_raters else ""
+        trials = " and all their trials" if design.trials > 1 else ""
         unit = f"the mean of {numbers.degrees(design.k)} {words.rater.many}{harmonic}{trials}"
     alias = f"; {_other_name(view)} of Shrout and Fleiss, 1979" if _other_name(view) else ""
     cutoffs = listed([f"{cutoff:.2f}" for cutoff in view.guideline.cutoffs])
@@ -68,13 +59,13 @@ def _methods(view: View) -> str:
         f"We assessed {subject_matter} in "
         f"{words.sample(design)}{subgroup}, with {counted(design.ratings, 'rating')} in all.",
         design_sentence(design, words),
-        "Scores were analysed as natural logarithms." * view.settings.log,
+        "Scores were analysed as natural logarithms." if view.settings.log else "",
         "We estimated the intraclass correlation coefficient (ICC) for the "
         f"{TYPES[result.choice.type].lower()} "
         f"of {unit} from a {_EFFECTS[result.choice.model]} model ({_name_and_source(view)}{alias}).",
         _estimation(view),
         _intervals(view),
-        f"Reliability was graded from the {view.ci} by the guideline of {view.guideline.name}, "
+        f"Reliability was graded from the {view.ci_label} by the guideline of {view.guideline.name}, "
         f"with cut-offs at {cutoffs}.",
         f"Analyses used {SOFTWARE}.",
     ]
@@ -133,8 +124,8 @@ def _results(view: View) -> str:
     if form.ci_method in ("textbook", "profile-likelihood"):
         test = f"; test of ICC > {result.fit.null:g}: {numbers.f_test(form.f, form.df1, form.df2, form.p)}"
     sentences = [
-        f"The ICC was {view.icc(form.estimate)} ({view.ci} {view.limits(result.ci)}{test}), which indicates "
-        f"{view.guideline.verdict(result.ci)} reliability{view.scope}."
+        f"The ICC was {view.icc(form.estimate)} ({view.ci_label} {view.limits(result.ci)}{test}), "
+        f"which indicates {view.guideline.verdict(result.ci)} reliability{view.scope}."
     ]
     if not form.estimate >= 0:
         sentences.append("An estimate that is negative or undefined is read as zero.")
@@ -142,7 +133,8 @@ def _results(view: View) -> str:
     if intra := view.intra:
         sentences.append(
             f"The {words.intra} ICC from the same data was {view.icc(intra.estimate)} "
-            f"({view.ci} {view.limits(intra.ci_reported)}; {view.guideline.verdict(intra.ci_reported)}). "
+            f"({view.ci_label} {view.limits(intra.ci_reported)}; "
+            f"{view.guideline.verdict(intra.ci_reported)}). "
             f"Within one {words.rater.one}, the standard error of measurement was "
             f"{_measurement_error(view, intra)}."
         )
@@ -153,14 +145,15 @@ def _measurement_error(view: View, form: Form) -> str:
     words = view.words
     sem, mdc = (numbers.span(interval, words.difference) for interval in (form.sem_ci, form.mdc_ci))
     return (
-        f"{words.amount(form.sem)} ({view.ci} {sem}), and the minimal detectable change (MDC95) was "
+        f"{words.amount(form.sem)} ({view.ci_label} {sem}), and the minimal detectable change (MDC95) was "
         f"{words.amount(form.mdc)} ({mdc})"
     )
 
 
 def _sem_name(view: View) -> str:
     choice = view.result.choice
-    return f"standard error of measurement for {choice.type}" + " of the mean" * (choice.unit == "average")
+    name = f"standard error of measurement for {choice.type}"
+    return f"{name} of the mean" if choice.unit == "average" else name
 
 
 def _summary_table(view: View) -> Table:
@@ -172,7 +165,7 @@ def _summary_table(view: View) -> Table:
     for title, prefix, form in parts:
         rows.append((title, show(form.estimate), numbers.span(form.ci_reported, show)))
         for name, value, interval in (("SEM", form.sem, form.sem_ci), ("MDC95", form.mdc, form.mdc_ci)):
-            label = prefix + (f"{name} (ratio)" if words.log else words.with_unit(name))
+            label = prefix + words.difference_title(name)
             rows.append((label, words.difference(value), numbers.span(interval, words.difference)))
     note = f"SEM, {_sem_name(view)}; MDC95, minimal detectable change."
-    return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci), rows, note)
+    return Table(capital(f"{words.kind} reliability"), ("Measure", "Estimate", view.ci_label), rows, note)
