@@ -20,6 +20,7 @@ from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
 from icc_app.hosting.upload_limits import UploadLimits
 from icc_app.hosting.visitors import Visitors
+from icc_app.ui import shiny_internals
 from icc_app.ui.shell import create_app
 
 
@@ -51,12 +52,11 @@ class Server:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        shiny = self._pages.starlette_app
         with private_logs():
             async with (
                 private_folder() as self._folder,
                 workers.running(self._settings, self._preload),
-                shiny.router.lifespan_context(shiny),
+                shiny_internals.lifespan(self._pages),
             ):
                 announcing = asyncio.create_task(self._announce_once_listening())
                 yield

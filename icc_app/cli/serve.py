@@ -34,13 +34,14 @@ def run(args: argparse.Namespace) -> int:
     from icc_app.hosting.access import Access
     from icc_app.hosting.config import current
     from icc_app.server import create_server
+    from icc_app.ui.shiny_internals import EVENT_LOOP
 
     settings = current()
     with _listen(args.host, args.port) as listener:
         access = Access(settings, *listener.getsockname()[:2])
         config = uvicorn.Config(
             create_server(access),
-            loop="asyncio",  # Shiny does not work on uvloop
+            loop=EVENT_LOOP,
             lifespan="on",
             log_level="warning",
             access_log=False,

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from icc_app.hosting.access import Access
 from icc_app.hosting.notices import refuse
+from icc_app.ui.shiny_internals import session_id_in_path
 
 # Plotly styles its figures inline, and exports them through data: and blob: images.
 CONTENT_SECURITY_POLICY = (
@@ -63,7 +64,7 @@ def _with_headers(send: Send, path: str) -> Send:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             headers.update(SECURITY_HEADERS)
-            is_static = "etag" in headers and not path.startswith("/session/")
+            is_static = "etag" in headers and session_id_in_path(path) is None
             headers["Cache-Control"] = "private, no-cache" if is_static else "no-store"
         await send(message)
 

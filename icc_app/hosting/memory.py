@@ -2,7 +2,7 @@
 
 Before a page keeps something large, it asks, and shows the InputError if the answer is no:
 
-    memory.reserve(session.id, job, await memory.size_of(result))
+    memory.reserve(session_id, job, await memory.size_of(result))
 
 `job` is any key: a later call with the same key replaces the earlier amount. The server calls
 `release` when the page closes.

@@ -5,17 +5,15 @@ connection would stall everyone.
 """
 
 import asyncio
-import json
 from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from icc_app.ui.shiny_internals import EMPTY_UPDATE
+
 MAX_BACKLOG_CHARACTERS = 64_000_000
 GOODBYE_SECONDS = 2
 TRY_AGAIN_LATER = 1013  # a websocket close code
-
-# Shiny tells every open page this whenever anything happens on any of them.
-_NOTHING_NEW = json.dumps({"values": {}, "inputMessages": [], "errors": {}})
 
 
 class Outboxes:
@@ -45,7 +43,7 @@ class _Outbox:
         text = message.get("text") or ""
         if message["type"] == "websocket.accept":
             await self._send(message)
-        elif text == _NOTHING_NEW or self._has_overflowed:
+        elif text == EMPTY_UPDATE or self._has_overflowed:
             return
         elif self._backlog > MAX_BACKLOG_CHARACTERS:
             # A page that misses a message shows stale numbers, so it must start again.

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from icc_app.ui.shiny_internals import is_upload_folder, uploads_stored_in
+
 ABANDONED_SECONDS = 300
 CLOCK_SLACK_SECONDS = 60
 _FOLDER_NAME = re.compile(r"intraclass-uploads-(?P<pid>\d+)-(?P<time>\d+)-\w+")
@@ -24,14 +26,12 @@ async def private_folder() -> AsyncIterator[Path]:
     clear_leftovers(Path(tempfile.gettempdir()))
     multiprocessing.util.get_temp_dir()  # the fork server's socket, which must outlast the folder
     folder = Path(tempfile.mkdtemp(prefix=f"intraclass-uploads-{os.getpid()}-{int(time.time())}-"))
-    # Shiny has no setting for where uploads go.
-    before, tempfile.tempdir = tempfile.tempdir, str(folder)
     sweeper = asyncio.create_task(_sweep(folder))
     try:
-        yield folder
+        with uploads_stored_in(folder):
+            yield folder
     finally:
         sweeper.cancel()
-        tempfile.tempdir = before
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -46,7 +46,7 @@ def stored_uploads(folder: Path) -> dict[Path, os.stat_result]:
     found = {}
     # os.walk, unlike Path.glob, passes over a folder that is deleted while it looks.
     for parent, _, names in os.walk(folder):
-        if Path(parent).parent.name.startswith("fileupload-"):
+        if is_upload_folder(Path(parent)):
             for name in names:
                 with suppress(OSError):
                     found[Path(parent, name)] = Path(parent, name).stat()

@@ -11,6 +11,7 @@ from icc_app.hosting.config import Settings
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import refuse
 from icc_app.hosting.scratch import stored_uploads
+from icc_app.ui.shiny_internals import UPLOAD_METHOD
 
 LARGEST_UPLOADS_AT_ONCE = 5
 
@@ -23,7 +24,7 @@ class UploadLimits:
         self._arriving_bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "POST":
+        if scope.get("method") != UPLOAD_METHOD:
             await self._app(scope, receive, send)
             return
         headers = Headers(scope=scope)

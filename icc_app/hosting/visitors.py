@@ -4,7 +4,6 @@ Shiny serves a session's uploads and downloads to anyone who knows their address
 the random cookie of the browser that holds the session's websocket. A proxy can route by that cookie.
 """
 
-import json
 import secrets
 
 from starlette.datastructures import MutableHeaders
@@ -18,6 +17,7 @@ from icc_app.hosting.config import Settings
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import full_page, refuse
 from icc_app.hosting.outbox import TRY_AGAIN_LATER
+from icc_app.ui.shiny_internals import session_id_in_greeting, session_id_in_path, warning_message
 
 COOKIE = "intraclass_visitor"
 RETRY_SECONDS = 20
@@ -34,6 +34,7 @@ class Visitors:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         visitor = HTTPConnection(scope).cookies.get(COOKIE, "")
         is_full = self._open_pages >= self._settings.max_users
+        session_id = session_id_in_path(scope["path"])
         if scope["type"] == "websocket":
             if is_full:
                 await _turn_away(WebSocket(scope, receive, send))
@@ -42,7 +43,7 @@ class Visitors:
         elif scope["path"] == "/":
             page = full_page(FULL, RETRY_SECONDS) if is_full else self._app
             await page(scope, receive, send if visitor else self._with_new_cookie(send))
-        elif scope["path"].startswith("/session/") and not self._owns(visitor, scope["path"].split("/")[2]):
+        elif session_id is not None and not self._owns(visitor, session_id):
             await refuse(scope, receive, send, 404, "This link belongs to a page that is not open here.")
         else:
             await self._app(scope, receive, send)
@@ -57,7 +58,7 @@ class Visitors:
         async def note_session(message: Message) -> None:
             nonlocal session_id
             if not session_id and message["type"] == "websocket.send":
-                session_id = json.loads(message["text"])["config"]["sessionId"]  # Shiny's first message
+                session_id = session_id_in_greeting(message["text"])
                 self._owners[session_id] = visitor
             await send(message)
 
@@ -90,13 +91,6 @@ class Visitors:
 async def _turn_away(socket: WebSocket) -> None:
     """For a page that loaded while there was still room, or that is reconnecting."""
     log.warning("A visitor was turned away at INTRACLASS_MAX_USERS")
-    notice = {
-        "html": FULL,
-        "deps": [],
-        "id": "server-full",
-        "type": "warning",
-        "duration": RETRY_SECONDS * 1000,
-    }
     await socket.accept()
-    await socket.send_json({"notification": {"type": "show", "message": notice}})
+    await socket.send_json(warning_message(FULL, "server-full", RETRY_SECONDS))
     await socket.close(TRY_AGAIN_LATER)

@@ -8,15 +8,15 @@ from typing import Any, Generic, TypeVar
 from markupsafe import Markup
 from shiny import reactive, req
 from shiny.module import resolve_id
-from shiny.session import require_active_session, session_context
 from shiny.types import SilentException
 
 from icc_app.assets import EXAMPLES
 from icc_app.export.controls import button, calls, labelled
 from icc_app.export.elements import Content, tags
 from icc_app.inputs import FileKind, Loaded
+from icc_app.ui import shiny_internals
 from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, markup, module_root, slot
+from icc_app.ui.layout import card, fill, module_root, slot
 from icc_app.ui.reading_view import reading_view
 from icc_app.ui.state import PageSettings, handles, parsed, recall, remember, variable
 from icc_app.ui.uploads import drop_zone, on_upload, send_download
@@ -76,7 +76,7 @@ def data_step_ui(kind: FileKind[Any], beside: Content = None) -> Markup:
     )
     return tags.div(
         tags.div(module_root(chooser, namespace=namespace), beside, class_="side-by-side"),
-        module_root(slot(namespace("reading")), namespace=namespace),
+        module_root(slot(shiny_internals.id_within(namespace, "reading")), namespace=namespace),
     )
 
 
@@ -90,8 +90,7 @@ class DataStep(Generic[Data]):
         self._request: reactive.Value[_Request | None] = variable(None)
         self._last_good: _Request | None = None
         self._job = jobs.add("Reading the file", self._request)
-        self._session = require_active_session(None).make_scope(kind.name)
-        with session_context(self._session):
+        with shiny_internals.module_session(kind.name) as self._session:
             self._kept = recall("file", _Kept)
             self._listen()
             self._start()
@@ -143,11 +142,11 @@ class DataStep(Generic[Data]):
             handles(name)(handler)
         # Ahead of the jobs, so that none runs on the new file with the old file's settings.
         reactive.effect(priority=1)(reactive.event(self._job.result)(self._take_reading))
+        fill("reading", self._reading_view)
 
-        @markup
-        def reading() -> Content:
-            shown = self._job.result()
-            return Markup(shown[1]) if shown else None
+    def _reading_view(self) -> Content:
+        shown = self._job.result()
+        return Markup(shown[1]) if shown else None
 
     def _to_keep(self) -> _Kept:
         req(self._job.result() or self._kept is None)

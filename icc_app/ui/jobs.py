@@ -11,7 +11,8 @@ from shiny.types import SilentException
 from icc_app.export.controls import button, calls
 from icc_app.export.elements import Content, tags
 from icc_app.hosting import memory, workers
-from icc_app.ui.layout import markup
+from icc_app.ui import shiny_internals
+from icc_app.ui.layout import fill
 from icc_app.ui.state import handles, variable
 from icc_core.messages import InputError
 
@@ -77,7 +78,7 @@ class Job(Generic[Result]):
         outcome: Result | InputError
         try:
             outcome = await workers.run(call, self._on_progress)
-            memory.reserve(self._session.id, self, await memory.size_of(outcome))
+            memory.reserve(shiny_internals.session_id(self._session), self, await memory.size_of(outcome))
         except InputError as error:
             outcome = error
         async with reactive.lock():
@@ -116,12 +117,13 @@ class Jobs:
         def retry(index: int) -> None:
             self._jobs[index].retry()
 
-        @markup
-        def status() -> Content:
-            lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
-            return tags.div(
-                lines, {"data-busy": _any_running(self._jobs), "data-updating": _any_running(self._feeding)}
-            )
+        fill("status", self._status)
+
+    def _status(self) -> Content:
+        lines = [_status_line(index, job) for index, job in enumerate(self._jobs)]
+        return tags.div(
+            lines, {"data-busy": _any_running(self._jobs), "data-updating": _any_running(self._feeding)}
+        )
 
     def add(
         self, label: str, describe: Callable[[], Callable[[], Result] | None], aside: bool = False

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 
 from markupsafe import Markup
 from shiny import module
-from shiny.module import current_namespace, resolve_id
-from shiny.render.renderer import Renderer
-from shiny.session import require_active_session
+from shiny.module import resolve_id
 
 from icc_app.export.controls import button
 from icc_app.export.elements import Attributes, Content, joined, tags
+from icc_app.ui import shiny_internals
 
 STEPS = {"data": "Your data", "study": "Your study", "results": "Results"}
 
@@ -32,25 +31,18 @@ class Page(ABC):
         module.server(lambda _input, _output, _session: self.serve())(name)
 
 
-class markup(Renderer[Content]):
-    """Fills the `slot` of the same name. The browser patches it in place, so focus and scroll survive."""
-
-    def _auto_register(self) -> None:
-        # Steps out of view are kept ready, since the browser switches them without asking.
-        require_active_session(None).output(suspend_when_hidden=False)(self)
-
-    async def transform(self, value: Content) -> str:
-        return joined(value)
-
-
 def fill(name: str, content: Callable[[], Content]) -> None:
-    """Keep the `slot` of this name filled from a reactive function."""
+    """Keep the `slot` of this name filled from a reactive function.
 
-    def render() -> Content:
-        return content()
+    The browser patches it in place, so focus and scroll survive.
+    """
 
-    render.__name__ = name
-    markup(render)
+    def html() -> str | None:
+        value = content()
+        return None if value is None else joined(value)
+
+    # Steps out of view are kept ready, since the browser switches them without asking.
+    shiny_internals.add_unsuspended_output(name, html)
 
 
 def slot(name: str, class_: str = "") -> Markup:
@@ -59,7 +51,7 @@ def slot(name: str, class_: str = "") -> Markup:
 
 def module_root(*children: Content, namespace: str = "") -> Markup:
     """Sends the calls of the elements inside to a module's handlers: by default the current one's."""
-    return tags.div({"data-module": namespace or current_namespace()}, *children)
+    return tags.div({"data-module": namespace or shiny_internals.current_module()}, *children)
 
 
 def shows(group: str, key: str) -> Attributes:

@@ -16,7 +16,7 @@ from icc_app.export.markup import blocks_markup
 from icc_app.report.model import Headline, Report
 from icc_app.ui.data_step import DataStep
 from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, go_to, markup, slot, tabs
+from icc_app.ui.layout import card, fill, go_to, slot, tabs
 from icc_app.ui.state import handles, variable
 from icc_app.ui.uploads import send_download
 
@@ -67,7 +67,6 @@ def results_server(
     export = jobs.add("Preparing the download", wanted, aside=True)
     pictures: dict[str, bytes] = {}
 
-    @markup
     def results() -> Content:
         shown = job.result()
         if shown is None or job.status() in ("failed", "cancelled") or (jobs.stuck() and not keep_last):
@@ -77,20 +76,22 @@ def results_server(
         warning = tags.div(tags.p(_OUTDATED), back, class_="callout warning")
         return [tags.div(warning if outdated else None), Markup(shown[0])]
 
-    @markup
     def unread() -> Content:
         warning = tags.div(
             tags.p(_UNREAD), go_to("data", "Go to your data", "plain"), class_="callout warning"
         )
         return warning if any(file.waiting() for file in files) else None
 
-    @markup
     def glance() -> Content:
         shown = job.result()
         if not (shown and files and files[0].is_example()):
             return None
         full = go_to("results", "See the full result", "plain")
         return card(Markup(shown[1]), full, title="A worked example")
+
+    fill("results", results)
+    fill("unread", unread)
+    fill("glance", glance)
 
     @handles("picture")
     def picture(title: str, encoded: str) -> None:

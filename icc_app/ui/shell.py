@@ -1,6 +1,5 @@
 """The app: a header, and one page in view. A page's server starts when the page is first opened."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pkgutil import resolve_name
@@ -12,6 +11,7 @@ from shiny import App, Inputs, Outputs, Session, ui
 from icc_app import registry
 from icc_app.assets import WWW, asset_link, plotly_script
 from icc_app.export.elements import tags
+from icc_app.ui import shiny_internals
 from icc_app.ui.layout import Page
 from icc_app.ui.page import page_of
 from icc_app.ui.state import handles, recalling
@@ -48,8 +48,7 @@ def create_app() -> App:
     ]
     document = ui.page_html(_frame(bodies, labels), deps_replace_pattern=_SHINY_GOES_HERE)
     app = App(document, server, static_assets={"/www": WWW, "/plotly.min.js": plotly_script()})
-    # Shiny's one inline script turns on its own spinners, and the content security policy forbids it.
-    app.ui["html"] = re.sub("<script>.*?</script>", "", app.ui["html"])  # type: ignore[index]
+    shiny_internals.remove_inline_scripts(app)  # the content security policy forbids them
     app.sanitize_error_msg = "Something went wrong on the server. Your data and answers are unchanged."
     return app
 

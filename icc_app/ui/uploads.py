@@ -6,32 +6,32 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 from shiny import reactive, ui
-from shiny.module import ResolvedId
 from shiny.session import Session, require_active_session
 from starlette.responses import Response
 
 from icc_app.export.elements import tags
 from icc_app.hosting import memory
 from icc_app.hosting.config import current
+from icc_app.ui import shiny_internals
 from icc_core.messages import InputError
 from icc_core.tables.source import Source
 
 
-def drop_zone(prompt: str, namespace: ResolvedId) -> Markup:
-    """Shiny binds any file input, and takes its progress bar from the id."""
+def drop_zone(prompt: str, namespace: str) -> Markup:
+    input_id = shiny_internals.id_within(namespace, "file")
     limit = current().max_upload_bytes
     return tags.div(
         tags.label(
-            tags.input({"data-limit": limit}, id=namespace("file"), type="file"),
+            tags.input({"data-limit": limit}, id=input_id, type="file"),
             tags.strong(prompt),
             tags.span("Drop it here, or ", tags.u("choose a file")),
             tags.small(f"Excel, CSV, text, ODS, SPSS, Stata or SAS, up to {limit // 10**6:,} MB"),
             class_="drop-zone",
         ),
         tags.div(
-            tags.div(class_="progress-bar"),
-            id=namespace("file_progress"),
-            class_="progress shiny-file-input-progress",
+            tags.div(class_=shiny_internals.UPLOAD_BAR_CLASS),
+            id=shiny_internals.upload_progress_id(input_id),
+            class_=shiny_internals.UPLOAD_PROGRESS_CLASS,
         ),
     )
 
@@ -45,7 +45,7 @@ def on_upload(take: Callable[[Source], None]) -> None:
         for upload in session.input.file():
             path = Path(upload["datapath"])
             try:
-                memory.reserve(session.id, take, path.stat().st_size)
+                memory.reserve(shiny_internals.session_id(session), take, path.stat().st_size)
             except InputError as error:
                 ui.notification_show(f"The file was not opened. {error}", duration=30, type="error")
             else:

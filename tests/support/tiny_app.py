@@ -58,7 +58,7 @@ def create():
     return Server(tiny_pages(), current())
 
 
-class Page:
+class ProtocolClient:
     """The browser's side of Shiny's protocol, over any websocket."""
 
     def __init__(self, send, receive):

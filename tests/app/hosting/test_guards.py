@@ -14,7 +14,7 @@ from icc_app.hosting import outbox, scratch, sign_in, workers
 from icc_app.hosting.access import Access
 from icc_app.hosting.config import Settings
 from icc_app.server import Server
-from tests.support.tiny_app import Page, tiny_pages
+from tests.support.tiny_app import ProtocolClient, tiny_pages
 
 PASSWORD = "correct hörse"
 LOCAL = "http://localhost:8000/"
@@ -45,7 +45,7 @@ def websocket(client, **headers):
 def opened(client):
     client.get("").raise_for_status()
     with websocket(client) as socket:
-        yield Page(socket.send_text, socket.receive_text)
+        yield ProtocolClient(socket.send_text, socket.receive_text)
 
 
 def is_refused_a_websocket(client, **headers):

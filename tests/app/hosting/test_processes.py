@@ -14,7 +14,7 @@ from icc_app.cli import main
 from icc_app.hosting import workers
 from icc_app.hosting.scratch import clear_leftovers
 from tests.support.servers import has_ended, serving, wait_until
-from tests.support.tiny_app import Page, create
+from tests.support.tiny_app import ProtocolClient, create
 
 TINY = ("-m", "shiny", "run", "--factory", "tests.support.tiny_app:create")
 CELL = "Jane Roe"
@@ -33,7 +33,7 @@ def opened(server, **socket_options):
         cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
         address = f"ws://127.0.0.1:{server.port}/websocket/"
         with connect(address, additional_headers=cookies, proxy=None, **socket_options) as websocket:
-            yield client, Page(websocket.send, partial(websocket.recv, 30))
+            yield client, ProtocolClient(websocket.send, partial(websocket.recv, 30))
 
 
 def test_shiny_run_on_every_address_requires_sign_in(shared_server):
