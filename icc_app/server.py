@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from icc_app.hosting import workers
 from icc_app.hosting.access import Access, listening_hosts
-from icc_app.hosting.config import Settings, current
+from icc_app.hosting.config import ServerConfig, current
 from icc_app.hosting.gate import Gate
 from icc_app.hosting.logs import private_logs
 from icc_app.hosting.outbox import Outboxes
@@ -34,7 +34,7 @@ def create_server(access: Access | None = None) -> "Server":
 
 class Server:
     def __init__(
-        self, pages: App, settings: Settings, access: Access | None = None, preload: tuple[str, ...] = ()
+        self, pages: App, settings: ServerConfig, access: Access | None = None, preload: tuple[str, ...] = ()
     ) -> None:
         pages.sanitize_errors = True
         self._pages = pages

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -16,7 +16,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 @dataclass(frozen=True)
 class Access:
-    settings: Settings
+    settings: ServerConfig
     host: str
     port: int
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)

@@ -14,7 +14,7 @@ SHORTEST_PASSWORD = 8
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServerConfig:
     password: str = field(default="", repr=False)
     public_url: str = ""
     sign_in: str = "app"
@@ -59,19 +59,19 @@ class Settings:
 
 
 @cache
-def current() -> Settings:
+def current() -> ServerConfig:
     """The settings of this process."""
     return read_settings(os.environ)
 
 
-def read_settings(environment: Mapping[str, str]) -> Settings:
-    """Settings from environment variables. An empty variable counts as not set."""
+def read_settings(environment: Mapping[str, str]) -> ServerConfig:
+    """The settings in environment variables. An empty variable counts as not set."""
     given: dict[str, Any] = {}
-    for setting in fields(Settings):
+    for setting in fields(ServerConfig):
         variable = f"INTRACLASS_{setting.name.upper()}"
         if text := environment.get(variable):
             given[setting.name] = _positive_number(variable, text) if setting.type is int else text
-    return Settings(**given)
+    return ServerConfig(**given)
 
 
 def _positive_number(variable: str, text: str) -> int:

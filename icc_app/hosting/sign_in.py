@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import refuse, sign_in_page
 
@@ -26,7 +26,7 @@ FAILURES_IN_ALL = 60  # against someone with many addresses
 SIGNED_OUT = "You are signed out. Open Intraclass in another tab and sign in, then try again here."
 
 
-def require_sign_in(app: ASGIApp, secret: str, settings: Settings) -> ASGIApp:
+def require_sign_in(app: ASGIApp, secret: str, settings: ServerConfig) -> ASGIApp:
     # The key follows from the secret, so replicas and restarts honour each other's cookies, and a new
     # password signs everyone out. scrypt makes a stolen cookie a slow way to guess the password.
     key = hashlib.scrypt(

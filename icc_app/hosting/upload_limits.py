@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import refuse
 from icc_app.hosting.scratch import stored_uploads
@@ -17,7 +17,7 @@ LARGEST_UPLOADS_AT_ONCE = 5
 
 
 class UploadLimits:
-    def __init__(self, app: ASGIApp, settings: Settings, folder: Path) -> None:
+    def __init__(self, app: ASGIApp, settings: ServerConfig, folder: Path) -> None:
         self._app = app
         self._settings = settings
         self._folder = folder

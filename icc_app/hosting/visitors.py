@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from icc_app.hosting import memory
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_app.hosting.logs import log
 from icc_app.hosting.notices import full_page, refuse
 from icc_app.hosting.outbox import TRY_AGAIN_LATER
@@ -25,7 +25,7 @@ FULL = "Intraclass has as many visitors as this server allows. A place is free a
 
 
 class Visitors:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: ServerConfig) -> None:
         self._app = app
         self._settings = settings
         self._open_pages = 0

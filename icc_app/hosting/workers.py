@@ -13,7 +13,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from icc_app.hosting.config import Settings, current
+from icc_app.hosting.config import ServerConfig, current
 from icc_app.hosting.logs import log
 from icc_app.hosting.worker_loop import Reply, report_progress
 from icc_app.hosting.worker_process import Worker
@@ -60,7 +60,7 @@ async def run(call: Callable[[], T], on_progress: OnProgress | None = None) -> T
 
 
 @asynccontextmanager
-async def running(settings: Settings, preload: tuple[str, ...] = ()) -> AsyncIterator[None]:
+async def running(settings: ServerConfig, preload: tuple[str, ...] = ()) -> AsyncIterator[None]:
     """Warm this process's workers in the background, importing `preload` too, and stop them at the end."""
     global _pool
     pool = _replace_pool(settings, preload)
@@ -72,7 +72,7 @@ async def running(settings: Settings, preload: tuple[str, ...] = ()) -> AsyncIte
 
 
 @dataclass
-class _Job:
+class _PoolJob:
     on_progress: OnProgress | None
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
     cancelled_at: float | None = None
@@ -85,13 +85,13 @@ class _Job:
 
 
 class _Pool:
-    def __init__(self, settings: Settings, preload: tuple[str, ...]) -> None:
+    def __init__(self, settings: ServerConfig, preload: tuple[str, ...]) -> None:
         self.loop = asyncio.get_running_loop()
         self._settings = settings
         self._preload = (*LIBRARIES, *preload)
         self._quick_places = asyncio.Semaphore(QUICK_PLACES)
         self._idle: list[Worker] = []
-        self._busy: dict[Worker, _Job] = {}
+        self._busy: dict[Worker, _PoolJob] = {}
         self._fresh_memory: dict[Worker, int] = {}
         self._retirements: dict[Worker, asyncio.TimerHandle] = {}
         self._tasks: set[asyncio.Task[Reply]] = set()
@@ -106,7 +106,7 @@ class _Pool:
             self._quick_places.release()
             log.warning("A call was refused: it waited over %d s for a worker", QUEUE_SECONDS)
             raise WorkerError(BUSY)
-        job = _Job(on_progress)
+        job = _PoolJob(on_progress)
         task = self.loop.create_task(self._carry_out(call, job))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -124,7 +124,7 @@ class _Pool:
         for worker in [*self._idle, *self._busy]:
             self._retire(worker)
 
-    async def _carry_out(self, call: Callable[[], Any], job: _Job) -> Reply:
+    async def _carry_out(self, call: Callable[[], Any], job: _PoolJob) -> Reply:
         worker, is_reusable = self._take_worker(), False
         self._busy[worker] = job
 
@@ -147,7 +147,7 @@ class _Pool:
             if not job.is_long:
                 self._quick_places.release()
 
-    async def _watch(self, worker: Worker, job: _Job, reply: asyncio.Future[Reply]) -> Reply:
+    async def _watch(self, worker: Worker, job: _PoolJob, reply: asyncio.Future[Reply]) -> Reply:
         """The worker's reply, or a WorkerError as soon as the job must end without one."""
         # A worker's start-up is not charged to the job that happens to wait for it.
         while not worker.started.done():
@@ -161,7 +161,7 @@ class _Pool:
             self._enforce_caps(worker, job, time.monotonic() - start)
             self._make_way(worker, job, time.monotonic() - start, worker.processor_seconds() - spent_before)
 
-    def _enforce_caps(self, worker: Worker, job: _Job, seconds: float) -> None:
+    def _enforce_caps(self, worker: Worker, job: _PoolJob, seconds: float) -> None:
         if job.cancelled_at is not None and time.monotonic() - job.cancelled_at > QUICK_SECONDS:
             raise WorkerError("The calculation was cancelled.")
         if worker.memory() > self._settings.job_memory_mb * MEGABYTE:
@@ -174,7 +174,7 @@ class _Pool:
                 "Try a smaller table, or the command line, which has no time limit."
             )
 
-    def _make_way(self, worker: Worker, job: _Job, seconds: float, processor_seconds: float) -> None:
+    def _make_way(self, worker: Worker, job: _PoolJob, seconds: float, processor_seconds: float) -> None:
         if not job.is_long and seconds > QUICK_SECONDS:
             if sum(other.is_long for other in self._busy.values()) < self._settings.max_long_jobs:
                 job.is_long = True
@@ -238,7 +238,7 @@ class _Pool:
 _pool: _Pool | None = None
 
 
-def _replace_pool(settings: Settings, preload: tuple[str, ...]) -> _Pool:
+def _replace_pool(settings: ServerConfig, preload: tuple[str, ...]) -> _Pool:
     global _pool
     if _pool is not None:
         _pool.stop()

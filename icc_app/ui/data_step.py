@@ -36,7 +36,7 @@ class _Kept:
 
 
 @dataclass(frozen=True)
-class _Request:
+class _ReadRequest:
     """One file with one set of options. Calling it, in a worker, gives the reading and its view."""
 
     kind: FileKind[Any]
@@ -67,7 +67,7 @@ def data_step_ui(kind: FileKind[Any], beside: Content = None) -> Markup:
         button("Use these cells", {"data-paste": ""}),
     )
     examples = [button(one.label, calls("example", at), kind="link") for at, one in enumerate(kind.examples)]
-    templates = [button(label, calls("template", label), kind="link") for label in kind.templates]
+    templates = [button(label, calls("template", at), kind="link") for at, label in enumerate(kind.templates)]
     chooser = card(
         drop_zone(kind.prompt, namespace),
         paste,
@@ -87,8 +87,8 @@ class DataStep(Generic[Data]):
         self.loaded: reactive.Value[Loaded[Data] | None] = variable(None)
         """The last file that was read with no question left open."""
         self._kind, self._settings = kind, settings
-        self._request: reactive.Value[_Request | None] = variable(None)
-        self._last_good: _Request | None = None
+        self._request: reactive.Value[_ReadRequest | None] = variable(None)
+        self._last_good: _ReadRequest | None = None
         self._job = jobs.add("Reading the file", self._request)
         with shiny_internals.module_session(kind.name) as self._session:
             self._kept = recall("file", _Kept)
@@ -158,12 +158,12 @@ class DataStep(Generic[Data]):
     def _open_example(self, index: int, options: ReadOptions | None = None) -> None:
         example = self._kind.examples[index]
         source = Source.from_path(EXAMPLES / example.file)
-        self._request.set(_Request(self._kind, source, options or example.options, index))
+        self._request.set(_ReadRequest(self._kind, source, options or example.options, index))
 
     def _open_upload(self, source: Source) -> None:
         resent = self._kept and self._kept.checksum == source.checksum
         self._request.set(
-            _Request(self._kind, source, self._kept.options if self._kept and resent else ReadOptions())
+            _ReadRequest(self._kind, source, self._kept.options if self._kept and resent else ReadOptions())
         )
 
     def _remove(self) -> None:
@@ -181,7 +181,7 @@ class DataStep(Generic[Data]):
             self._swap_settings(previous, request)
         self.loaded.set(Loaded(shown[0].data, (FileRecord.of(request.source, request.options),)))
 
-    def _swap_settings(self, previous: _Request | None, request: _Request) -> None:
+    def _swap_settings(self, previous: _ReadRequest | None, request: _ReadRequest) -> None:
         """What described the last file must not end up in the next one's manuscript."""
         stale = list(self._kind.tied_settings) if previous else []
         if previous and previous.example is not None:
@@ -192,7 +192,7 @@ class DataStep(Generic[Data]):
 
     def _revise(self, change: Callable[[ReadOptions], ReadOptions]) -> None:
         """After a failure the grid in view is still the earlier file's, and so is the change."""
-        base = self._job.finished_call if self._job.status() in ("failed", "cancelled") else self._request()
+        base = self._job.finished_call if self._job.stuck() else self._request()
         assert base is not None
         self._request.set(dataclasses.replace(base, options=change(base.options)))
 
@@ -216,13 +216,13 @@ class DataStep(Generic[Data]):
         """Naming one column for a role rules out the unnamed, so the others in that role are named too."""
         shown = self._job.result()
         columns = shown[0].columns if shown else ()
-        fellows = [one.name for one in columns if one.role == role != IGNORE and one.name != column]
-        shared = role not in self._kind.single_roles or len(fellows) > 1
-        self._answer({"roles": {**dict.fromkeys(fellows, role if shared else IGNORE), column: role}})
+        others = [one.name for one in columns if one.role == role != IGNORE and one.name != column]
+        shared = role not in self._kind.single_roles or len(others) > 1
+        self._answer({"roles": {**dict.fromkeys(others, role if shared else IGNORE), column: role}})
 
-    async def _send_template(self, label: str) -> None:
-        source = Source.from_path(EXAMPLES / self._kind.templates[label])
-        await send_download(self._session, self._kind.templates[label], source.content)
+    async def _send_template(self, index: int) -> None:
+        name = list(self._kind.templates.values())[index]
+        await send_download(self._session, name, Source.from_path(EXAMPLES / name).content)
 
     async def _send_source(self) -> None:
         source = self._job.finished_call.source

@@ -16,23 +16,23 @@ from icc_app.ui.layout import fill
 from icc_app.ui.state import handles, variable
 from icc_core.messages import InputError
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 Status = Literal["idle", "running", "failed", "cancelled"]
 
 
-class Job(Generic[Result]):
+class Job(Generic[Returned]):
     """Runs the picklable call that `describe` returns in a worker, anew whenever it changes.
 
     `describe` is reactive, and may return None or fail a `req` when there is nothing to do.
     `result` keeps the last success, so that a bad upload leaves the last good analysis in place.
     """
 
-    def __init__(self, label: str, describe: Callable[[], Callable[[], Result] | None]) -> None:
+    def __init__(self, label: str, describe: Callable[[], Callable[[], Returned] | None]) -> None:
         self.label = label
         self.status: reactive.Value[Status] = variable("idle")
         self.error = variable(InputError())
         self.progress: reactive.Value[tuple[float, str] | None] = variable(None)
-        self.result: reactive.Value[Result | None] = variable(None)
+        self.result: reactive.Value[Returned | None] = variable(None)
         self.finished_call: Any = None
         self._attempts = variable(0)
         self._task: asyncio.Task[None] | None = None
@@ -56,6 +56,9 @@ class Job(Generic[Result]):
             if call:
                 self._task = asyncio.create_task(self._run(call))
 
+    def stuck(self) -> bool:
+        return self.status() in ("failed", "cancelled")
+
     def cancel(self) -> None:
         if self.status() == "running":
             self._stop()
@@ -74,8 +77,8 @@ class Job(Generic[Result]):
         self.error.set(error.with_traceback(None))
         self.status.set("failed")
 
-    async def _run(self, call: Callable[[], Result]) -> None:
-        outcome: Result | InputError
+    async def _run(self, call: Callable[[], Returned]) -> None:
+        outcome: Returned | InputError
         try:
             outcome = await workers.run(call, self._on_progress)
             memory.reserve(shiny_internals.session_id(self._session), self, await memory.size_of(outcome))
@@ -126,8 +129,8 @@ class Jobs:
         )
 
     def add(
-        self, label: str, describe: Callable[[], Callable[[], Result] | None], aside: bool = False
-    ) -> Job[Result]:
+        self, label: str, describe: Callable[[], Callable[[], Returned] | None], aside: bool = False
+    ) -> Job[Returned]:
         """`label` is shown while it runs. The results in view stay true, whatever befalls an `aside` job."""
         job = Job(label, describe)
         self._jobs.append(job)
@@ -137,7 +140,7 @@ class Jobs:
 
     def stuck(self) -> bool:
         """Whether work failed or was cancelled, so that the results in view are an older analysis."""
-        return any(job.status() in ("failed", "cancelled") for job in self._feeding)
+        return any(job.stuck() for job in self._feeding)
 
 
 def _any_running(jobs: list[Job[Any]]) -> str:

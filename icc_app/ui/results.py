@@ -69,18 +69,14 @@ def results_server(
 
     def results() -> Content:
         shown = job.result()
-        if shown is None or job.status() in ("failed", "cancelled") or (jobs.stuck() and not keep_last):
+        if shown is None or job.stuck() or (jobs.stuck() and not keep_last):
             return card(tags.p("The result will appear here.", class_="quiet"))
         outdated = jobs.stuck() or any(file.waiting() for file in files)
-        back = go_to("data", "Go to your data", "plain") if files else None
-        warning = tags.div(tags.p(_OUTDATED), back, class_="callout warning")
-        return [tags.div(warning if outdated else None), Markup(shown[0])]
+        warning = _warning(_OUTDATED, links_to_data=bool(files)) if outdated else None
+        return [tags.div(warning), Markup(shown[0])]
 
     def unread() -> Content:
-        warning = tags.div(
-            tags.p(_UNREAD), go_to("data", "Go to your data", "plain"), class_="callout warning"
-        )
-        return warning if any(file.waiting() for file in files) else None
+        return _warning(_UNREAD, links_to_data=True) if any(file.waiting() for file in files) else None
 
     def glance() -> Content:
         shown = job.result()
@@ -109,6 +105,11 @@ def results_server(
             await send_download(session, *file)
             wanted.set(None)
             export.result.set(None)
+
+
+def _warning(text: str, links_to_data: bool) -> Markup:
+    back = go_to("data", "Go to your data", "plain") if links_to_data else None
+    return tags.div(tags.p(text), back, class_="callout warning")
 
 
 def _report_view(report: Report) -> Markup:

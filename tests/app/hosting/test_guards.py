@@ -12,7 +12,7 @@ from starlette.websockets import WebSocketDisconnect
 
 from icc_app.hosting import outbox, scratch, sign_in, workers
 from icc_app.hosting.access import Access
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_app.server import Server
 from tests.support.tiny_app import ProtocolClient, tiny_pages
 
@@ -28,8 +28,8 @@ def quick(monkeypatch):
 
 
 @contextmanager
-def browser(host="127.0.0.1", url=LOCAL, **given):
-    settings = Settings(**given)
+def visitor(host="127.0.0.1", url=LOCAL, **given):
+    settings = ServerConfig(**given)
     server = Server(tiny_pages(), settings, Access(settings, host, 8000, token="the-token"))
     with TestClient(server, base_url=url) as client:
         yield client
@@ -69,7 +69,7 @@ def a_script(client):
 
 
 def test_on_this_computer_it_works_without_sign_in_and_refuses_foreign_hosts_and_origins():
-    with browser() as client:
+    with visitor() as client:
         assert client.get("").status_code == 200
         assert not is_refused_a_websocket(client, origin=LOCAL.rstrip("/"))
         for header in ({"host": "other.example"}, {"origin": "https://other.example"}):
@@ -79,7 +79,7 @@ def test_on_this_computer_it_works_without_sign_in_and_refuses_foreign_hosts_and
 
 @pytest.mark.parametrize("given", [{}, {"password": PASSWORD}, {"url": PUBLIC, "public_url": PUBLIC}])
 def test_without_sign_in_each_kind_of_route_is_refused(given):
-    with browser("0.0.0.0", **given) as client:
+    with visitor("0.0.0.0", **given) as client:
         submit(client, given.get("password", "the-token"))
         script = a_script(client)
         with opened(client) as page:
@@ -99,7 +99,7 @@ def test_without_sign_in_each_kind_of_route_is_refused(given):
 
 
 def test_the_token_link_signs_in_and_leaves_the_address_bar(capsys):
-    with browser("0.0.0.0") as client:
+    with visitor("0.0.0.0") as client:
         assert client.get("?token=wrong").status_code == 401
         assert is_refused_a_websocket(client)
         page = client.get("?token=the-token")
@@ -109,17 +109,17 @@ def test_the_token_link_signs_in_and_leaves_the_address_bar(capsys):
 
 
 def test_a_cookie_holds_across_servers_only_while_the_password_is_the_same():
-    with browser(password=PASSWORD) as client:
+    with visitor(password=PASSWORD) as client:
         submit(client)
         cookies = client.cookies
     for password, refused in [(PASSWORD, False), ("a new password", True)]:
-        with browser(password=password) as client:
+        with visitor(password=password) as client:
             client.cookies = cookies
             assert is_refused_a_websocket(client) == refused
 
 
 def test_after_a_few_failures_even_the_right_password_must_wait(monkeypatch):
-    with browser(password=PASSWORD) as client:
+    with visitor(password=PASSWORD) as client:
         assert [submit(client, "guess").status_code for _ in range(6)] == [401] * 5 + [429]
         assert submit(client).status_code == 429
         monkeypatch.setattr(sign_in, "FAILURE_WINDOW_SECONDS", -1)
@@ -138,7 +138,7 @@ def test_failures_count_against_their_own_address_until_they_come_from_many():
 
 
 def test_one_users_addresses_are_useless_to_another():
-    with browser(password=PASSWORD) as client:
+    with visitor(password=PASSWORD) as client:
         submit(client)
         with opened(client) as page:
             page.upload(client, b"private")
@@ -154,7 +154,7 @@ def test_one_users_addresses_are_useless_to_another():
 
 
 def test_under_a_sub_path_with_tls_cookies_are_confined_and_either_kind_of_proxy_works():
-    with browser(url=PUBLIC, public_url=PUBLIC, password=PASSWORD) as client:
+    with visitor(url=PUBLIC, public_url=PUBLIC, password=PASSWORD) as client:
         cookies = submit(client).headers.get_list("set-cookie") + client.get("").headers.get_list(
             "set-cookie"
         )
@@ -166,13 +166,13 @@ def test_under_a_sub_path_with_tls_cookies_are_confined_and_either_kind_of_proxy
 
 
 def test_sign_in_can_be_left_to_a_proxy():
-    with browser("0.0.0.0", PUBLIC, public_url=PUBLIC, sign_in="proxy") as client:
+    with visitor("0.0.0.0", PUBLIC, public_url=PUBLIC, sign_in="proxy") as client:
         assert not is_refused_a_websocket(client)
         assert is_refused_a_websocket(client, origin="https://other.example")
 
 
 def test_responses_name_no_other_host_are_not_cached_and_scripts_are_compressed():
-    with browser() as client:
+    with visitor() as client:
         page, script = client.get(""), client.get(a_script(client))
         policy = page.headers["content-security-policy"]
         sources = {word for rule in policy.split(";") for word in rule.split()[1:]}
@@ -183,7 +183,7 @@ def test_responses_name_no_other_host_are_not_cached_and_scripts_are_compressed(
 
 
 def test_an_upload_is_refused_before_it_is_stored_when_too_large_or_of_unstated_size():
-    with browser(max_upload_mb=1) as client, opened(client) as page:
+    with visitor(max_upload_mb=1) as client, opened(client) as page:
         address = page.start_upload()["uploadUrl"]
         too_large = client.post(address, content=bytes(1_000_001))
         assert (too_large.status_code, "1 MB" in too_large.text) == (413, True)
@@ -193,7 +193,7 @@ def test_an_upload_is_refused_before_it_is_stored_when_too_large_or_of_unstated_
 
 
 def test_unfinished_uploads_cannot_fill_the_disk_and_are_swept_away():
-    with browser(max_upload_mb=1) as client, opened(client) as page:
+    with visitor(max_upload_mb=1) as client, opened(client) as page:
         posts = [client.post(page.start_upload()["uploadUrl"], content=bytes(10**6)) for _ in range(6)]
         assert [post.status_code for post in posts] == [200] * 5 + [503]
         newest, *older = stored()
@@ -214,7 +214,7 @@ def test_only_the_folders_of_servers_that_have_gone_are_cleared(tmp_path):
 
 
 def test_one_visitor_too_many_is_asked_to_wait_until_a_place_is_free():
-    with browser(max_users=1) as client:
+    with visitor(max_users=1) as client:
         with opened(client):
             page = client.get("")
             assert (page.status_code, "as many visitors" in page.text) == (503, True)
@@ -225,7 +225,7 @@ def test_one_visitor_too_many_is_asked_to_wait_until_a_place_is_free():
 
 
 def test_a_page_is_not_told_of_other_pages_flushes():
-    with browser() as client, opened(client) as quiet, opened(client) as busy:
+    with visitor() as client, opened(client) as quiet, opened(client) as busy:
         quiet.call("download")
         quiet.heard.clear()
         for _ in range(5):
@@ -236,6 +236,6 @@ def test_a_page_is_not_told_of_other_pages_flushes():
 
 def test_a_page_that_falls_far_behind_is_disconnected_rather_than_left_stale(monkeypatch):
     monkeypatch.setattr(outbox, "MAX_BACKLOG_CHARACTERS", 2_000_000)
-    with browser() as client, opened(client) as page, pytest.raises(WebSocketDisconnect) as closed:
+    with visitor() as client, opened(client) as page, pytest.raises(WebSocketDisconnect) as closed:
         page.call("flood", 5)
     assert closed.value.code == outbox.TRY_AGAIN_LATER

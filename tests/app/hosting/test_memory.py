@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from icc_app.hosting import memory
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_core.messages import InputError
 from tests.support.threads import run_async
 
@@ -11,7 +11,7 @@ MB = 1_000_000
 
 @pytest.fixture(autouse=True)
 def small_server(monkeypatch):
-    monkeypatch.setattr(memory, "current", lambda: Settings(user_memory_mb=10, total_memory_mb=15))
+    monkeypatch.setattr(memory, "current", lambda: ServerConfig(user_memory_mb=10, total_memory_mb=15))
     monkeypatch.setattr(memory, "_reserved", {})
     monkeypatch.setattr(memory, "_is_tidying_due", False)
 

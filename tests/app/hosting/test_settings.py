@@ -4,12 +4,12 @@ from dataclasses import fields
 import pytest
 
 from icc_app.hosting.access import Access
-from icc_app.hosting.config import Settings, read_settings
+from icc_app.hosting.config import ServerConfig, read_settings
 from icc_core.messages import InputError
 from icc_core.tables.formats.limits import MAX_FILE_BYTES
 from tests.support.paths import ROOT
 
-PROXIED = Settings(public_url="https://Lab.example.org/icc")
+PROXIED = ServerConfig(public_url="https://Lab.example.org/icc")
 
 
 def test_settings_come_from_the_environment_and_an_empty_one_is_not_set():
@@ -38,7 +38,7 @@ def test_a_bad_setting_is_named(name, value):
 def test_every_setting_is_in_the_manual_with_its_default_and_reaches_the_container():
     manual = (ROOT / "docs/hosting.md").read_text(encoding="utf-8")
     service = (ROOT / "deploy/service.yaml").read_text(encoding="utf-8")
-    for setting in fields(Settings):
+    for setting in fields(ServerConfig):
         name = f"INTRACLASS_{setting.name.upper()}"
         assert re.search(rf"^\| `{name}` \| `?{setting.default or 'none'}`? \|", manual, re.MULTILINE), name
         assert f" {name}:" in service
@@ -47,14 +47,14 @@ def test_every_setting_is_in_the_manual_with_its_default_and_reaches_the_contain
 @pytest.mark.parametrize(
     ("settings", "host", "needs_sign_in"),
     [
-        (Settings(), "127.0.0.1", False),
-        (Settings(), "::1", False),
-        (Settings(), "0.0.0.0", True),
-        (Settings(), "::", True),
-        (Settings(), "192.0.2.7", True),
-        (Settings(password="long enough"), "127.0.0.1", True),
+        (ServerConfig(), "127.0.0.1", False),
+        (ServerConfig(), "::1", False),
+        (ServerConfig(), "0.0.0.0", True),
+        (ServerConfig(), "::", True),
+        (ServerConfig(), "192.0.2.7", True),
+        (ServerConfig(password="long enough"), "127.0.0.1", True),
         (PROXIED, "127.0.0.1", True),
-        (Settings(public_url=PROXIED.public_url, sign_in="proxy"), "0.0.0.0", False),
+        (ServerConfig(public_url=PROXIED.public_url, sign_in="proxy"), "0.0.0.0", False),
     ],
 )
 def test_sign_in_is_required_wherever_others_can_reach_the_server(settings, host, needs_sign_in):
@@ -64,12 +64,12 @@ def test_sign_in_is_required_wherever_others_can_reach_the_server(settings, host
 @pytest.mark.parametrize(
     ("settings", "host_header", "allowed"),
     [
-        (Settings(), "localhost:8000", True),
-        (Settings(), "[::1]:8000", True),
-        (Settings(), "other.example", False),
-        (Settings(), "localhost.other.example", False),
-        (Settings(), "other.example@localhost", False),
-        (Settings(), "", False),
+        (ServerConfig(), "localhost:8000", True),
+        (ServerConfig(), "[::1]:8000", True),
+        (ServerConfig(), "other.example", False),
+        (ServerConfig(), "localhost.other.example", False),
+        (ServerConfig(), "other.example@localhost", False),
+        (ServerConfig(), "", False),
         (PROXIED, "lab.example.org", True),
         (PROXIED, "other.example", False),
     ],
@@ -81,10 +81,10 @@ def test_hosts(settings, host_header, allowed):
 @pytest.mark.parametrize(
     ("settings", "origin", "host_header", "allowed"),
     [
-        (Settings(), "http://localhost:8000", "localhost:8000", True),
-        (Settings(), "http://localhost:9000", "localhost:8000", False),
-        (Settings(), "https://other.example", "localhost:8000", False),
-        (Settings(), "null", "localhost:8000", False),
+        (ServerConfig(), "http://localhost:8000", "localhost:8000", True),
+        (ServerConfig(), "http://localhost:9000", "localhost:8000", False),
+        (ServerConfig(), "https://other.example", "localhost:8000", False),
+        (ServerConfig(), "null", "localhost:8000", False),
         (PROXIED, "https://lab.example.org", "127.0.0.1:8000", True),
         (PROXIED, "https://lab.example.org", "lab.example.org:443", True),
         (PROXIED, "http://lab.example.org", "lab.example.org", False),

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from icc_app.hosting import workers
-from icc_app.hosting.config import Settings
+from icc_app.hosting.config import ServerConfig
 from icc_app.hosting.workers import WorkerError, run
 from icc_core.messages import FitError
 from tests.support import work
@@ -24,7 +24,7 @@ def with_pool(**settings):
         @wraps(test)
         def run_test(*args, **kwargs):
             async def body():
-                async with asyncio.timeout(60), workers.running(Settings(**settings)):
+                async with asyncio.timeout(60), workers.running(ServerConfig(**settings)):
                     await test(*args, **kwargs)
 
             run_async(body())
@@ -95,7 +95,7 @@ async def test_an_input_error_comes_back_as_it_is():
 async def test_a_fault_is_logged_by_type_and_place_without_its_text(caplog, capfd):
     with pytest.raises(WorkerError, match="fault in Intraclass") as raised:
         await run(partial(work.fail_quoting, "Jane Roe"))
-    assert "KeyError at hosting/work.py:" in caplog.text
+    assert "KeyError at support/work.py:" in caplog.text
     assert "Jane Roe" not in caplog.text + str(raised.value) + "".join(capfd.readouterr())
 
 
@@ -191,7 +191,7 @@ async def test_a_used_worker_is_replaced_once_idle(monkeypatch):
 
 def test_stopping_the_pool_ends_its_workers():
     async def body():
-        async with workers.running(Settings()):
+        async with workers.running(ServerConfig()):
             task, pid = await started(work.long_fit)
         with pytest.raises(WorkerError):
             await task
