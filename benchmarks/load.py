@@ -24,7 +24,7 @@ import pandas as pd
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
-from tests.support.servers import Running, serving
+from tests.support.servers import ServerProcess, cookie_header, running_server
 
 PASSWORD = "benchmark only"
 PATIENCE_SECONDS = 120
@@ -83,17 +83,19 @@ def _headline(html: str) -> tuple[str, str]:
 
 
 @asynccontextmanager
-async def opened(server: Running) -> AsyncIterator[Tab]:
+async def opened(server: ServerProcess) -> AsyncIterator[Tab]:
     # A browser retries on a connection that the server has just closed as idle; httpx does not.
     no_reuse = httpx.Limits(max_keepalive_connections=0)
     async with httpx.AsyncClient(
         base_url=server.url, timeout=PATIENCE_SECONDS, trust_env=False, verify=_UNUSED_TLS, limits=no_reuse
     ) as client:
         (await client.post("sign-in", data={"password": PASSWORD}, follow_redirects=True)).raise_for_status()
-        cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
-        address = f"ws://127.0.0.1:{server.port}/websocket/"
         async with connect(
-            address, additional_headers=cookies, proxy=None, max_size=None, max_queue=None
+            server.websocket_url,
+            additional_headers=cookie_header(client),
+            proxy=None,
+            max_size=None,
+            max_queue=None,
         ) as socket:
             await socket.send(json.dumps({"method": "init", "data": {}}))
             tab = Tab(client, socket)
@@ -129,7 +131,7 @@ def crowd_study(subjects: int = 20_000, raters: int = 2_000, each: int = 5) -> p
     return pd.DataFrame({"subject": subject, "rater": [f"R{one}" for one in rater], "score": score.round(1)})
 
 
-async def analyse(server: Running, seed: int, changes: int = 0) -> list[float]:
+async def analyse(server: ServerProcess, seed: int, changes: int = 0) -> list[float]:
     """One user's visit, and the seconds that each of its updates took."""
     (table, forms), name = own_study(seed), f"study-{seed}.csv"
     rng, updates = np.random.default_rng(seed), []
@@ -146,7 +148,7 @@ async def analyse(server: Running, seed: int, changes: int = 0) -> list[float]:
     return updates
 
 
-async def keep_fitting(server: Running, table: pd.DataFrame, starts: list[float]) -> None:
+async def keep_fitting(server: ServerProcess, table: pd.DataFrame, starts: list[float]) -> None:
     async with opened(server) as tab:
         while True:
             starts.append(time.perf_counter())
@@ -155,7 +157,7 @@ async def keep_fitting(server: Running, table: pd.DataFrame, starts: list[float]
             await tab.wait_for(lambda html, name=name: name in html)  # type: ignore[misc]
 
 
-async def rush_hour(server: Running, users: int) -> bool:
+async def rush_hour(server: ServerProcess, users: int) -> bool:
     alone = np.median(await analyse(server, 0, changes=len(ANSWERS)))
     starts: list[float] = []
     async with asyncio.TaskGroup() as group:
@@ -174,7 +176,7 @@ async def rush_hour(server: Running, users: int) -> bool:
     return bool(high < 1)
 
 
-async def many_visits(server: Running, visits: int) -> bool:
+async def many_visits(server: ServerProcess, visits: int) -> bool:
     async def come_and_go(count: int) -> tuple[float, float]:
         for first in range(0, count, VISITORS_AT_ONCE):
             seeds = range(first, min(first + VISITORS_AT_ONCE, count))
@@ -203,12 +205,12 @@ def main() -> int:
     parser.add_argument("--visits", type=int, default=500, choices=range(1, 5001), metavar="1..5000")
     args = parser.parse_args()
 
-    async def measure(server: Running) -> bool:
+    async def measure(server: ServerProcess) -> bool:
         async with asyncio.timeout(1200):
             return all([await rush_hour(server, args.users), await many_visits(server, args.visits)])
 
     print(f"{psutil.cpu_count()} processors, clients included; load {psutil.getloadavg()[0]:.1f} at start")
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder), password=PASSWORD) as server:
+    with tempfile.TemporaryDirectory() as folder, running_server(Path(folder), password=PASSWORD) as server:
         is_met = asyncio.run(measure(server))
         errors = server.log.count(" ERROR ")
     print(f"Errors in the server's log: {errors}")

@@ -1,22 +1,23 @@
 """How soon the server is ready, and how soon a changed answer shows, beside a bare Shiny app."""
 
 import statistics
-import subprocess
-import sys
+import tempfile
 import time
 import urllib.request
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from icc_app.assets import EXAMPLES
-from tests.support.driving import AppPage, free_port, launch_chromium, serving
+from tests.support.driving import AppPage, launch_chromium, serving
+from tests.support.servers import SERVE, starting_server, wait_until
 
 STARTS, CHANGES = 5, 20
 
 BARE_APP = """
 import sys
 from shiny import App, ui
-App(ui.page_fluid("ready"), None).run(port=int(sys.argv[1]), log_level="error")
+App(ui.page_fluid("ready"), None).run(port=int(sys.argv[-1]), log_level="error")
 """
 
 # From the change of an answer until the new form is in the headline and the browser has painted it.
@@ -32,27 +33,26 @@ TIME_ONE_CHANGE = """value => new Promise(done => {
 })"""
 
 
-def seconds_until_served(*arguments):
-    port = free_port()
-    start = time.perf_counter()
-    server = subprocess.Popen([sys.executable, *arguments, str(port)], stdout=subprocess.DEVNULL)
+def serves_its_page(server):
     try:
-        while time.perf_counter() - start < 60:
-            try:
-                urllib.request.urlopen(f"http://127.0.0.1:{port}/").close()
-                return time.perf_counter() - start
-            except OSError:
-                time.sleep(0.02)
-        raise SystemExit("The server did not start.")
-    finally:
-        server.terminate()
-        server.wait()
+        urllib.request.urlopen(server.url).close()
+    except OSError:
+        return False
+    return True
+
+
+def seconds_until_served(command):
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        with starting_server(Path(folder), command) as server:
+            wait_until(lambda: serves_its_page(server))
+            return time.perf_counter() - start
 
 
 def main():
     ours, bare = (
-        statistics.median(seconds_until_served(*arguments) for _ in range(STARTS))
-        for arguments in (("-m", "icc_app.cli", "serve", "--port"), ("-c", BARE_APP))
+        statistics.median(seconds_until_served(command) for _ in range(STARTS))
+        for command in (SERVE, ("-c", BARE_APP))
     )
     print(f"Ready in {ours:.2f} s, {ours / bare:.1f} times a bare Shiny app ({bare:.2f} s)")
     with serving() as address, sync_playwright() as playwright:

@@ -2,16 +2,14 @@
 
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.support.servers import running_server
 
 expect.set_options(timeout=30_000)
 
@@ -27,40 +25,15 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, names)), None))
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @contextmanager
 def serving(port=None, before="pass"):
-    """`intraclass serve` on loopback, after the Python in `before`. Yields its address once it answers."""
-    port = port or free_port()
-    url = f"http://127.0.0.1:{port}/"
-    code = f"{before}; from icc_app.cli import main; main()"
-    server = subprocess.Popen(
-        [
-            sys.executable,
-            "-c",
-            code,
-            "serve",
-            "--port",
-            str(port),
-        ]
-    )
-    try:
-        for _ in range(3000):
-            assert server.poll() is None, "the server stopped as it started"
-            try:
-                urllib.request.urlopen(url + "healthz", timeout=30).close()
-                break
-            except OSError:
-                time.sleep(0.02)
-        yield url
-    finally:
-        server.terminate()
-        server.wait(30)
+    """The address of `intraclass serve`, run after the Python in `before`. Its log is printed at the end."""
+    command = ("-c", f"{before}; from icc_app.cli import main; main()", "serve")
+    with tempfile.TemporaryDirectory() as folder, running_server(Path(folder), command, port) as server:
+        try:
+            yield server.url
+        finally:
+            print(server.log, end="")
 
 
 class AppPage:

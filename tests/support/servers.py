@@ -12,14 +12,13 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.driving import free_port
 from tests.support.paths import ROOT
 
 SERVE = ("-m", "icc_app.cli", "serve")
 
 
 @dataclass(frozen=True)
-class Running:
+class ServerProcess:
     process: subprocess.Popen
     port: int
     folder: Path
@@ -29,12 +28,19 @@ class Running:
         return f"http://127.0.0.1:{self.port}/"
 
     @property
+    def websocket_url(self):
+        return f"ws://127.0.0.1:{self.port}/websocket/"
+
+    @property
     def log(self):
         return (self.folder / f"{self.port}.log").read_text(encoding="utf-8")
 
     @property
     def token(self):
         return re.search(r"token=(\S+)", self.log)[1]
+
+    def has_stopped(self):
+        return self.process.poll() is not None
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -44,8 +50,8 @@ class Running:
 
 
 @contextmanager
-def serving(folder, command=SERVE, port=None, **settings):
-    """A server whose log and temporary files are in `folder`."""
+def starting_server(folder, command=SERVE, port=None, **settings):
+    """A server whose log and temporary files are in `folder`. It may not listen yet."""
     port = port or free_port()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("INTRACLASS_")}
     environment |= {f"INTRACLASS_{name.upper()}": str(value) for name, value in settings.items()}
@@ -57,14 +63,31 @@ def serving(folder, command=SERVE, port=None, **settings):
             stdout=log,
             stderr=log,
         )
-    server = Running(process, port, folder)
     try:
-        wait_until(lambda: process.poll() is not None or ("is running" in server.log and is_listening(port)))
-        assert process.poll() is None, server.log
-        yield server
+        yield ServerProcess(process, port, folder)
     finally:
         process.terminate()
-        process.wait(20)
+        process.wait(30)
+
+
+@contextmanager
+def running_server(folder, command=SERVE, port=None, **settings):
+    """A `starting_server` of Intraclass, once it listens."""
+    with starting_server(folder, command, port, **settings) as server:
+        wait_until(lambda: server.has_stopped() or ("is running" in server.log and is_listening(server.port)))
+        assert not server.has_stopped(), server.log
+        yield server
+
+
+def cookie_header(client):
+    """For a websocket that belongs to the same visitor as an HTTP client."""
+    return {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def is_listening(port):
@@ -82,4 +105,4 @@ def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(0.02)

@@ -9,10 +9,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import browser_fixtures
-from tests.support.driving import AppPage, free_port
-from tests.support.servers import ROOT, is_listening, serving, wait_until
-from tests.support.threads import in_own_thread
+from tests.support.driving import AppPage
+from tests.support.paths import ROOT
+from tests.support.servers import free_port, is_listening, running_server, wait_until
 
 PASSWORD = "correct horse"
 # Shiny inlines scripts for a spinner and a reconnection notice, and the app uses neither.
@@ -31,7 +30,9 @@ class Lab:
         self.replicas = {}
 
     def start(self, port):
-        replica = serving(self.folder, port=port, password=PASSWORD, public_url=self.url, user_memory_mb=10)
+        replica = running_server(
+            self.folder, port=port, password=PASSWORD, public_url=self.url, user_memory_mb=10
+        )
         self.replicas[port] = self.running[port].enter_context(replica)
 
     def requests(self):
@@ -123,15 +124,11 @@ def signed_in(browser, lab):
     assert faults == []
 
 
-def test_two_users_work_through_nginx_with_two_replicas_under_a_sub_path(lab, tmp_path):
-    def visit():
-        chromium = contextmanager(browser_fixtures.browser.__wrapped__)
-        with chromium() as browser, signed_in(browser, lab) as users:
-            each_replica_serves_its_own_user_from_upload_to_download(lab, users, tmp_path)
-            a_file_past_the_memory_allowance_is_refused_and_deleted(lab, users, tmp_path)
-            the_analysis_comes_back_after_a_dropped_connection_and_after_a_restart(lab, users)
-
-    in_own_thread(visit)
+def test_two_users_work_through_nginx_with_two_replicas_under_a_sub_path(browser, lab, tmp_path):
+    with signed_in(browser, lab) as users:
+        each_replica_serves_its_own_user_from_upload_to_download(lab, users, tmp_path)
+        a_file_past_the_memory_allowance_is_refused_and_deleted(lab, users, tmp_path)
+        the_analysis_comes_back_after_a_dropped_connection_and_after_a_restart(lab, users)
 
 
 def each_replica_serves_its_own_user_from_upload_to_download(lab, users, tmp_path):

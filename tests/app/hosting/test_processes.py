@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from icc_app.cli import main
 from icc_app.hosting import workers
 from icc_app.hosting.scratch import clear_leftovers
-from tests.support.servers import has_ended, serving, wait_until
+from tests.support.servers import cookie_header, has_ended, running_server, wait_until
 from tests.support.tiny_app import ProtocolClient, create
 
 TINY = ("-m", "shiny", "run", "--factory", "tests.support.tiny_app:create")
@@ -22,7 +22,7 @@ CELL = "Jane Roe"
 
 @pytest.fixture(scope="module")
 def shared_server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("tiny"), (*TINY, "--host", "0.0.0.0")) as server:
+    with running_server(tmp_path_factory.mktemp("tiny"), (*TINY, "--host", "0.0.0.0")) as server:
         yield server
 
 
@@ -30,9 +30,9 @@ def shared_server(tmp_path_factory):
 def opened(server, **socket_options):
     with httpx.Client(base_url=server.url, follow_redirects=True, trust_env=False) as client:
         client.get(f"?token={server.token}" if "token=" in server.log else "").raise_for_status()
-        cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
-        address = f"ws://127.0.0.1:{server.port}/websocket/"
-        with connect(address, additional_headers=cookies, proxy=None, **socket_options) as websocket:
+        with connect(
+            server.websocket_url, additional_headers=cookie_header(client), proxy=None, **socket_options
+        ) as websocket:
             yield client, ProtocolClient(websocket.send, partial(websocket.recv, 30))
 
 
@@ -51,12 +51,12 @@ def test_the_log_and_the_page_get_no_cell_file_name_session_or_token(shared_serv
         assert broken.status_code == 500
         assert CELL not in broken.text + str(page.heard)
         page.send(method="update", data={"for_effect": CELL})
-        wait_until(lambda: "KeyError at hosting/tiny_app.py:" in shared_server.log)
+        wait_until(lambda: "KeyError at support/tiny_app.py:" in shared_server.log)
     with opened(shared_server) as (_, page):
         page.send(method=CELL)
         wait_until(lambda: "ProtocolError at" in shared_server.log)
     log = shared_server.log
-    assert log.count("ValueError at hosting/tiny_app.py:") == 2
+    assert log.count("ValueError at support/tiny_app.py:") == 2
     assert "Jane" not in log
     assert download.split("/")[1] not in log
     assert log.count(shared_server.token) == 1  # the link at start
@@ -71,7 +71,7 @@ def test_a_browser_that_stops_reading_stalls_nobody(shared_server):
 
 
 def test_a_killed_server_leaves_no_worker_and_its_uploads_go_at_the_next_start(tmp_path, monkeypatch):
-    with serving(tmp_path, TINY) as server, opened(server) as (client, page):
+    with running_server(tmp_path, TINY) as server, opened(server) as (client, page):
         assert "Only this computer" in server.log
         page.upload(client, CELL.encode())
         page.call("fit")
