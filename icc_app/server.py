@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from icc_app.hosting import workers
 from icc_app.hosting.access import Access, listening_hosts
-from icc_app.hosting.config import Settings, current
+from icc_app.hosting.config import ServerConfig, current
 from icc_app.hosting.gate import Gate
 from icc_app.hosting.logs import private_logs
 from icc_app.hosting.outbox import Outboxes
@@ -20,6 +20,7 @@ from icc_app.hosting.scratch import private_folder
 from icc_app.hosting.sign_in import require_sign_in
 from icc_app.hosting.upload_limits import UploadLimits
 from icc_app.hosting.visitors import Visitors
+from icc_app.ui import shiny_internals
 from icc_app.ui.shell import create_app
 
 
@@ -33,7 +34,7 @@ def create_server(access: Access | None = None) -> "Server":
 
 class Server:
     def __init__(
-        self, pages: App, settings: Settings, access: Access | None = None, preload: tuple[str, ...] = ()
+        self, pages: App, settings: ServerConfig, access: Access | None = None, preload: tuple[str, ...] = ()
     ) -> None:
         pages.sanitize_errors = True
         self._pages = pages
@@ -51,12 +52,11 @@ class Server:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        shiny = self._pages.starlette_app
         with private_logs():
             async with (
                 private_folder() as self._folder,
                 workers.running(self._settings, self._preload),
-                shiny.router.lifespan_context(shiny),
+                shiny_internals.lifespan(self._pages),
             ):
                 announcing = asyncio.create_task(self._announce_once_listening())
                 yield
