@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from icc_app.inputs import FileKind, Loaded
 from icc_app.report.model import Block, Report
 from icc_app.report.record import record_section
-from icc_app.report.script import Call, Script, Variable, call, reading
+from icc_app.report.script import Call, Identifier, Script, call, reading
 from icc_app.report.settings import declared, refitting
 from icc_core.messages import Progress, silent
 from icc_core.results import Request, Result
@@ -19,7 +19,7 @@ Data = TypeVar("Data")
 Settings = TypeVar("Settings")
 Fit = TypeVar("Fit")
 
-DATA = Variable("data")
+DATA = Identifier("data")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ _LONGEST_LINE = 100
 
 
 @dataclass(frozen=True)
-class Variable:
+class Identifier:
     name: str
 
 
@@ -77,7 +77,7 @@ class Script:
 
 
 def _source(value: Any, imports: dict[str, set[str]], tall: bool = False) -> str:
-    if isinstance(value, Variable):
+    if isinstance(value, Identifier):
         return value.name
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key!r}: {_source(item, imports)}" for key, item in value.items()) + "}"

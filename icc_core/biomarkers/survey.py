@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icc_core.biomarkers.analysis import check_detected
 from icc_core.biomarkers.censored import fit_censored_survey
+from icc_core.biomarkers.fit import check_detected
 from icc_core.biomarkers.names import is_logged
 from icc_core.biomarkers.samples import Samples, find_chemical, with_limit
 from icc_core.display import ShortRepr

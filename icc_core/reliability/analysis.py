@@ -7,7 +7,7 @@ from typing import Literal
 from icc_core.messages import InputError, Note, listed
 from icc_core.reliability import notes
 from icc_core.reliability.checks import assumption_notes
-from icc_core.reliability.choice import CLAIMS, Choice, Claim, Model, Type, Unit
+from icc_core.reliability.choice import CLAIMS, Choice, Claim, IccModel, Type, Unit
 from icc_core.reliability.design import as_analysed, check_estimable, describe_design, why_one_way
 from icc_core.reliability.forms import TWO_WAY_KEYS
 from icc_core.reliability.models import fit_models
@@ -30,7 +30,7 @@ def icc(
     score: Column = None,
     trial: Columns = None,
     cluster: Columns | Literal[False] = None,
-    model: Model | None = None,
+    model: IccModel | None = None,
     unit: Unit = "single",
     type: Type = "agreement",
     claim: Claim = "these-raters",
@@ -159,7 +159,7 @@ def prepared(ratings: Ratings, *, log: bool, independent: bool) -> Ratings:
 
 def default_choice(
     fit: IccFit,
-    model: Model | None = None,
+    model: IccModel | None = None,
     unit: Unit = "single",
     type: Type = "agreement",
     claim: Claim = "these-raters",

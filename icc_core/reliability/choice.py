@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from icc_core.messages import InputError
 
-Model = Literal["one-way", "two-way-random", "two-way-mixed"]
+IccModel = Literal["one-way", "two-way-random", "two-way-mixed"]
 Unit = Literal["single", "average"]
 Type = Literal["agreement", "consistency"]
 Claim = Literal["these-raters", "other-raters"]
@@ -17,13 +17,13 @@ CLAIMS: tuple[Claim, ...] = get_args(Claim)
 class Choice:
     """One of McGraw and Wong's ten forms, and the raters that its interval is to hold for."""
 
-    model: Model = "two-way-random"
+    model: IccModel = "two-way-random"
     unit: Unit = "single"
     type: Type = "agreement"
     claim: Claim = "these-raters"
 
     def __post_init__(self) -> None:
-        for name, kind in (("model", Model), ("unit", Unit), ("type", Type), ("claim", Claim)):
+        for name, kind in (("model", IccModel), ("unit", Unit), ("type", Type), ("claim", Claim)):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"The {name} must be one of: {', '.join(get_args(kind))}.")
         if self.model == "one-way" and self.type == "consistency":
@@ -49,7 +49,7 @@ class Choice:
 
 TEN_FORMS = tuple(
     Choice(model, unit, kind)
-    for model in get_args(Model)
+    for model in get_args(IccModel)
     for kind in get_args(Type)
     for unit in get_args(Unit)
     if (model, kind) != ("one-way", "consistency")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.messages import InputError, counted
-from icc_core.reliability.choice import Model
+from icc_core.reliability.choice import IccModel
 from icc_core.reliability.result import RatingDesign
 from icc_core.reliability.scores import cluster_codes
 from icc_core.tables.ratings.data import Ratings
@@ -84,7 +84,7 @@ def _non_overlap(subject: Codes, rater: Codes, per_subject: Codes) -> float:
     return float(shares.mean() - (load @ load - shares.sum()) / (n * (n - 1)))
 
 
-def implied_model(design: RatingDesign) -> Model:
+def implied_model(design: RatingDesign) -> IccModel:
     """The model that the data point to. They cannot tell random raters from fixed ones."""
     too_thin = design.error_df == 0 and min(design.subjects, design.raters) > MOST_LEVELS_TO_PROFILE
     return "one-way" if design.raters == 0 or design.nested or too_thin else "two-way-random"

@@ -10,7 +10,7 @@ from icc_app.analyses.features.report import features_report
 from icc_app.analyses.features.settings import FeatureSettings
 from icc_app.analyses.features.view import FeatureFit, FeatureRun, Opened
 from icc_app.report.model import Report
-from icc_app.report.script import Call, Variable, call, reading
+from icc_app.report.script import Call, Identifier, call, reading
 from icc_app.spec import DATA, Analysis
 from icc_core.features.analysis import FeatureIcc
 from icc_core.features.matrix import read_matrix
@@ -69,7 +69,7 @@ class Features(Analysis[FeatureData, FeatureSettings, FeatureFit]):
     def steps(self, run: FeatureRun, settings: FeatureSettings) -> Mapping[str, Call]:
         companions, steps, keywords = run.fit.companions, self.reading_step(run), self.refit_values(settings)
         if companions.sheet:
-            steps["sheet"], keywords["sheet"] = reading(read_sheet, companions.sheet), Variable("sheet")
+            steps["sheet"], keywords["sheet"] = reading(read_sheet, companions.sheet), Identifier("sheet")
         if companions.others:
             keywords["others"] = {
                 label: reading(read_matrix, file) for label, file in companions.others.items()

@@ -20,11 +20,12 @@ _EFFECTS = {
 
 
 def manuscript_section(view: View) -> Section:
-    references = [MCGRAW_WONG, view.guideline.citation]
+    references = [
+        MCGRAW_WONG if view.result.chosen == view.result.choice.key else TEN_HOVE,
+        view.guideline.citation,
+    ]
     if _other_name(view):
         references.append(SHROUT_FLEISS)
-    if view.design.q > 0:
-        references.append(TEN_HOVE)
     text = manuscript.methods_and_results(_methods(view), _results(view))
     return manuscript.with_references([text, _summary_table(view)], references)
 

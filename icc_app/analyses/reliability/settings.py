@@ -6,7 +6,7 @@ from typing import Self
 from icc_app.report.settings import setting
 from icc_app.report.shared_settings import GuidelineKey, confidence_setting, guideline_setting
 from icc_core.reliability.analysis import default_choice
-from icc_core.reliability.choice import Choice, Claim, Model, Type, Unit
+from icc_core.reliability.choice import Choice, Claim, IccModel, Type, Unit
 from icc_core.reliability.result import IccFit
 from icc_core.tables.ratings.data import StudyKind
 
@@ -22,7 +22,7 @@ class ReliabilitySettings:
     """The first five are the wizard's answers, and None until they are given."""
 
     study: StudyKind | None = setting(None, "Kind of study", choices=STUDIES, placeholder="From the data")
-    model: Model | None = setting(None, "Model", choices=MODELS, placeholder="From the data")
+    model: IccModel | None = setting(None, "Model", choices=MODELS, placeholder="From the data")
     unit: Unit | None = setting(None, "Unit", choices=UNITS, placeholder="Not chosen (single)")
     type: Type | None = setting(None, "Type", choices=TYPES, placeholder="Not chosen (agreement)")
     claim: Claim | None = setting(

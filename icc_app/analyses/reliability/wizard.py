@@ -20,7 +20,7 @@ from icc_app.report import numbers
 from icc_app.report.wording import capital
 from icc_app.ui.layout import go_to, panel, shows
 from icc_core.reliability.bands import GUIDELINES
-from icc_core.reliability.choice import Claim, Model
+from icc_core.reliability.choice import Claim, IccModel
 from icc_core.reliability.result import IccFit
 from icc_core.reliability.study import Examination
 
@@ -195,7 +195,7 @@ def _model_question(settings: ReliabilitySettings, words: Words, fit: IccFit | N
 def _claim_question(settings: ReliabilitySettings, words: Words, fit: IccFit | None) -> _Question:
     raters, guideline = words.rater.many, GUIDELINES[settings.guideline]
 
-    def option(label: str, example: str, model: Model, claim: Claim) -> _Option:
+    def option(label: str, example: str, model: IccModel, claim: Claim) -> _Option:
         outcome = ""
         if fit and fit.two_way:
             ci = fit.choose(replace(settings, model=model, claim=claim).choice(fit)).ci

@@ -7,7 +7,7 @@ from icc_app.analyses.spot.report import SpotRun, spot_report
 from icc_app.analyses.spot.settings import SUMMARY, SpotSettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
-from icc_app.report.script import Call, Variable, call
+from icc_app.report.script import Call, Identifier, call
 from icc_app.spec import DATA, Analysis, Run
 from icc_core.biomarkers.layout import SPOT_ROLES
 from icc_core.biomarkers.reader import read_spot
@@ -63,7 +63,7 @@ class Spot(Analysis[Sequence[Samples] | None, SpotSettings, SpotResult]):
         survey = call(Survey.of_summary, settings.gm, settings.gsd, settings.people)
         if result.survey.samples:
             survey = call(Survey.of_samples, DATA, lod=result.survey.lod, chemical=settings.chemical)
-        arguments = (Variable("survey"), result.icc, result.icc_ci and tuple(result.icc_ci))
+        arguments = (Identifier("survey"), result.icc, result.icc_ci and tuple(result.icc_ci))
         levels = call(spot_levels, *arguments, limit=result.limit, confidence=result.confidence)
         return {**self.reading_step(run), "survey": survey, "result": levels}
 

@@ -8,7 +8,7 @@ from icc_app.analyses.trends.report import TrendRun, add_patient, patient_option
 from icc_app.analyses.trends.settings import TrendSettings
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Block, Controls, Prose, Report
-from icc_app.report.script import Call, Variable, call, options_call
+from icc_app.report.script import Call, Identifier, call, options_call
 from icc_app.spec import DATA, Analysis, Run, StudyCard
 from icc_core.messages import Progress
 from icc_core.results import Request, Result
@@ -90,7 +90,7 @@ class TrendAnalysis(Analysis[Visits, TrendSettings, Trends]):
         if settings.new_patient:
             options = options_call(patient_options(run, settings))
             steps["patient"] = call(read_patient, list(settings.new_patient), options)
-        given = {"schedule": schedule, "new_patient": Variable("patient") if settings.new_patient else None}
+        given = {"schedule": schedule, "new_patient": Identifier("patient") if settings.new_patient else None}
         return {**steps, "result": call(fit_trends, DATA, **(self.keywords(settings) | given))}
 
     def adopt(self, result: Result, request: Request, changes: Mapping[str, Any]) -> TrendRun:

@@ -1,6 +1,7 @@
 """A result with the user's own words for it: what every section is written from."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from icc_app.analyses.trends.settings import FEATURES, TrendSettings
@@ -76,7 +77,9 @@ class View(IntervalView):
         return chosen if chosen in self.fit.rules else next(iter(self.fit.rules), None)
 
     def with_unit(self, text: str) -> str:
-        return text if self.unit in text else with_unit(text, self.unit)
+        # A heading such as "Weight (kg)" has its unit already, but the letters of a word are no unit.
+        has_unit = re.search(rf"(?<![^\W_]){re.escape(self.unit)}(?![^\W_])", text)
+        return text if has_unit else with_unit(text, self.unit)
 
     def of_group(self, code: int) -> str:
         return f"the {self.names[code]} group" if self.has_groups else f"all {self.subject.many}"

@@ -10,7 +10,7 @@ from icc_app.report import numbers
 from icc_app.report.model import Callout, Copyable, Figure, Headline, Table
 from icc_core import icc
 from tests.support.paths import DATA
-from tests.support.reports import first, json_of, paragraph, report_of
+from tests.support.reports import blocks, first, json_of, paragraph, report_of
 
 REFERENCE = DATA / "reference"
 RNG = np.random.default_rng(4)
@@ -102,3 +102,13 @@ def test_a_clustered_sample_is_described_truly(settings, sample):
     report = report_of("icc", teeth, **settings)
     assert sample in report.subtitle
     assert sample in first(report, Copyable).text
+
+
+@pytest.mark.parametrize(
+    ("kind", "cited", "uncited"), [("agreement", "McGraw", "Hove"), ("consistency", "Hove", "McGraw")]
+)
+def test_the_references_are_those_that_the_paragraph_cites(kind, cited, uncited):
+    report = report_of("icc", DATA / "reference/incomplete/two-of-eight-raters.csv", type=kind)
+    for block in blocks(report, Copyable)[:2]:
+        assert cited in block.text
+        assert uncited not in block.text

@@ -79,3 +79,7 @@ def test_an_unreadable_patient_warns_on_the_page_and_fails_the_command(command):
     report = report_of("trends", Source.from_path(KIDNEYS), new_patient=("0 70", "1 6o", "2 66"))
     assert '"6o": this is not a number' in " ".join(terminal_text(report, full=True).split())
     assert "two or more times" in refusal(command, "trends", KIDNEYS, "--new-visit", "0 70", "--json")
+
+
+def test_a_unit_of_one_letter_is_still_shown():
+    assert "Mean baseline (s)" in terminal_text(report_of("trends", KIDNEYS, value_unit="s"), full=True)
