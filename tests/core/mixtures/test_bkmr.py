@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 from scipy.signal import lfilter
 
+from icc_core.messages import silent
 from icc_core.mixtures.analysis import fit_method
 from icc_core.mixtures.bkmr import fit
 from icc_core.mixtures.bkmr.contrasts import ContrastBuilder
@@ -14,7 +15,7 @@ from icc_core.mixtures.bkmr.convergence import convergence_of, inclusion_converg
 from icc_core.mixtures.bkmr.fit import kernel_model
 from icc_core.mixtures.bkmr.sampler import Sampler
 from icc_core.mixtures.bkmr.surface import averaged, draw_weights, plugged_in
-from icc_core.mixtures.tuning import Tuning, silent
+from icc_core.mixtures.tuning import Tuning
 from tests.support.mixture_studies import design_of, study
 
 MODEL = kernel_model(design_of(study(1, 60, lambda logs: logs.a1)), 20)
