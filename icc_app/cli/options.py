@@ -32,6 +32,8 @@ def add_file_options(parser: argparse.ArgumentParser, roles: Sequence[Role], opt
     add("--transpose", action=argparse.BooleanOptionalAction, help="swap rows and columns")
     add("--decimal", choices=["point", "comma"], help="the decimal mark")
     add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
+    add("--encoding", metavar="NAME", help="the encoding of the file's text, such as cp1251")
+    add("--separator", metavar="MARK", help="what parts the cells of a text file: a character, tab or space")
     repeated: dict[str, Any] = {"action": "append", "default": []}
     add("--where", **repeated, metavar="COL=VALUE", help="keep only these rows")
     add("--missing", **repeated, metavar="TEXT", help="a further way of writing a missing value")
@@ -56,6 +58,8 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         transpose=args.transpose,
         decimal=args.decimal,
         date_order=args.date_order,
+        encoding=args.encoding,
+        separator=args.separator,
         where=tuple(args.where),
         missing=tuple(args.missing),
         accept=tuple(args.accept),

@@ -50,6 +50,8 @@ def _reading_rows(options: ReadOptions) -> list[tuple[str, str]]:
         "Rows and columns swapped": {True: "yes", False: "no", None: None}[options.transpose],
         "Decimal mark": options.decimal,
         "Dates": options.date_order,
+        "Encoding": options.encoding,
+        "Separator": options.separator,
     }
     return [
         *((label, str(value)) for label, value in singles.items() if value is not None),

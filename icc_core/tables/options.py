@@ -35,6 +35,8 @@ class ReadOptions:
     corrections: Mapping[str, str] = field(default_factory=dict)  # cell address -> new content
     levels: Mapping[str, float] = field(default_factory=dict)  # text category -> score
     roles: Mapping[str, str] = field(default_factory=dict)  # column -> role name, or IGNORE
+    encoding: str | None = None  # of a file's text, by Python's name for it
+    separator: str | None = None  # between the cells of a text file: one character, "tab" or "space"
 
     def merged(self, later: "ReadOptions") -> "ReadOptions":
         """These options with later ones laid over them."""
@@ -55,7 +57,7 @@ class ReadOptions:
         >>> ReadOptions(missing=("999", "-9x"), roles={"age": IGNORE}).arguments()
         ['--missing', '999', '--missing=-9x', '--ignore', 'age']
         """
-        singles = ("sheet", "range", "header_rows", "decimal", "date_order")
+        singles = ("sheet", "range", "header_rows", "decimal", "date_order", "encoding", "separator")
         pairs = [(name.replace("_", "-"), getattr(self, name)) for name in singles]
         pairs += [(name, item) for name in ("where", "missing", "accept") for item in getattr(self, name)]
         pairs += [("correct", f"{address}={content}") for address, content in self.corrections.items()]

@@ -14,6 +14,7 @@ from icc_core.tables.formats.limits import MEGABYTE, check_file_size, check_unpa
 from icc_core.tables.formats.opendocument import ods_sheets
 from icc_core.tables.formats.sheet import Worksheet
 from icc_core.tables.formats.statistical import statistical_format, statistical_sheet
+from icc_core.tables.options import ReadOptions
 
 _ADVICE = "Save the table as .xlsx or .csv, and try again."
 _NOT_A_TABLE = re.compile(
@@ -21,7 +22,7 @@ _NOT_A_TABLE = re.compile(
 )
 
 
-def open_sheets(content: bytes) -> list[Worksheet]:
+def open_sheets(content: bytes, options: ReadOptions) -> list[Worksheet]:
     check_file_size(len(content))
     if content.startswith(b"\x1f\x8b"):
         content = _gunzipped(content)

@@ -34,7 +34,7 @@ def open_table(source: TableLike, options: ReadOptions | None = None) -> Table:
         return _open_frame(given, options)
     findings = Findings()
     with damage_reported():
-        sheets = open_sheets(given.content)
+        sheets = open_sheets(given.content, options)
         sheet, grid = choose_sheet(sheets, options.sheet, findings)
     findings.notes += sheet.notes
     grid = replace(grid, lexicon=grid.lexicon.with_missing(options.missing))
