@@ -30,12 +30,15 @@ Mask = NDArray[np.bool_]
     COMMA,  # 12,5 or 1.234,5
     POINT_OR_THOUSANDS,  # 1.234
     COMMA_OR_THOUSANDS,  # 1,234
-) = range(11)
+    DURATION,  # 6:42, which is a DATE until its column is taken for numbers
+) = range(12)
+
+UNSAVED_FORMULA = "(formula with no saved value)"  # what such a cell is read as
 
 _MISSING = re.compile(
     r"[-.?_/*–—−…]+|n[./ ]?a\.?|nan|nat|<na>|null|miss(?:ing)?|unknown|k\. ?a\.?|fehlt|fehlend|manquant"
     r"|not (?:done|rated|scored|assessed|measured|available|applicable|recorded|tested)|no data"
-    r"|#(?:n/a|nv|n/d|null!|div/0!)"
+    r"|#(?:n/a|nv|n/d|null!|div/0!)|" + re.escape(UNSAVED_FORMULA)
 )
 _UNDETECTED = re.compile(r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dq]|m?dl)")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -43,6 +46,7 @@ _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
     rf"|\d\d?[-. ]+{_MONTH}(?:[-, ]+\d{{2,4}})?|\d\d?{_MONTH}(?:\d\d){{1,2}}"
     rf"|{_MONTH}[- ]\d\d?(?:,? \d{{4}})?)(?:[t, ]+\d\d?:\d\d.*)?|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+    r"|\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d+)?"
 )
 _UNIT = re.compile(
     r"(?:[kcdmμnp]?(?:m|g|l|s|mol|v|hz|pa|n)|°[cf]?|%|‰|deg(?:rees?)?|grad|mmhg|cmh2o|nm|bpm|sec|min|h|hrs?"
@@ -57,6 +61,13 @@ _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "º": "°", "˚": "°"})
 _WORTH_VECTORISING = 1_000
 _LONGEST_NUMBER = 60
 LARGEST_NUMBER = 1e100  # sums of squares must not overflow
+
+
+@dataclass(frozen=True)
+class Percentage:
+    """A workbook's cell that shows 45% and stores 0.45."""
+
+    fraction: float
 
 
 def read_text(text: str) -> tuple[int, float, str]:
@@ -129,12 +140,19 @@ def _read_stored(cell: Any) -> tuple[str, int, float]:
     """The text, kind and value of a cell that a workbook or statistics file stores with its type."""
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper(), TEXT, math.nan
+    if isinstance(cell, Percentage):
+        text, kind, value = _read_stored(float(f"{cell.fraction * 100:.15g}"))
+        return f"{text}%", kind, value
     if isinstance(cell, int | float | np.number):
         if not abs(float(cell)) < LARGEST_NUMBER:
             return str(cell), TEXT, math.nan
         return str(cell).removesuffix(".0"), NUMBER, float(cell)
     if isinstance(cell, datetime.date):
         return str(cell).removesuffix(" 00:00:00"), DATE, math.nan
+    if isinstance(cell, datetime.timedelta) and cell.days >= 0:
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+        return clock.removesuffix(".000"), DATE, math.nan
     return str(cell), DATE if isinstance(cell, datetime.time | datetime.timedelta) else TEXT, math.nan
 
 
@@ -186,7 +204,7 @@ class Lexicon:
                 text = cell.strip().strip("\ufeff\u200b\x1a")
                 kind, value, unit = read_text(text)
             else:
-                (text, kind, value), unit = _read_stored(cell), ""
+                (text, kind, value), unit = _read_stored(cell), "%" if isinstance(cell, Percentage) else ""
             texts.append(text)
             kinds.append(kind)
             values.append(value)

@@ -5,32 +5,42 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 
-import charset_normalizer
 import numpy as np
 
-from icc_core.messages import InputError
+from icc_core.messages import InputError, Note
 from icc_core.tables.formats.cells import TEXT
+from icc_core.tables.formats.decoding import EASTERN, check_decodable, detect_encoding, known_encoding
 from icc_core.tables.formats.grid import Grid, grid_from_rows
 from icc_core.tables.formats.limits import check_shape
 from icc_core.tables.formats.sheet import Worksheet
+from icc_core.tables.options import ReadOptions
+from icc_core.values import Codes
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-_SEPARATORS = ["\t", ";", ",", "|", " "]
-_SAMPLE_LINES, _SAMPLE_LINE_LENGTH = 20, 600
-
-
-def text_sheet(content: bytes) -> Worksheet:
-    return Worksheet("", lambda: _read(content))
+_MARKS = ["\t", ";", ",", "|"]
+_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_LENGTH, _SAMPLE_LINES = 30_000, 40
 
 
-def _read(content: bytes) -> Grid:
-    encoding = _encoding(content)
+def text_sheet(content: bytes, options: ReadOptions) -> Worksheet:
+    encoding = known_encoding(options.encoding) if options.encoding else detect_encoding(content)
+    notes: tuple[Note, ...] = ()
+    if options.encoding:
+        check_decodable(content, encoding)
+    elif encoding in EASTERN:
+        message = f"The file's text was read as {encoding}. If its letters look wrong, name its encoding."
+        notes = (Note("encoding", message),)
+    encoding = "utf_8_sig" if encoding in ("utf_8", "utf-8") else encoding
+    separator = _stated_separator(options.separator) if options.separator else ""
+    return Worksheet("", lambda: _read(content, encoding, separator), notes=notes)
+
+
+def _read(content: bytes, encoding: str, stated_separator: str) -> Grid:
     with io.TextIOWrapper(io.BytesIO(content), encoding) as file:
-        start = file.read(1_000_000).removeprefix("\ufeff")
+        start = file.read(_SAMPLE_LENGTH).removeprefix("\ufeff")
     declared = re.match(r'"?sep=(.)"?[,; \t]*\n', start, re.IGNORECASE)
-    separator = declared[1] if declared else _separator(start)
+    separator = stated_separator or (declared[1] if declared else _detect_separator(start))
     line_count = max(content.count(b"\n"), content.count(b"\r"))
     check_shape(line_count + (content.count(separator.encode()) if separator != " " else 0), 1)
     # A spreadsheet hides the sep= line, so its row numbers start after it.
@@ -43,32 +53,49 @@ def _read(content: bytes) -> Grid:
             f"A cell near line {reader.line_num:,} does not end. Look for an unclosed quotation mark."
         ) from None
     if grid.field_counts is not None and reader.line_num > len(grid.field_counts):
-        _refuse_swallowed_rows(grid)
+        _refuse_swallowed_rows(grid, grid.field_counts, are_quotes_paired=content.count(b'"') % 2 == 0)
     return grid
 
 
-def _encoding(content: bytes) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None or (b"\0" in content and not match.encoding.startswith("utf_16")):
-        raise InputError("The file is not a spreadsheet or readable text. Save it as .xlsx or as CSV UTF-8.")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+def _stated_separator(name: str) -> str:
+    separator = _NAMED_SEPARATORS.get(name.lower(), name)
+    if len(separator) != 1 or separator.isalnum() or separator in '"\r\n':
+        raise InputError(
+            f'"{name}" cannot separate cells. Give one mark, such as ; or |, or "tab" or "space".'
+        )
+    return separator
 
 
-def _separator(start: str) -> str:
+def _detect_separator(start: str) -> str:
     import clevercsv  # slow to import, and the server itself reads no file
 
-    lines = (" ".join(filter(None, line[:_SAMPLE_LINE_LENGTH].split(" "))) for line in io.StringIO(start))
-    sample = "\n".join(islice(filter(None, (line.strip(" \n") for line in lines)), _SAMPLE_LINES))
-    # Quoted text and apostrophes say nothing about the separator, and only add dialects to try.
-    sample = re.sub(r'"[^"]*"|["\'~\\]', "x", sample)
-    # Beside tabs or semicolons, spaces are part of the cells.
-    candidates = (
-        _SEPARATORS[:-1] if sample.count("\t") + sample.count(";") > sample.count("\n") else _SEPARATORS
-    )
+    sample = _sample(start)
+    candidates = _candidates(sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    if dialect and dialect.delimiter in _SEPARATORS:
-        return str(dialect.delimiter)
-    return next((separator for separator in _SEPARATORS[:-1] if separator in sample), ",")
+    return str(dialect.delimiter) if dialect and dialect.delimiter in candidates else candidates[0]
+
+
+def _candidates(sample: str) -> list[str]:
+    """The marks that many lines have. Offered spaces too, the library may split a remark into words."""
+    lines = re.sub(r'"[^"]*"', "x", sample).strip().split("\n")
+
+    def is_common(pattern: str) -> bool:
+        return 3 * sum(bool(re.search(pattern, line)) for line in lines) > len(lines)
+
+    marks = [mark for mark in _MARKS if is_common(re.escape(mark))]
+    if marks == [","] and is_common(" ") and not is_common(r"(?<!\d),|,(?!\d)"):
+        return [",", " "]  # the commas may be decimal marks
+    if not marks and is_common(" "):
+        return [" "]
+    return marks or [mark for mark in _MARKS if mark in sample] or [","]
+
+
+def _sample(start: str) -> str:
+    """The first lines, without stopping inside a quoted cell."""
+    lines = start.lstrip("\n").splitlines(keepends=True)
+    quotes = accumulate(line.count('"') for line in lines)
+    ends = [end for end, count in enumerate(quotes, 1) if count % 2 == 0][:_SAMPLE_LINES]
+    return "".join(lines[: max([_SAMPLE_LINES, *ends]) if len(ends) < 2 else ends[-1]])
 
 
 def _lines(content: bytes, encoding: str, separator: str) -> Iterator[str]:
@@ -81,12 +108,17 @@ def _unpadded(line: str) -> str:
     return line.strip() + "\n"
 
 
-def _refuse_swallowed_rows(grid: Grid) -> None:
+def _refuse_swallowed_rows(grid: Grid, field_counts: Codes, are_quotes_paired: bool) -> None:
     """An unclosed quotation mark turns the rows below it into one cell."""
     mark = re.escape(grid.separator)
     data_line = re.compile(rf"\n[^\n{mark}]*(?:{mark}[^\n{mark}]*)*?{mark}-?\d[\d.,]*(?:{mark}|\n|$)")
+    # A remark may have a number after a comma too, but seldom as many commas as a row.
+    fewest_marks = int(np.median(field_counts[grid.rows])) - 1 if are_quotes_paired else 0
     for code in np.flatnonzero(grid.lexicon.kind == TEXT):
-        if data_line.search(grid.lexicon.text[code]):
+        lines = grid.lexicon.text[code].split("\n")[1:]
+        if any(
+            line.count(grid.separator) >= fewest_marks and data_line.search(f"\n{line}") for line in lines
+        ):
             row, column = np.argwhere(grid.codes == code)[0]
             raise InputError(
                 f"Cell {grid.address(row, column)} opens a quotation mark that is not closed, "

@@ -17,6 +17,7 @@ from icc_core.tables.formats.statistical import statistical_format, statistical_
 from icc_core.tables.options import ReadOptions
 
 _ADVICE = "Save the table as .xlsx or .csv, and try again."
+_WORKBOOK_TYPE = re.compile(rb"(?:spreadsheetml|ms-excel)\.(?:sheet|template)(?:\.macroEnabled)?\.main\+xml")
 _NOT_A_TABLE = re.compile(
     rb"%PDF|\x89PNG|\xff\xd8\xff|\{\\rtf|(?:\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)"
 )
@@ -33,10 +34,10 @@ def open_sheets(content: bytes, options: ReadOptions) -> list[Worksheet]:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return xls_sheets(content)
     if kind := statistical_format(content):
-        return [statistical_sheet(content, kind)]
+        return [statistical_sheet(content, kind, options)]
     if _NOT_A_TABLE.match(content):
         raise InputError(f"The file is a document, picture or web page, not a spreadsheet. {_ADVICE}")
-    return [text_sheet(content)]
+    return [text_sheet(content, options)]
 
 
 @contextmanager
@@ -69,6 +70,8 @@ def _zipped_sheets(content: bytes) -> list[Worksheet]:
     names = archive.namelist()
     if "content.xml" in names:
         return ods_sheets(archive)
-    if "xl/workbook.xml" in names:
+    if "xl/workbook.xml" in names or (
+        "[Content_Types].xml" in names and _WORKBOOK_TYPE.search(archive.read("[Content_Types].xml"))
+    ):
         return xlsx_sheets(content, archive)
     raise InputError(f"The file is an archive or document, not an xlsx or ods workbook. {_ADVICE}")

@@ -1,64 +1,23 @@
 """Excel workbooks, new and old."""
 
+import datetime
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-from icc_core.messages import InputError
-from icc_core.tables.formats.grid import Grid, column_index, grid_from_rows
-from icc_core.tables.formats.limits import MEGABYTE, check_shape
+from icc_core.tables.formats.cells import UNSAVED_FORMULA, Percentage
+from icc_core.tables.formats.grid import Grid, grid_from_rows
+from icc_core.tables.formats.limits import check_shape
 from icc_core.tables.formats.sheet import Worksheet
-
-_LARGEST_RECTANGLE = 6_000_000  # cells; calamine takes about 130 bytes for each
-_LARGEST_SIDE_PART = 20 * MEGABYTE  # styles and the like, which openpyxl holds as trees of objects
-_LONG_TEXT = re.compile(rb">[^<]{300}")
+from icc_core.tables.formats.xlsx_survey import WorkbookSurvey, is_percentage, survey_workbook
 
 
 def xlsx_sheets(content: bytes, archive: zipfile.ZipFile) -> list[Worksheet]:
-    return _calamine_sheets(content) if _suits_calamine(archive) else _streamed_sheets(content)
-
-
-def _suits_calamine(archive: zipfile.ZipFile) -> bool:
-    """calamine is ten times faster than openpyxl, but turns error cells into blanks, copies a shared text
-    into each cell, and allocates the whole rectangle up to the farthest cell, aborting if it cannot.
-    """
-    suits, cells, has_long_text = True, 0, False
-    for member in archive.infolist():
-        name = member.filename.lower()
-        if re.search(r"(styles|workbook|content_types\]|docprops/\w+)\.xml$|\.rels$", name):
-            if member.file_size > _LARGEST_SIDE_PART:
-                raise InputError("The workbook holds too much formatting to be read. Save the table as .csv.")
-        elif name.endswith(".xml") and "calcchain" not in name:
-            last_row = last_column = 0
-            for piece in _pieces(archive, member):
-                if "sharedstrings" in name:
-                    has_long_text = has_long_text or bool(_LONG_TEXT.search(piece))
-                    continue
-                count = piece.count(b"<c ") + piece.count(b"<c>") + piece.count(b":c ") + piece.count(b":c>")
-                cells += count
-                check_shape(cells, 1)
-                suits = suits and b't="e"' not in piece and count == piece.count(b'<c r="')
-                if suits and count:
-                    last_row = max([last_row, *map(int, set(re.findall(rb'<c r="[A-Z]+(\d+)', piece)))])
-                    letters = set(re.findall(rb'<c r="([A-Z]+)', piece))
-                    last_column = max([last_column, *(column_index(one.decode()) + 1 for one in letters)])
-                    suits = last_row * last_column <= _LARGEST_RECTANGLE
-    return suits and not (has_long_text and cells > 10_000)
-
-
-def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """A member's XML in pieces that do not split a tag."""
-    with archive.open(member) as file:
-        rest = b""
-        while piece := file.read(4 * MEGABYTE):
-            head, bracket, tail = piece.rpartition(b"<")
-            yield rest + head
-            rest = bracket + tail
-        yield rest
+    survey = survey_workbook(archive)
+    return _calamine_sheets(content) if survey.suits_calamine else _streamed_sheets(content, survey)
 
 
 def _calamine_sheets(content: bytes) -> list[Worksheet]:
@@ -76,40 +35,85 @@ def _calamine_sheets(content: bytes) -> list[Worksheet]:
     ]
 
 
-def _streamed_sheets(content: bytes) -> list[Worksheet]:
+def _streamed_sheets(content: bytes, survey: WorkbookSurvey) -> list[Worksheet]:
     import openpyxl
 
-    def load(sheet: Any) -> Grid:
-        sheet.reset_dimensions()
-        with warnings.catch_warnings(action="ignore"):  # they concern formatting, which is not read
-            return grid_from_rows(sheet.iter_rows(values_only=True))
+    @cache
+    def book(formulas: bool) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # they concern formatting that is not read
+            return openpyxl.load_workbook(
+                io.BytesIO(content), read_only=True, data_only=not formulas, keep_links=False
+            )
 
-    with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+    def cells(name: str, formulas: bool) -> Any:
+        sheet = book(formulas)[name]
+        sheet.reset_dimensions()
+        return sheet.iter_rows()
+
+    def rows(name: str) -> Iterator[list[Any]]:
+        saved = (list(map(_shown_value, row)) for row in cells(name, False))
+        if not survey.has_unsaved_formulas:
+            yield from saved
+            return
+        for values, written in zip(saved, cells(name, True), strict=True):
+            yield [
+                UNSAVED_FORMULA
+                if cell.data_type == "f" and (value is None or survey.has_placeholders)
+                else value
+                for value, cell in zip(values, written, strict=True)
+            ]
+
+    def load(name: str) -> Grid:
+        with warnings.catch_warnings(action="ignore"):
+            return grid_from_rows(rows(name))
+
     return [
-        Worksheet(sheet.title, partial(load, sheet), sheet.sheet_state != "visible")
-        for sheet in book.worksheets
+        Worksheet(sheet.title, partial(load, sheet.title), sheet.sheet_state != "visible")
+        for sheet in book(False).worksheets
     ]
+
+
+def _shown_value(cell: Any) -> Any:
+    is_number = cell.value is not None and cell.data_type == "n"
+    is_scaled = is_number and cell.has_style and is_percentage(cell.number_format)
+    return Percentage(cell.value) if is_scaled else cell.value
 
 
 def xls_sheets(content: bytes) -> list[Worksheet]:
     """xlrd keeps rows ragged, where calamine would allocate every sheet up to its farthest cell."""
     import xlrd
 
-    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, on_demand=True, logfile=io.StringIO())
+    book = xlrd.open_workbook(
+        file_contents=content, ragged_rows=True, on_demand=True, formatting_info=True, logfile=io.StringIO()
+    )
+    codes = {key: one.format_str or "" for key, one in book.format_map.items()}
+    formats = {style.xf_index: codes.get(style.format_key, "") for style in book.xf_list}
 
-    def typed(kind: int, value: Any) -> Any:
-        if kind == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(value, book.datemode)
-        if kind == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[value]
-        return bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value
+    def typed(cell: Any) -> Any:
+        number_format = formats.get(cell.xf_index, "")
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            if 0 <= cell.value < 1 or number_format.lower().startswith(("[h", "[m", "[s")):
+                return datetime.timedelta(days=cell.value)
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        if cell.ctype == xlrd.XL_CELL_NUMBER and is_percentage(number_format):
+            return Percentage(cell.value)
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    @cache
+    def read(name: str) -> tuple[Grid, bool]:
+        sheet = book.sheet_by_name(name)
+        grid = grid_from_rows(list(map(typed, row)) for row in sheet.get_rows())
+        book.unload_sheet(name)
+        return grid, bool(sheet.visibility)
 
     def load(name: str) -> Grid:
-        sheet = book.sheet_by_name(name)
-        rows = (list(map(typed, sheet.row_types(row), sheet.row_values(row))) for row in range(sheet.nrows))
-        grid = grid_from_rows(rows)
-        book.unload_sheet(name)
-        return grid
+        return read(name)[0]
 
-    return [Worksheet(name, partial(load, name)) for name in book.sheet_names()]
+    # xlrd tells whether a sheet is hidden only once it is loaded.
+    held = 0
+    for name in book.sheet_names():
+        held += load(name).codes.size
+        check_shape(held, 1)
+    return [Worksheet(name, partial(load, name), read(name)[1]) for name in book.sheet_names()]

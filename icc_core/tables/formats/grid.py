@@ -1,8 +1,8 @@
 """A sheet of cells, whatever file it came from."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,7 @@ class Grid:
     separator: str = ""  # of a text file
     has_names: bool = False  # the format itself says that the first row names the columns
     frame: FrameLayout | None = None  # of the DataFrame that the grid was made from
+    value_labels: Mapping[int, Mapping[float, str]] = field(default_factory=dict)  # by column of the sheet
 
     @cached_property
     def kinds(self) -> Kinds:
@@ -151,6 +152,8 @@ def grid_from_rows(rows: Iterable[Sequence[Any]]) -> Grid:
     lexicons, blocks, counts = [Lexicon.of([""])], [], []
     known, top, held = 1, 0, 0
     for cells, lengths in _batches(rows):
+        if bool in map(type, cells):  # as True equals 1, whichever came first would stand for both
+            cells = [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells]
         codes, distinct = pd.factorize(np.fromiter(cells, object, len(cells)))
         lexicon = Lexicon.of(distinct)
         filled = np.flatnonzero(np.append(lexicon.kind, BLANK)[codes])  # None and NaN have the code -1

@@ -11,9 +11,11 @@ from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words
 from icc_core.tables.structure.findings import Findings, accepting, shortened
+from icc_core.tables.structure.header import survey_rows
 from icc_core.values import Floats
 
 FOOTNOTE, REPEATED_HEADER, SUMMARY = "text with no data", "a repeat of the header", "a summary of other rows"
+SURVEY_HEADER = "the survey's description of its columns"
 
 _LONGEST_TAIL = 12
 _COLUMNS_CHECKED = 40
@@ -25,6 +27,7 @@ def find_extra_rows(header: Grid, body: Grid, options: ReadOptions, findings: Fi
         return {}
     extra = dict.fromkeys(_footnotes(body), FOOTNOTE)
     extra |= dict.fromkeys(_repeated_headers(header, body), REPEATED_HEADER)
+    extra |= dict.fromkeys(survey_rows(header, body), SURVEY_HEADER)
     positions = np.delete(np.arange(len(body.rows)), list(extra))
     if len(positions) < 3:
         return extra

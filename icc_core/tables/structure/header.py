@@ -12,6 +12,7 @@ from icc_core.tables.roles import words
 from icc_core.tables.structure.findings import Findings, answer, shortened
 
 _ROWS_EXAMINED = 200
+_SURVEY_CORNERS = (("StartDate", "Start Date"), ("ResponseId", "Response ID"))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class RowShapes:
 def find_header(grid: Grid, stated_rows: int | None, findings: Findings) -> range:
     """The header's rows. Titles stand above them, and the data starts at the range's end."""
     top = grid.take(slice(_ROWS_EXAMINED))
-    if grid.has_names and grid.rows[0] == 0:
+    if (grid.has_names and grid.rows[0] == 0) or survey_rows(top.take(slice(1)), top.take(slice(1, 3))):
         found = range(1)
     else:
         found = _proposed_header(top, findings if stated_rows is None else Findings())
@@ -66,6 +67,17 @@ def find_header(grid: Grid, stated_rows: int | None, findings: Findings) -> rang
     while found and found.stop - start < stated_rows and start and top.kinds[start - 1, 1:].any():
         start -= 1
     return range(start, min(start + stated_rows, len(grid.rows)))
+
+
+def survey_rows(header: Grid, body: Grid) -> range:
+    """The rows that Qualtrics puts below its column names: the questions, then in a CSV its import IDs."""
+    if len(header.rows) != 1:
+        return range(0)
+    for row in range(min(len(body.rows), 2)):
+        if body.text(row, 0).startswith('{"ImportId"'):
+            return range(row + 1)
+    is_described = len(body.rows) and (header.text(0, 0), body.text(0, 0)) in _SURVEY_CORNERS
+    return range(1 if is_described else 0)
 
 
 def _proposed_header(top: Grid, findings: Findings) -> range:
@@ -96,6 +108,9 @@ def _proposed_header(top: Grid, findings: Findings) -> range:
 def _header_above_text(top: Grid, rows: RowShapes) -> range:
     """With no numbers to go by, the first full row is the header unless its words recur below."""
     first = int(np.argmax(rows.filled >= max(rows.usual_fill - 1, min(2, rows.filled.max()))))
+    is_timed = (top.kinds[first : first + 2] == DATE).mean(axis=1) > 0.5
+    if len(is_timed) == 2 and is_timed.all():
+        return range(first, first)  # durations, with no names above them
     below = {words.label_key(text) for row in range(first + 1, len(top.rows)) for text in top.row_text(row)}
     recurring = sum(words.label_key(text) in below for text in top.row_text(first) if text)
     return range(first, first + (2 * recurring < rows.filled[first]))

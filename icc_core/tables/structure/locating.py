@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from icc_core.messages import InputError, listed
-from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, TEXT
+from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, MISSING, TEXT, UNSAVED_FORMULA
 from icc_core.tables.formats.grid import Grid
 from icc_core.tables.formats.limits import check_shape
 from icc_core.tables.formats.sheet import Worksheet
@@ -15,6 +15,7 @@ from icc_core.tables.structure.findings import Findings, accepting, answer
 from icc_core.tables.structure.header import ColumnHeading, RowShapes, find_header, read_headings
 
 _MOST_TABLES_OFFERED = 12
+_MOST_CELLS_NAMED = 20
 _FAR = 50  # empty rows
 
 
@@ -59,6 +60,7 @@ def choose_table(grid: Grid, options: ReadOptions, findings: Findings) -> Grid:
     """The table without stray cells. Where there are several, ask which, and show the first."""
     if grid.has_names:
         return grid
+    _ask_about_formulas(grid, options, findings)
     if options.range is None:
         grid = _without_strays(grid, findings)
     # A stated range settles which columns belong together, but a second header within it is still a doubt.
@@ -76,6 +78,28 @@ def choose_table(grid: Grid, options: ReadOptions, findings: Findings) -> Grid:
         accepting("They are parts of one table", "one-table"),
     )
     return tables[0]
+
+
+def _ask_about_formulas(grid: Grid, options: ReadOptions, findings: Findings) -> None:
+    """Before any column has a role, as one that is all such formulas would pass for empty."""
+    missing = np.flatnonzero(grid.lexicon.kind == MISSING)
+    entries = missing[grid.lexicon.text[missing] == UNSAVED_FORMULA]
+    places = np.argwhere(np.isin(grid.codes, entries)).tolist() if len(entries) else []
+    if not places:
+        return
+    addresses = [grid.address(*place) for place in places[:_MOST_CELLS_NAMED]]
+    if len(places) > len(addresses):
+        addresses.append(f"{len(places) - len(addresses):,} more")
+    cells = listed(addresses, len(addresses))
+    if "formulas:missing" in options.accept:
+        findings.note("unsaved-formulas", f"Read as missing, as formulas with no saved value: {cells}.")
+    else:
+        findings.ask(
+            "formulas",
+            f"The workbook has no saved value for the formula in {cells}. Open it in a spreadsheet program, "
+            "recalculate, and save it again. Or should these cells be read as missing?",
+            accepting("Read them as missing", "formulas:missing"),
+        )
 
 
 def _without_margins(table: Grid) -> Grid:

@@ -16,6 +16,8 @@ from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles.words import label_key
 from icc_core.tables.structure.findings import Findings, answer
 from icc_core.tables.values.categories import ask_for_levels
+from icc_core.tables.values.durations import settle_durations, with_durations
+from icc_core.tables.values.value_labels import review_value_labels
 from icc_core.values import Floats
 
 _MOST_CATEGORIES = 20
@@ -44,13 +46,15 @@ def missing_codes(options: ReadOptions) -> list[float]:
 def read_numbers(
     block: Grid, header_units: Sequence[str], options: ReadOptions, findings: Findings, *, allow_limits: bool
 ) -> Numbers:
+    if np.count_nonzero(block.kinds == cells.DATE) > np.count_nonzero(block.kinds >= cells.NUMBER):
+        block = with_durations(block, list(range(len(block.columns))))
     values, kinds = block.values, block.kinds
     if block.frame:
         is_infinite = (kinds >= cells.NUMBER) & np.isnan(values)
         findings.reject_where(block, is_infinite, "this is infinite, or too large to compute with")
     _scale_thousands(block, values, options, findings)
     values[kinds < cells.BELOW_LIMIT] = math.nan
-    is_coded = np.isin(values, missing_codes(options)) & (kinds >= cells.NUMBER)
+    is_coded = np.isin(values, missing_codes(options)) & (kinds >= cells.NUMBER) & (kinds != cells.DURATION)
     values[is_coded] = math.nan
     is_scored = _apply_levels(block, values, options, findings)
     below_limit = (kinds == cells.BELOW_LIMIT) & allow_limits
@@ -64,6 +68,10 @@ def read_numbers(
         findings.note(
             "missing-values", f"Read as missing: {spellings} ({counted(is_missing.sum(), 'cell')})."
         )
+    review_value_labels(block, values, options, findings)
+    if (kinds == cells.DURATION).any():
+        stated_unit = unit_key(next(filter(None, header_units), ""))
+        return Numbers(values, settle_durations(block, values, stated_unit, findings), below_limit)
     return Numbers(values, _common_unit(block, values, header_units, findings), below_limit)
 
 

@@ -198,3 +198,24 @@ def test_many_cells_at_once_are_read_as_each_is_alone():
     kinds, values, _ = zip(*(read_text(text.strip()) for text in texts), strict=True)
     assert lexicon.kind.tolist() == list(kinds)
     np.testing.assert_array_equal(lexicon.value, values)
+
+
+@pytest.mark.parametrize(
+    "slips",
+    [
+        {"C5": 495, "D17": 422},
+        {"C5": 495, "D17": 495},
+        {"C5": 495, "D17": -422},
+        {"B3": 200, "C5": 700, "D9": 650},
+    ],
+)
+def test_missed_decimal_points_do_not_hide_each_other(slips):
+    rows, expected = changed(**slips), X
+    for address in slips:
+        assert any(address in question.text for question in read(rows).questions)
+        expected = with_gap(int(address[1:]) - 2, ord(address[0]) - ord("B"), expected)
+    assert_reads(answered(rows, *[0] * len(set(slips.values()))), expected)
+
+
+def test_a_subject_that_all_raters_put_far_out_is_no_slip():
+    assert not read(changed(B5=495, C5=510, D5=502)).questions
