@@ -8,6 +8,7 @@ from icc_core.tables.ratings.doubts import COUNTS_ROWS, ROWS_JUDGED, judge_colum
 from icc_core.tables.ratings.keys import KeyFinder
 from icc_core.tables.ratings.pairs import propose_pairs
 from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings.timed import count_durations_as_numbers
 from icc_core.tables.ratings.unnamed import propose_array, propose_index
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
@@ -30,6 +31,8 @@ def named_roles(table: Table) -> Roles:
 
 def propose_roles(table: Table) -> Roles:
     roles = Roles(table, RATING_ROLES)
+    if not (roles.columns(RATINGS) or roles.columns(SCORE)):
+        count_durations_as_numbers(table, roles.free)
     if table.frame:
         propose_index(table, roles)
         if table.frame.is_array and not (roles.columns(RATINGS) or roles.columns(SCORE)):

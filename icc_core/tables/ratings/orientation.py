@@ -18,6 +18,8 @@ def oriented(table: Table) -> Table:
         return table
     options = table.options
     numeric = [index for index in range(min(len(table.names), 10_000)) if table.number_share(index) >= 0.5]
+    if len(numeric) < 2:  # the scores may be durations
+        numeric += [index for index in range(min(len(table.names), 10_000)) if table.date_share(index) > 0.5]
     if options.transpose is not None or not table.row_count or len(numeric) < 2:
         return table
     given = {table.find(name): role for name, role in options.roles.items()}
