@@ -1,8 +1,12 @@
 """Tell timed scores, such as 6:42 for a run, from the time of day at which something else was scored."""
 
+import numpy as np
+
 from icc_core.tables.formats.cells import DURATION
+from icc_core.tables.options import IGNORE
 from icc_core.tables.roles import words
 from icc_core.tables.roles.profile import ColumnProfile
+from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.durations import with_durations
 
@@ -31,7 +35,30 @@ def count_durations_as_numbers(table: Table, free: list[int]) -> None:
     first = ColumnProfile(table, 0)
     rivals = [column for column in others if _may_hold_scores(column, first)]
     if len(timed) > len(rivals) and not any(column.is_numeric for column in rivals):
-        table.body = with_durations(table.body, timed)
+        table.body = with_durations(table.body, _without_doubtful(table, timed))
+
+
+def _without_doubtful(table: Table, timed: list[int]) -> list[int]:
+    """Ask about a column that is mostly longer or shorter than the others, as a time of day would be."""
+    if len(timed) < 3:
+        return timed
+    block = with_durations(table.body, timed).take(columns=timed)
+    values = np.where(block.kinds == DURATION, block.values, np.nan)
+    low, high = np.nanquantile(values, [0.05, 0.95], axis=0)
+    kept = []
+    for column, middle in zip(timed, np.nanmedian(values, axis=0), strict=True):
+        name = table.names[column]
+        if np.median(low) <= middle <= np.median(high) or f"rater:{name}" in table.options.accept:
+            kept.append(column)
+        else:
+            table.findings.ask(
+                f"rater:{name}",
+                f'"{name}" is unlike the other durations, and may hold times of day. '
+                "Does it hold a rater's scores?",
+                answer("No, leave it out", roles={name: IGNORE}),
+                accepting("Yes, it holds ratings", f"rater:{name}"),
+            )
+    return kept
 
 
 def _names_clock(title: str) -> bool:

@@ -49,6 +49,12 @@ def test_a_cell_unlike_the_durations_is_reported(text):
     assert [problem.address for problem in read(rows).problems] == ["C5"]
 
 
+def test_times_of_day_with_no_telling_name_get_a_question():
+    rows = table("id,When,Ann,Bob,Cy", ids(), CLOCK, TYPED)
+    assert_reads(answered(rows, 0), SECONDS)
+    assert len(answered(rows, 1).require()[0].rater.names) == 4
+
+
 def test_a_duration_of_zero_may_mean_missing():
     typed, expected = TYPED.copy(), SECONDS.copy()
     typed[3, 1], expected[3, 1] = "0:00", np.nan
