@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from icc_core.messages import InputError
-from icc_core.tables.formats.addresses import CellPositions, FrameLayout, column_letter
+from icc_core.tables.formats.addresses import CellPositions, FrameLayout, StackLayout, column_letter
 from icc_core.tables.formats.cells import BLANK, ERASED, Kinds, Lexicon
 from icc_core.tables.formats.limits import check_shape
 from icc_core.values import Codes, Floats
@@ -33,6 +33,7 @@ class Grid:
     separator: str = ""  # of a text file
     has_names: bool = False  # the format itself says that the first row names the columns
     frame: FrameLayout | None = None  # of the DataFrame that the grid was made from
+    stack: StackLayout | None = None  # of the sheets that it was joined from
 
     @cached_property
     def kinds(self) -> Kinds:
@@ -67,7 +68,11 @@ class Grid:
     def cells(self, rows: Any, columns: Any) -> CellPositions:
         """Where these positions stand in the user's sheet."""
         down, across = self.rows[rows], self.columns[columns]
-        return CellPositions(across, down) if self.turned else CellPositions(down, across, self.frame)
+        return (
+            CellPositions(across, down)
+            if self.turned
+            else CellPositions(down, across, self.frame, self.stack)
+        )
 
     def address(self, row: int, column: int) -> str:
         """Such as B7, which is what a correction takes."""
@@ -80,7 +85,22 @@ class Grid:
     def row_label(self, row: int) -> str:
         if self.frame:
             return self.frame.label(int(self.rows[row]))
+        if self.stack:
+            return self.stack.label(int(self.rows[row]))
         return column_letter(int(self.rows[row])) if self.turned else str(self.rows[row] + 1)
+
+    def position(self, address: str) -> tuple[int, int]:
+        """The row and column that an address names, counted as `rows` are, with -1 for a part it lacks."""
+        sheet, _, cell = address.rpartition("!")
+        row, column = (-1 if place is None else place for place in _corner(cell))
+        if self.stack or sheet:
+            return self.stack.row(sheet, row) if self.stack else -1, column
+        return (column, row) if self.turned else (row, column)
+
+    def row_place(self, label: str) -> int:
+        """The value of `rows` that has this `row_label`, or -1."""
+        row, column = self.position(label)
+        return row if column < 0 else -1
 
     def row_name(self, row: int) -> str:
         noun = "index" if self.frame else "column" if self.turned else "row"
@@ -95,6 +115,8 @@ class Grid:
         return tuple(str(labels[row]) for row in (self.rows - self.frame.header_rows).tolist())
 
     def column_label(self, column: int) -> str:
+        if self.stack:
+            return self.stack.letter(int(self.columns[column]))
         return str(self.columns[column] + 1) if self.turned else column_letter(int(self.columns[column]))
 
     @property
