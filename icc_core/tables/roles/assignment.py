@@ -28,6 +28,9 @@ class Roles:
         """The columns that have no role yet."""
         return [column for column in range(len(self._table.names)) if column not in self._assigned]
 
+    def knows(self, role: str) -> bool:
+        return role in self._labels
+
     def propose(self, column: int, role: str, reason: str) -> None:
         """Give a role, or IGNORE, to a column that has none yet. The reason is shown beside it."""
         self._assigned.setdefault(column, (role, reason))
