@@ -35,6 +35,15 @@ def in_python(message: str) -> str:
     return _FLAG.sub(lambda flag: _KEYWORDS[flag[0]], message)
 
 
+def without_flags(message: str) -> str:
+    """For a page, which has controls in their place.
+
+    >>> without_flags("Choose from id and BPA (--subject COLUMN).")
+    'Choose from id and BPA.'
+    """
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
+
+
 @contextmanager
 def errors_in_python() -> Iterator[None]:
     try:
