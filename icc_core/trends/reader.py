@@ -143,9 +143,8 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
 def _ask_about_times(table: Table, column: int, times: Floats) -> None:
     block = table.body.take(columns=[column])
     # Visits at 0 and at 9 months are the rule, however far they stand from the others.
-    ask_about_codes(
-        block, np.where(np.isin(times, (0, 9)), np.nan, times)[:, None], table.options, table.findings
-    )
+    unusual = np.where(np.isin(times, (0, 9)), np.nan, times)[:, None]
+    ask_about_codes(block, unusual, table.options, table.findings, [table.names[column]])
     ask_about_slips(block, times[:, None], table.options, table.findings)
 
 

@@ -1,11 +1,14 @@
 """Numbers that may not be measurements: a code for missing, such as 999, or a slip far from all the rest."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from icc_core.messages import counted
 from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.preparation.code_answers import code_answers
 from icc_core.tables.structure.findings import Findings, accepting, answer
 from icc_core.values import Floats
 
@@ -68,10 +71,12 @@ def suspect_slips(values: Floats) -> list[tuple[float, float, float]]:
     ]
 
 
-def ask_about_codes(block: Grid, values: Floats, options: ReadOptions, findings: Findings) -> None:
+def ask_about_codes(
+    block: Grid, values: Floats, options: ReadOptions, findings: Findings, names: Sequence[str] = ()
+) -> None:
     for code in suspect_codes(values):
         text = f"{code:.10g}"
-        if f"value:{text}" not in options.accept:
+        if answers := code_answers(block, values == code, text, names, options):
             places = np.argwhere(values == code)
             fact = (
                 f"{text} stands apart from the other values, in {counted(len(places), 'cell')} "
@@ -80,8 +85,7 @@ def ask_about_codes(block: Grid, values: Floats, options: ReadOptions, findings:
             findings.ask(
                 f"value:{text}",
                 f"{fact} Does it mean missing?",
-                answer(f"{text} means missing", missing=(text,)),
-                accepting(f"{text} is a real value", f"value:{text}"),
+                *answers,
                 in_frame=("possible-missing-code", f"{fact} If it means missing, replace it with NaN."),
             )
 
