@@ -1,6 +1,7 @@
 """The options that the analysis commands share."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -35,8 +36,15 @@ def add_file_options(parser: argparse.ArgumentParser, roles: Sequence[Role], opt
     add("--encoding", metavar="NAME", help="the encoding of the file's text, such as cp1251")
     add("--separator", metavar="MARK", help="what parts the cells of a text file: a character, tab or space")
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    add("--where", **repeated, metavar="COL=VALUE", help="keep only these rows")
-    add("--missing", **repeated, metavar="TEXT", help="a further way of writing a missing value")
+    add("--where", **repeated, metavar="COL=VALUE", help="keep only these rows; COL!=VALUE leaves them out")
+    add("--missing", **repeated, metavar="TEXT", help="a further code for missing; COL=CODE for one column")
+    add("--drop-duplicates", action="store_true", default=None, help="leave out exact copies of a row")
+    add("--drop-row", **repeated, metavar="ROW", help="leave out the row with this number")
+    add("--keep-row", **repeated, metavar="ROW", help="restore a row that was left out")
+    add("--stack-sheets", metavar="ROLE", help="read every sheet, each as one rater or occasion")
+    add("--total", **repeated, metavar="NAME=ITEMS", help="add the total of items: Q1,Q2,Q3 or Q1..Q3")
+    add("--average", **repeated, metavar="NAME=ITEMS", help="add the average of items")
+    add("--number-visits", metavar="COL", help="number each subject's visits by these dates")
     add("--correct", **repeated, metavar="CELL=VALUE", help="replace a cell; CELL= marks it missing")
     add("--level", **repeated, metavar="TEXT=NUMBER", help="the score of a text category")
     add("--accept", **repeated, metavar="CODE", help="confirm a reading that was questioned")
@@ -66,11 +74,20 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         corrections=dict(map(_correction, args.correct)),
         levels=dict(map(_level, args.level)),
         roles=roles,
+        drop_duplicates=args.drop_duplicates,
+        drop_rows=tuple(args.drop_row),
+        keep_rows=tuple(args.keep_row),
+        stack_sheets=args.stack_sheets,
+        totals=tuple(args.total),
+        averages=tuple(args.average),
+        number_visits=args.number_visits,
     )
 
 
 def _correction(text: str) -> tuple[str, str]:
-    address, equals, content = text.partition("=")
+    # A sheet's name may itself hold an equals sign.
+    in_sheet = re.fullmatch(r"(?![A-Z]+\d+=)(.*?![A-Z]+\d+)(=)(.*)", text, re.IGNORECASE | re.DOTALL)
+    address, equals, content = in_sheet.groups() if in_sheet else text.partition("=")
     if not equals:
         raise InputError(f'--correct takes a cell and its value, such as C5=40.5, not "{text}".')
     return address, content

@@ -52,10 +52,17 @@ def _reading_rows(options: ReadOptions) -> list[tuple[str, str]]:
         "Dates": options.date_order,
         "Encoding": options.encoding,
         "Separator": options.separator,
+        "Sheets stacked, one for each": options.stack_sheets,
+        "Visits numbered by": options.number_visits,
+        "Exact copies of a row": "left out" if options.drop_duplicates else None,
     }
     return [
         *((label, str(value)) for label, value in singles.items() if value is not None),
         *(("Only rows where", condition) for condition in options.where),
+        *(("Total of items", entry) for entry in options.totals),
+        *(("Average of items", entry) for entry in options.averages),
+        *(("Row left out", row) for row in options.drop_rows),
+        *(("Row restored", row) for row in options.keep_rows),
         *(("Read as missing", text) for text in options.missing),
         *(("Reading confirmed", code) for code in options.accept),
         *((f"Cell {at} corrected to", text or "missing") for at, text in options.corrections.items()),

@@ -1,1 +1,1 @@
-"""What is done to a table before it is read: corrections and filters."""
+"""What the user has done to a table before it is read, in place of editing the file."""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from icc_core.messages import counted
 from icc_core.tables.formats.cells import Mask
+from icc_core.tables.preparation.duplicates import dropping_copies, exact_copies
 from icc_core.tables.ratings.roles import CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.words import shape
@@ -37,13 +38,14 @@ def settle_repeats(table: Table, roles: Roles, keys: list[Labels], rows: Mask) -
         codes[used] = pd.Series(groups).groupby(groups).cumcount()
         return Labels(codes, tuple(str(number + 1) for number in range(sizes.max())))
     if is_design and "repeats:mistakes" not in table.options.accept:
-        _ask_about_design(table, roles, keys[0].names[keys[0].codes[used[np.argmax(sizes > 1)]]])
+        example = keys[0].names[keys[0].codes[used[np.argmax(sizes > 1)]]]
+        _ask_about_design(table, roles, example, used[pd.Index(groups).duplicated()])
     else:
         _report_repeats(table, roles, used[sizes > 1], groups[sizes > 1])
     return None
 
 
-def _ask_about_design(table: Table, roles: Roles, example: str) -> None:
+def _ask_about_design(table: Table, roles: Roles, example: str, repeats: Codes) -> None:
     answers = [accepting("They are repeated trials, in order", "repeats:trials")]
     if not roles.columns(RATER):
         owner = {table.names[column]: CLUSTER for column in roles.columns(SUBJECT)}
@@ -54,6 +56,9 @@ def _ask_about_design(table: Table, roles: Roles, example: str) -> None:
         answers.append(
             answer("Each row is one rating, and the columns are different outcomes", roles=outcomes)
         )
+    # Trials agree now and then by chance, so only a wholesale copy is offered for dropping.
+    if not table.options.drop_duplicates and (is_copy := exact_copies(table))[repeats].all():
+        answers.append(dropping_copies(int(is_copy.sum())))
     answers.append(accepting("They are mistakes: list them", "repeats:mistakes"))
     what = "by the same rater " if roles.columns(RATER) else ""
     text = f"Many subjects, such as {example}, have more than one row {what}. What are these rows?"

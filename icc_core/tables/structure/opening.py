@@ -1,6 +1,7 @@
 """From a file or a DataFrame to a Table. `structure.table` shows how an analysis goes on from there."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ from icc_core.tables.formats.cells import BELOW_LIMIT, ERASED, TEXT
 from icc_core.tables.formats.detection import damage_reported, open_sheets
 from icc_core.tables.formats.frames import frame_grid
 from icc_core.tables.formats.grid import Grid
+from icc_core.tables.formats.sheet import Worksheet
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.preparation import stacking
+from icc_core.tables.preparation.chosen_rows import places_of
 from icc_core.tables.preparation.corrections import corrected
-from icc_core.tables.preparation.filters import apply_conditions
+from icc_core.tables.preparation.steps import add_columns, prepare
 from icc_core.tables.source import FileRecord, Source
 from icc_core.tables.structure.extra_rows import FOOTNOTE, find_extra_rows, warn_of_summaries
-from icc_core.tables.structure.findings import Findings
+from icc_core.tables.structure.findings import Findings, answer
 from icc_core.tables.structure.header import find_header, read_headings
 from icc_core.tables.structure.locating import choose_sheet, choose_table
 from icc_core.tables.structure.table import Table, TableOrigin
@@ -35,8 +39,23 @@ def open_table(source: TableLike, options: ReadOptions | None = None) -> Table:
     findings = Findings()
     with damage_reported():
         sheets = open_sheets(given.content, options)
+        if len(sheets) > 1 and not options.sheet:
+            sheets = [replace(one, load=cache(one.load)) for one in sheets]
         sheet, grid = choose_sheet(sheets, options.sheet, findings)
+    names = tuple(one.name for one in sheets if one.name)
+    origin = TableOrigin(grid, names, sheet.name, findings, FileRecord.of(given, options), given is source)
+    if options.stack_sheets:
+        try:
+            return _open_stack(sheets, replace(origin, sheet="", findings=Findings()), options)
+        except InputError as error:
+            findings.fail(str(error))
+    _offer_stacking(sheets, origin, options)
     findings.notes += sheet.notes
+    origin = replace(origin, grid=_located(grid, options, findings))
+    return read_turned(origin, options) if options.transpose else read_upright(origin, options)
+
+
+def _located(grid: Grid, options: ReadOptions, findings: Findings) -> Grid:
     grid = replace(grid, lexicon=grid.lexicon.with_missing(options.missing))
     try:
         grid = corrected(grid, options, findings)
@@ -45,16 +64,48 @@ def open_table(source: TableLike, options: ReadOptions | None = None) -> Table:
             findings.note("range", f"Only the cells in {options.range} were read.")
     except InputError as error:
         findings.fail(str(error))
-    grid = choose_table(grid, options, findings)
-    origin = TableOrigin(
-        grid,
-        tuple(one.name for one in sheets if one.name),
-        sheet.name,
-        findings,
-        FileRecord.of(given, options),
-        from_source=given is source,
+    return choose_table(grid, options, findings)
+
+
+def _sheet_tables(sheets: list[Worksheet], origin: TableOrigin, options: ReadOptions) -> dict[str, Table]:
+    """Each sheet in view, with its own titles, header and footnotes."""
+    tables = {}
+    for sheet in sheets:
+        with damage_reported():
+            grid = None if sheet.hidden else sheet.load()
+        if grid is not None and grid.codes.size:
+            own, findings = stacking.options_for_sheet(options, sheet.name), Findings(list(sheet.notes))
+            grid = _located(grid, replace(own, missing=options.missing), findings)
+            tables[sheet.name] = _unprepared_table(origin, grid, own, findings)
+    return tables
+
+
+def _open_stack(sheets: list[Worksheet], origin: TableOrigin, options: ReadOptions) -> Table:
+    tables = _sheet_tables(sheets, origin, options)
+    stacking.check_stackable(options, list(tables))
+    chosen = stacking.sheets_to_stack(tables, options, origin.findings)
+    if others := [f'"{name}"' for name in origin.sheets if name not in chosen]:
+        origin.findings.note("sheet", f"Sheets left out: {listed(others, 30)}.")
+    table = stacking.stacked({name: tables[name] for name in chosen}, origin, options)
+    if table.row_count:
+        prepare(table)
+        add_columns(table)
+    return table
+
+
+def _offer_stacking(sheets: list[Worksheet], origin: TableOrigin, options: ReadOptions) -> None:
+    questions = origin.findings.questions
+    if options.stack_sheets or options.transpose or not questions or questions[0].code != "sheet":
+        return
+    try:
+        stacking.sheets_to_stack(_sheet_tables(sheets, origin, options), options, Findings())
+    except InputError:
+        return
+    offers = (
+        answer("All of them: each sheet is a rater", stack_sheets="rater"),
+        answer("All of them: each sheet is an occasion", stack_sheets=stacking.OCCASION),
     )
-    return read_turned(origin, options) if options.transpose else read_upright(origin, options)
+    questions[0] = replace(questions[0], answers=(*questions[0].answers, *offers))
 
 
 def _open_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
@@ -64,6 +115,11 @@ def _open_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
             "The options sheet, range, header_rows and transpose are for files. "
             "Slice or transpose the DataFrame itself."
         )
+    if options.stack_sheets or options.drop_rows or options.keep_rows:
+        raise InputError(
+            "The options stack_sheets, drop_rows and keep_rows are for files. "
+            "Use pandas.concat or DataFrame.drop."
+        )
     findings, grid = Findings(of_frame=True), frame_grid(frame)
     grid = replace(grid, lexicon=grid.lexicon.with_missing(options.missing))
     grid = corrected(grid, options, findings)
@@ -71,16 +127,11 @@ def _open_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
     head, body = grid.take(list(header)), grid.take(slice(header.stop, None))
     origin = TableOrigin(grid, (), "", findings.copy(), from_source=False)
     table = Table(origin, options, findings, grid, header, read_headings(head, body), body)
-    _filter_rows(table)
+    if table.row_count:
+        prepare(table)
+        add_columns(table)
     warn_of_summaries(table.body, findings)
     return table
-
-
-def _filter_rows(table: Table) -> None:
-    try:
-        apply_conditions(table)
-    except InputError as error:
-        table.findings.fail(str(error))
 
 
 def read_upright(origin: TableOrigin, options: ReadOptions) -> Table:
@@ -101,12 +152,23 @@ def read_turned(origin: TableOrigin, options: ReadOptions) -> Table:
 
 
 def _table(origin: TableOrigin, grid: Grid, options: ReadOptions, findings: Findings) -> Table:
+    table = _unprepared_table(origin, grid, options, findings)
+    if table.row_count:
+        prepare(table)
+        _report_shifted_rows(table)
+        add_columns(table)
+    return table
+
+
+def _unprepared_table(origin: TableOrigin, grid: Grid, options: ReadOptions, findings: Findings) -> Table:
     if options.header_rows is not None and options.header_rows < 0:
         findings.fail("The number of header rows cannot be negative.")
         options = replace(options, header_rows=None)
     header = find_header(grid, options.header_rows, findings)
     head, below = grid.take(list(header)), grid.take(slice(header.stop, None))
     extra = find_extra_rows(head, below, options, findings)
+    kept = set(places_of(below, options.keep_rows).tolist())
+    extra = {row: reason for row, reason in extra.items() if below.rows[row] not in kept}
     body = below.take(np.delete(np.arange(len(below.rows)), list(extra))) if extra else below
     # A title or footnote may reach into columns that the table does not use.
     used = body.kinds.any(axis=0) | head.kinds.any(axis=0)
@@ -119,9 +181,6 @@ def _table(origin: TableOrigin, grid: Grid, options: ReadOptions, findings: Find
         table.mark_left_out(below, np.array(sorted(row for row in extra if extra[row] == reason)), reason)
     if not table.row_count:
         findings.fail("The table is empty: there are no rows of data below the header.")
-        return table
-    _filter_rows(table)
-    _report_shifted_rows(table)
     return table
 
 

@@ -53,6 +53,8 @@ class PreviewRow:
     cells: tuple[str, ...]  # one for each of Reading.columns
     is_header: bool = False
     left_out: str = ""  # the reason, for a title, footnote, summary or filtered row
+    addresses: tuple[str, ...] = ()  # of its cells, but for those in added columns
+    can_restore: bool = False  # whether ReadOptions.keep_rows would make it data
 
 
 @dataclass(frozen=True)

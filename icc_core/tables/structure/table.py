@@ -24,16 +24,17 @@ InputError, or use `table.findings` to ask, note and reject for itself.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from icc_core.messages import InputError, listed
 from icc_core.tables.formats.addresses import FrameLayout
-from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, DATE, ERASED, MISSING, TEXT, Mask
+from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, DATE, ERASED, MISSING, TEXT, Lexicon, Mask
 from icc_core.tables.formats.grid import Grid
-from icc_core.tables.options import ReadOptions
+from icc_core.tables.options import IGNORE, ReadOptions
 from icc_core.tables.roles import words
 from icc_core.tables.source import FileRecord
 from icc_core.tables.structure.findings import Findings, shortened
@@ -74,6 +75,7 @@ class Table:
     headings: tuple[ColumnHeading, ...]
     body: Grid
     left_out: dict[str, Codes] = field(default_factory=dict)  # reason -> values of `grid.rows`
+    added_columns: int = 0  # how many of the last columns are in no sheet, such as a total
     _labels: dict[tuple[int, bool], Labels] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -95,6 +97,9 @@ class Table:
     def is_index(self, column: int) -> bool:
         """Whether a column is a level of a DataFrame's index, and so names rows and measures nothing."""
         return self.frame is not None and column < self.frame.index_columns
+
+    def is_added(self, column: int) -> bool:
+        return column >= len(self.headings) - self.added_columns
 
     def has_dtype(self, column: int, kinds: str) -> bool:
         """Whether a DataFrame stores the column as one of these NumPy kinds. A file's columns have none."""
@@ -151,8 +156,9 @@ class Table:
         block = self.body.take(columns=list(columns))
         units = [self.headings[column].unit for column in columns]
         numbers = read_numbers(block, units, self.options, self.findings, allow_limits=allow_limits)
-        if ask_codes:
-            ask_about_codes(block, numbers.values, self.options, self.findings)
+        if ask_codes and not all(map(self.is_added, columns)):
+            names = [self.names[column] for column in columns]
+            ask_about_codes(block, numbers.values, self.options, self.findings, names)
         return numbers
 
     def dates(self, column: int) -> Floats:
@@ -235,6 +241,45 @@ class Table:
             self.mark_left_out(self.body, np.flatnonzero(rows), reason)
             self.body = self.body.take(~rows)
             self._labels.clear()
+
+    def rewrite(self, body: Grid) -> None:
+        """Give the same rows other contents, before any is dropped."""
+        self.body = self._all_rows = body
+        self._labels.clear()
+
+    def add_column(self, name: str, values: Floats, replacing: Sequence[int]) -> None:
+        """A number or NaN for each row. The columns it replaces are left out, unless given a role."""
+        if self.find(name) is not None:
+            raise InputError(f'There is already a column "{name}". Give the new one another name.')
+        if len(coded := np.intersect1d(values, missing_codes(self.options))):
+            raise InputError(
+                f'{coded[0]:g} is a real value of "{name}", but is also set to mean missing in every column. '
+                f"Name the columns in which it does, as in {self.names[replacing[0]]}={coded[0]:g}."
+            )
+        positions, distinct = pd.factorize(values)
+        lexicon = Lexicon.joined([self.body.lexicon, Lexicon.of([name, "", *distinct.tolist()])])
+        heading = len(self.body.lexicon.kind)
+        codes = np.full(len(self.grid.rows), heading + 1, np.int32)
+        codes[self.header.start : self.header.stop][-1:] = heading
+        codes[np.searchsorted(self.grid.rows, self.body.rows)] = heading + 2 + positions
+        frame = self.frame and replace(
+            self.frame, names=(*self.frame.names, name), dtype_kinds=self.frame.dtype_kinds + "f"
+        )
+
+        def widened(part: Grid) -> Grid:
+            wider = np.column_stack([part.codes, codes[np.searchsorted(self.grid.rows, part.rows)]])
+            columns = np.append(part.columns, part.columns[-1] + 1)
+            return replace(part, codes=wider, columns=columns, lexicon=lexicon, frame=frame)
+
+        self.grid, self.body, self._all_rows = map(widened, (self.grid, self.body, self._all_rows))
+        unused = {self.names[column]: IGNORE for column in replacing}
+        self.options = replace(
+            self.options, roles={**unused, **self.options.roles}, transpose=self.grid.turned
+        )
+        self.headings += (ColumnHeading(name, (name,)),)
+        self.added_columns += 1
+        for cached in ("names", "_by_name"):
+            vars(self).pop(cached, None)
 
     def mark_left_out(self, part: Grid, rows: Codes, reason: str) -> None:
         """Show rows of `part` as left out, and list them in the notes, without moving any."""
