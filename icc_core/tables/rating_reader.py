@@ -285,7 +285,9 @@ def _ratings(
         subject,
         rater,
         trial if trial is not None and len(trial.names) > 1 else None,
-        CellPositions(places[1], places[0]) if table.body.turned else CellPositions(*places, table.frame),
+        CellPositions(places[1], places[0])
+        if table.body.turned
+        else CellPositions(*places, table.frame, table.body.stack),
         unit=outcome.numbers.unit,
         study=kind_of_study(title, rater.names if rater else ()),
         clusters=identity.clusters(by_row(np.arange(table.row_count)), subject) if identity.cluster else None,

@@ -17,6 +17,7 @@ from icc_app.report.wording import yes_no
 from icc_app.spec import Run
 from icc_core.messages import InputError, counted
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.preparation.column_codes import codes_for
 from icc_core.trends.analysis import conclude, with_patient
 from icc_core.trends.new_patient import read_patient
 from icc_core.trends.result import Trends
@@ -35,7 +36,8 @@ def study_result(run: TrendRun, settings: TrendSettings) -> Trends:
 def patient_options(run: TrendRun, settings: TrendSettings) -> ReadOptions:
     """A code that means missing in the study means the same in a new patient's visits."""
     file = run.files[0]
-    return ReadOptions(date_order=settings.new_date_order, missing=file.options.missing if file else ())
+    missing = codes_for(run.fit.fit.visits.name, file.options.missing) if file else ()
+    return ReadOptions(date_order=settings.new_date_order, missing=missing)
 
 
 def add_patient(result: Trends, run: TrendRun, settings: TrendSettings) -> Trends:
