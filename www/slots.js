@@ -17,6 +17,7 @@
   }
 
   function patch(old, fresh) {
+    if ("editing" in old.dataset && old.dataset.cell === fresh.dataset.cell) return;
     const { value, checked } = fresh;
     for (const name of old.getAttributeNames())
       if (!fresh.hasAttribute(name) && !browserOwns(old, name)) old.removeAttribute(name);
@@ -27,6 +28,17 @@
     else if (old.matches("select, input:not(:focus), textarea:not(:focus)")) old.value = value;
   }
 
+  // What was typed for one question outlasts the answer to another, even if its form moves.
+  const answerFields = (slot) => [...slot.querySelectorAll(".question input")];
+  const fieldKey = (input) => JSON.stringify([input.form?.dataset.args, input.name, input.defaultValue]);
+
+  function keepingAnswers(slot, update) {
+    const edited = answerFields(slot).filter((input) => input.value !== input.defaultValue);
+    const typed = new Map(edited.map((input) => [fieldKey(input), input.value]));
+    update();
+    for (const input of answerFields(slot)) if (typed.has(fieldKey(input))) input.value = typed.get(fieldKey(input));
+  }
+
   class SlotBinding extends Shiny.OutputBinding {
     find(scope) {
       return $(scope).find(".slot");
@@ -35,7 +47,7 @@
     renderValue(slot, html) {
       const template = document.createElement("template");
       template.innerHTML = html ?? "";
-      patchChildren(slot, template.content);
+      keepingAnswers(slot, () => patchChildren(slot, template.content));
       slot.dispatchEvent(new Event("slot-filled", { bubbles: true }));
     }
 

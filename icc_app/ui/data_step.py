@@ -13,11 +13,13 @@ from shiny.types import SilentException
 from icc_app.assets import EXAMPLES
 from icc_app.export.controls import button, calls, labelled
 from icc_app.export.elements import Content, tags
+from icc_app.hosting.workers import WorkerError
 from icc_app.inputs import FileKind, Loaded
 from icc_app.ui import shiny_internals
 from icc_app.ui.jobs import Jobs
 from icc_app.ui.layout import card, fill, module_root, slot
-from icc_app.ui.reading_view import reading_view
+from icc_app.ui.reading_view import reading_view, unreadable_view
+from icc_app.ui.revisions import with_answer, with_option, with_row
 from icc_app.ui.state import PageSettings, handles, parsed, recall, remember, variable
 from icc_app.ui.uploads import drop_zone, on_upload, send_download
 from icc_core.tables.options import IGNORE, ReadOptions
@@ -76,7 +78,10 @@ def data_step_ui(kind: FileKind[Any], beside: Content = None) -> Markup:
     )
     return tags.div(
         tags.div(module_root(chooser, namespace=namespace), beside, class_="side-by-side"),
-        module_root(slot(shiny_internals.id_within(namespace, "reading")), namespace=namespace),
+        [
+            module_root(slot(shiny_internals.id_within(namespace, name)), namespace=namespace)
+            for name in ("unreadable", "reading")
+        ],
     )
 
 
@@ -136,6 +141,8 @@ class DataStep(Generic[Data]):
             "answer": self._answer,
             "fill": lambda name, entries: self._answer({name: entries}),
             "option": self._set_option,
+            "row": self._set_row,
+            "decode": self._decode,
             "role": self._set_role,
         }
         for name, handler in handlers.items():
@@ -143,6 +150,13 @@ class DataStep(Generic[Data]):
         # Ahead of the jobs, so that none runs on the new file with the old file's settings.
         reactive.effect(priority=1)(reactive.event(self._job.result)(self._take_reading))
         fill("reading", self._reading_view)
+        fill("unreadable", self._unreadable_view)
+
+    def _unreadable_view(self) -> Content:
+        request = self._request()
+        if request is None or self._job.status() != "failed" or isinstance(self._job.error(), WorkerError):
+            return None
+        return unreadable_view(request.source.name, request.options)
 
     def _reading_view(self) -> Content:
         shown = self._job.result()
@@ -198,19 +212,18 @@ class DataStep(Generic[Data]):
 
     def _answer(self, fields: Mapping[str, Any]) -> None:
         answer = parsed(ReadOptions, fields)
-        self._revise(lambda options: options.merged(answer))
+        self._revise(lambda options: with_answer(options, answer))
 
     def _set_option(self, name: str, value: str | bool) -> None:
-        entry: Any = None if value == "" else value
-        if name in ("missing", "where"):
-            entry = [line.strip() for line in str(value).splitlines() if line.strip()]
-        given = parsed(ReadOptions, {name: entry})
-        # Another part of the workbook has other columns and raises other questions.
-        outdated: dict[str, Any] = (
-            {"roles": {}, "accept": ()} if name in ("range", "header_rows", "transpose") else {}
-        )
-        changes = {name: getattr(given, name), **outdated}
-        self._revise(lambda options: given if name == "sheet" else dataclasses.replace(options, **changes))
+        self._revise(lambda options: with_option(options, name, value))
+
+    def _set_row(self, row: str, is_wanted: bool) -> None:
+        self._revise(lambda options: with_row(options, row, is_wanted))
+
+    def _decode(self, name: str, value: str) -> None:
+        """Unlike other changes, this is for the file that could not be read."""
+        if request := self._request():
+            self._request.set(dataclasses.replace(request, options=with_option(request.options, name, value)))
 
     def _set_role(self, column: str, role: str) -> None:
         """Naming one column for a role rules out the unnamed, so the others in that role are named too."""

@@ -75,3 +75,81 @@ def test_markup_in_a_name_stays_text(app, tmp_path):
         app.click("it holds ratings")
     assert name in app.step("Results").tab("Variance").find(".legendtext").all_text_contents()
     assert app.page.locator("main img").count() == 0
+
+
+def cell(app, address):
+    return app.find(f'[data-cell="{address}"]')
+
+
+def test_any_cell_is_edited_by_mouse_or_keyboard(app):
+    app.open().upload(FILES / "numeric-ids.csv")
+    keyboard = app.page.keyboard
+    cell(app, "B2").click()
+    assert not app.serious_violations()
+    keyboard.type("41.5\n")
+    keyboard.press("ArrowDown")
+    keyboard.type("52")
+    app.settle()  # the first edit's answer must not disturb the second
+    keyboard.type(".5\n")
+    keyboard.press("ArrowRight")
+    keyboard.type("7")
+    keyboard.press("Escape")
+    name = "<img src=x onerror=alert(1)>"
+    cell(app, "A4").click()
+    keyboard.type(f"{name}\n")
+    app.settle()
+    assert [cell(app, at).inner_text() for at in ("B2", "B3", "A4")] == ["41.5", "52.5", name]
+    assert app.page.locator("main img").count() == 0
+    record = app.step("Results").tab("Record").text()
+    assert "--correct B2=41.5 --correct B3=52.5" in record
+    assert "C3=" not in record
+
+
+def test_a_row_is_left_out_and_restored(app):
+    app.open().upload(FILES / "mean-row-and-column.xlsx")
+    assert "29 subjects" in app.click("Leave out row 2").text(".understood")
+    assert not app.serious_violations()
+    cell(app, "A2").focus()
+    app.page.keyboard.press("ArrowLeft")
+    app.page.keyboard.press("Enter")
+    assert "30 subjects" in app.settle().text(".understood")
+    assert "31 subjects" in app.click("Restore row").text(".understood")
+    record = app.step("Results").tab("Record").text()
+    assert "--keep-row" in record
+    assert "--drop-row" not in record
+
+
+def test_sheets_are_stacked_and_edited(app):
+    app.open().upload(DATA / "layouts/a-sheet-for-each-rater.xlsx").click("each sheet is a rater")
+    assert app.step("Results").headline().startswith("0.7")
+    cell(app.step("Your data"), "Bob!B2").click()
+    app.page.keyboard.type("6o\n")
+    assert "Bob!B2" in app.settle().text(".question")
+    assert not app.serious_violations()
+    record = app.click("Mark missing").step("Results").tab("Record").text()
+    assert "--stack-sheets rater --correct 'Bob!B2='" in record
+
+
+def test_answering_one_question_keeps_what_was_typed_for_another(app, tmp_path):
+    rows = [f"P{at},{40 + at},{41 + at + at % 3}" for at in range(25)]
+    (tmp_path / "two.csv").write_text("\n".join(["id,A,B", "Q1,4o,41", "Q2,999,44", *rows]))
+    app.open().upload(tmp_path / "two.csv").page.get_by_label("Cell B2").fill("40")
+    assert app.click("999 means missing").page.get_by_label("Cell B2").input_value() == "40"
+    assert "53 ratings" in app.click("Apply corrections").text(".understood")
+
+
+def test_the_options_filter_and_drop_copies(app):
+    app.open().upload(DATA / "layouts/every-row-twice.csv").find("summary").get_by_text(
+        "rows to keep"
+    ).click()
+    assert app.set("drop_duplicates", True).find(".understood.ready").count()
+    assert "COLUMN!=VALUE" in app.set("where", "Score>40").text(".callout.error")
+    assert "Patient!=P01" in app.set("where", "Patient!=P01").text(".reading-notes")
+    assert not app.serious_violations()
+
+
+def test_an_unreadable_file_can_still_be_given_an_encoding(app):
+    app.open().upload(FILES / "empty.csv").set("encoding", "cp1251")
+    assert "empty.csv could not be read" in app.text()
+    assert app.find("[name=encoding]").first.input_value() == "cp1251"
+    assert "could not be read" not in app.upload(FILES / "numeric-ids.csv").text()
