@@ -5,6 +5,7 @@ from typing import Any
 
 from icc_app.ui.state import parsed
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.preparation.visit_numbers import VISIT_TITLES
 
 _LISTS = ("missing", "where", "drop_rows", "totals", "averages")
 
@@ -28,7 +29,15 @@ def with_option(options: ReadOptions, name: str, value: str | bool) -> ReadOptio
         changes |= {"corrections": {}}
     if name == "drop_rows":
         changes |= {"keep_rows": _without(options.keep_rows, *given.drop_rows)}
-    return replace(options, **changes)
+    revised = replace(options, **changes)
+    # The role of a column that is gone would be an error with no control to mend it.
+    gone = _added_names(options) - _added_names(revised)
+    return replace(revised, roles={name: role for name, role in revised.roles.items() if name not in gone})
+
+
+def _added_names(options: ReadOptions) -> set[str]:
+    scores = {entry.partition("=")[0].strip() for entry in (*options.totals, *options.averages)}
+    return scores | set(VISIT_TITLES) if options.number_visits else scores
 
 
 def with_answer(options: ReadOptions, answer: ReadOptions) -> ReadOptions:

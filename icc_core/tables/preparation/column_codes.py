@@ -8,7 +8,7 @@ import numpy as np
 from icc_core.messages import InputError, counted, listed
 from icc_core.tables.formats import cells
 from icc_core.tables.formats.cells import Lexicon, Mask, read_text
-from icc_core.tables.roles.words import tokens
+from icc_core.tables.roles.words import label_key, tokens
 from icc_core.tables.structure.table import Table
 
 
@@ -79,4 +79,8 @@ def codes_for(column: str, missing: Sequence[str]) -> tuple[str, ...]:
     ('-1', '999')
     """
     entries = (entry.rpartition("=") for entry in missing)
-    return tuple(code for name, equals, code in entries if not equals or tokens(name) == tokens(column))
+    return tuple(
+        code
+        for name, equals, code in entries
+        if not equals or any(key(name) == key(column) for key in (label_key, tokens))
+    )

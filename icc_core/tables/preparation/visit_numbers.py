@@ -6,8 +6,12 @@ import pandas as pd
 from icc_core.messages import InputError, listed
 from icc_core.tables.formats.cells import ERASED, TEXT
 from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import CHOSEN, Roles
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.labels import joint_labels
+
+VISIT_TITLES = ("Visit", "Visit by date")
+_MEASURED_ROLES = ("ratings", "score", "value", "exposure", "outcome")
 
 
 def add_visit_numbers(table: Table, date_name: str) -> None:
@@ -27,10 +31,23 @@ def add_visit_numbers(table: Table, date_name: str) -> None:
         days = days[~np.isnan(days)]
     subject = joint_labels([table.filled_labels(one) for one in ids])
     numbers = pd.Series(days).groupby(subject.codes).rank(method="dense").to_numpy()
-    title = "Visit" if table.find("Visit") is None else "Visit by date"
+    title = next((title for title in VISIT_TITLES if table.find(title) is None), VISIT_TITLES[-1])
     table.add_column(title, numbers, replacing=[column])
     subjects = listed([f'"{table.names[one]}"' for one in ids])
     table.findings.note("visit-numbers", f'"{title}" numbers the days in "{name}" for each {subjects}.')
+
+
+def check_visit_role(table: Table, roles: Roles) -> None:
+    """Where another column tells the rows apart, 1, 2, 3 can pass for one more rater's grades."""
+    column = len(table.names) - 1
+    if not table.options.number_visits or not table.is_added(column):
+        return
+    role, reason = roles.of(column)
+    if role in _MEASURED_ROLES and reason != CHOSEN:
+        table.findings.fail(
+            f'"{table.names[column]}" would be read as a measurement. Give it a role yourself, and leave out '
+            "any other column that names the visits."
+        )
 
 
 def _id_columns(table: Table) -> list[int]:

@@ -10,6 +10,7 @@ from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import IGNORE, ReadOptions
 from icc_core.tables.preparation.chosen_rows import places_of
 from icc_core.tables.preparation.duplicates import offer_to_drop_copies
+from icc_core.tables.preparation.visit_numbers import check_visit_role
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.structure.findings import shortened
 from icc_core.tables.structure.reading import ColumnRole, Data, PreviewRow, Question, Reading
@@ -36,6 +37,7 @@ def build_reading(
             settled_first = list(findings.questions)
             roles = propose(table)
             findings.questions = settled_first or findings.questions
+            check_visit_role(table, roles)
             _note_ignored(table, roles)
             if not (findings.error or findings.questions):
                 data, summary = extract(table, roles)

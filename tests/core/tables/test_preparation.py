@@ -195,3 +195,13 @@ def test_visits_are_numbered_by_date_and_not_by_row():
     frame.loc[4, "Date"] = pd.NaT
     assert [one.address for one in read(frame.to_csv(index=False), number_visits="Date").problems] == ["B6"]
     assert "does not hold dates" in read(as_text(WIDE), number_visits="A").error
+
+
+def test_visit_numbers_never_become_a_rater():
+    dates = ["2024-01-15", "2024-02-15"] * 10
+    rows = table("Patient,Session,Date,A,B,C", np.repeat(ids(10), 2), ["pre", "post"] * 10, dates, likert())
+    reading = read(rows, number_visits="Date")
+    assert reading.data is None or reading.columns[-1].role != "ratings"
+    assert "10 subjects, 3 raters, 2 trials" in (
+        read(rows, number_visits="Date", roles={"Session": "ignore"}, accept=("columns:raters",)).summary
+    )
