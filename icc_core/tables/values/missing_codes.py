@@ -1,5 +1,6 @@
 """Numbers that may not be measurements: a code for missing, such as 999, or a slip far from all the rest."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from icc_core.messages import counted, listed
 from icc_core.tables.formats.grid import Grid
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.preparation.code_answers import code_answers
 from icc_core.tables.structure.findings import Findings, accepting, answer
 from icc_core.values import Floats
 
@@ -87,13 +89,14 @@ def _agreed_on(values: Floats, far: Floats) -> list[float]:
     return list(np.setdiff1d(values[is_agreed], values[~is_agreed]).tolist())
 
 
-def ask_about_codes(block: Grid, values: Floats, options: ReadOptions, findings: Findings) -> None:
+def ask_about_codes(
+    block: Grid, values: Floats, options: ReadOptions, findings: Findings, names: Sequence[str] = ()
+) -> None:
     for code in suspect_codes(values):
-        text = f"{code:.10g}"
-        if f"value:{text}" not in options.accept:
-            places = np.argwhere(values == code)
-            written = block.text(*places[0])
-            spelling = written if ":" in written else text  # a numeric code does not apply to a duration
+        text, places = f"{code:.10g}", np.argwhere(values == code)
+        written = block.text(*places[0])
+        spelling = written if ":" in written else text  # a numeric code does not apply to a duration
+        if answers := code_answers(block, values == code, spelling, names, options):
             fact = (
                 f"{spelling} stands apart from the other values, in {counted(len(places), 'cell')} "
                 f"from {block.place(*places[0])} on."
@@ -101,8 +104,7 @@ def ask_about_codes(block: Grid, values: Floats, options: ReadOptions, findings:
             findings.ask(
                 f"value:{text}",
                 f"{fact} Does it mean missing?",
-                answer(f"{spelling} means missing", missing=(spelling,)),
-                accepting(f"{spelling} is a real value", f"value:{text}"),
+                *answers,
                 in_frame=("possible-missing-code", f"{fact} If it means missing, replace it with NaN."),
             )
 
