@@ -9,6 +9,9 @@ from benchmarks.roles.generator import READERS, generate
 from benchmarks.roles.judge import Outcome, judge
 from icc_core import ReadOptions
 
+# Roles cannot state this layout, since only one column may be given as the rater's name.
+PAIRS = "name beside score"
+
 
 def first_case(reader: str, wanted) -> Case:
     return next(case for case in map(generate, range(2000)) if case.reader.name == reader and wanted(case))
@@ -26,8 +29,13 @@ def test_a_seed_fixes_its_table():
 
 @pytest.mark.parametrize("first_seed", range(len(READERS)), ids=[reader.name for reader in READERS])
 def test_true_roles_give_the_truth(first_seed):
-    cases = map(generate, range(first_seed, 120, len(READERS)))
+    cases = [case for case in map(generate, range(first_seed, 120, len(READERS))) if case.layout != PAIRS]
     assert [case.seed for case in cases if judge(case, case.true_options).outcome is not Outcome.RIGHT] == []
+
+
+def test_plain_pairs_of_name_and_score_give_the_truth():
+    case = first_case("ratings", lambda case: (case.layout, case.heading_kind) == (PAIRS, "plain"))
+    assert judge(case).outcome is Outcome.RIGHT
 
 
 @pytest.mark.parametrize(

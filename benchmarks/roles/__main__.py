@@ -31,7 +31,11 @@ class Result(NamedTuple):
 
 def run(seed: int) -> Result:
     case = generate(seed)
-    verdict = judge(case)
+    try:
+        verdict = judge(case)
+    except Exception as error:
+        error.add_note(f"The table has seed {seed}.")
+        raise
     return Result(
         seed, case.reader.name, case.heading_kind, verdict.outcome, verdict.questions, verdict.fault
     )

@@ -11,7 +11,8 @@ from icc_core import ReadOptions
 
 MOST_ANSWERS = 12
 MOST_ENDINGS_TRIED = 24
-UNUSED_ROLES = (IGNORE, "annotation")
+# A true role, and another that gives the same data.
+SAME_IN_EFFECT = {(IGNORE, "annotation"), ("visit", IGNORE), ("covariate", "category")}
 
 
 class Outcome(Enum):
@@ -82,7 +83,7 @@ def _honesty(case: Case, offer: ReadOptions) -> Honesty:
     """Orders the search, and tells a misreading after true answers from a question with no true answer."""
     roles = case.true_options.roles
     claims = [
-        role == roles.get(name) or (role in UNUSED_ROLES and roles.get(name) == IGNORE)
+        role == roles.get(name) or (roles.get(name), role) in SAME_IN_EFFECT
         for name, role in offer.roles.items()
     ]
     for code in offer.accept:
@@ -121,8 +122,10 @@ def _fault(case: Case, truth: Facts, read: Facts, reading: Any) -> str:
         (column, role)
         for column in case.columns
         if (role := given.get(column.heading, column.role)) != column.role
-        and not (role in UNUSED_ROLES and column.role == IGNORE)
+        and (column.role, role) not in SAME_IN_EFFECT
     ]
+    # A wide table loses nothing with its ID, so any other mistake is the likelier cause.
+    wrong.sort(key=lambda mistake: (mistake[0].role, mistake[1]) == ("subject", IGNORE))
     for column, role in wrong:
         if role not in case.passes_for(column):
             meant = "a stray" if column.role == IGNORE else column.role

@@ -28,11 +28,8 @@ def _draw_values(draft: Draft, features: int, samples: int) -> list[list[float]]
     return [[value(level) for level in levels] for _ in range(samples)]
 
 
-def _add_feature_stray(draft: Draft, content: str, by_sample: list[list[float]], spare: list[float]) -> None:
+def _add_feature_stray(draft: Draft, content: str, by_sample: list[list[float]]) -> None:
     random = draft.random
-    if content == "reference":
-        draft.add(content, IGNORE, spare, ("data",))
-        return
     draw_cell = {
         "mean": lambda values: round(fmean(values), 3),
         "position": lambda _: random.randint(100_000, 90_000_000),
@@ -52,7 +49,7 @@ def draw(draft: Draft) -> None:
     features = [
         f"{random.choice(GENE_FAMILIES)}{number}" for number in random.sample(range(1, 99), feature_count)
     ]
-    *by_sample, spare = _draw_values(draft, feature_count, len(samples) + 1)
+    by_sample = _draw_values(draft, feature_count, len(samples))
     if draft.layout == "samples in rows":
         draft.add("sample", "id", samples)
         for name, cells in zip(features, zip(*by_sample, strict=True), strict=True):
@@ -65,8 +62,8 @@ def draw(draft: Draft) -> None:
         draft.add("feature", "id", features)
         for name, values in zip(samples, by_sample, strict=True):
             draft.columns.append(Column(name, values, "data", "sample's values"))
-        for content in draft.some(("position", "p value", "fold change", "description", "mean", "reference")):
-            _add_feature_stray(draft, content, by_sample, spare)
+        for content in draft.some(("position", "p value", "fold change", "description", "mean")):
+            _add_feature_stray(draft, content, by_sample)
     draft.move_strays()
 
 

@@ -25,13 +25,14 @@ def draw(draft: Draft) -> None:
     # Only its name says whether a person's trait is to be adjusted for.
     for content in random.sample(("age", "sex", "bmi"), random.randint(0, 3)):
         add_trait(draft, content, people, "covariate", (IGNORE,))
-    for content in draft.some(("postcode", "batch", "aliquot")):
+    # No batch: adjusting for one would be no mistake.
+    for content in draft.some(("postcode", "temperature", "aliquot")):
         if content == "aliquot":
             draft.add(
                 content, IGNORE, (round(random.lognormvariate(4, 0.5), 1) for _ in people), ("exposure",)
             )
-        elif content == "batch":
-            draft.add(content, IGNORE, (random.randint(1, 4) for _ in people), ("covariate",))
+        elif content == "temperature":
+            draft.add(content, IGNORE, (round(random.uniform(19, 24), 1) for _ in people), ("covariate",))
         else:
             add_trait(draft, content, people)
     add_clerical(draft)
