@@ -14,6 +14,8 @@ from icc_core.tables.options import ReadOptions
 from icc_core.tables.ratings.clusters import IdColumn, Identity, identify
 from icc_core.tables.ratings.data import Ratings
 from icc_core.tables.ratings.layout import named_roles, propose_roles
+from icc_core.tables.ratings.levels import ask_what_levels_are
+from icc_core.tables.ratings.misfits import ask_about_stray_raters, ask_about_unit_columns
 from icc_core.tables.ratings.names import OUTCOME, Facet, read_facets
 from icc_core.tables.ratings.orientation import oriented
 from icc_core.tables.ratings.pairs import CellRaters, cell_raters
@@ -26,8 +28,9 @@ from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATINGS, SCORE, SU
 from icc_core.tables.ratings.shortcut import plain_ratings
 from icc_core.tables.ratings.study_kind import kind_of_study
 from icc_core.tables.roles import words
-from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.assignment import CHOSEN, Roles
 from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.source import Source
 from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.opening import open_table
@@ -111,6 +114,8 @@ def _extract(table: Table, roles: Roles) -> tuple[tuple[Ratings, ...], str]:
         raise InputError("There are no scores: every score cell is empty or missing.")
     table.mark_left_out(table.body, np.flatnonzero(~rows), "no scores")
     groups = _subgroups(down.get(BY), rows)
+    ask_about_unit_columns(table, roles, groups)
+    table.stop_if_blocked()
     if len(groups) * len(outcomes) > MOST_RESULTS:
         raise InputError(
             f"That makes more than {MOST_RESULTS} separate analyses. Choose fewer outcomes or subgroups."
@@ -176,8 +181,12 @@ def _outcomes(table: Table, roles: Roles) -> Iterator[_Outcome]:
         numbers = _scores(table, wide)
         yield _Outcome("", wide, numbers, {}, cell_raters(table, roles, np.isfinite(numbers.values)))
         return
-    headings = [table.headings[column] for column in wide]
-    facets = read_facets(headings, bool(roles.columns(RATER)), table.options.accept, table.findings)
+    profiles = [ColumnProfile(table, column) for column in wide]
+    facets = read_facets(profiles, bool(roles.columns(RATER)), table.options.accept, table.findings)
+    for column in roles.columns(TRIAL) if TRIAL in facets else ():
+        if roles.of(column)[1] != CHOSEN:
+            fact = "There are repeats both across the columns and down the rows."
+            ask_what_levels_are(roles, ColumnProfile(table, column), fact, first=BY)
     table.stop_if_blocked()
     outcome = facets.pop(OUTCOME, Facet(("",) * len(wide)))
     for name in outcome.levels:
@@ -235,6 +244,7 @@ def _row_labels(table: Table, roles: Roles, subject: Labels, rows: Mask) -> dict
         return down
     if RATER in down:
         ask_about_misspelt_raters(table, roles.one(RATER), down[RATER], down[SUBJECT])
+        ask_about_stray_raters(table, roles.one(RATER), down[RATER])
         if len(roles.columns(SUBJECT)) == 1 and not roles.columns(CLUSTER):
             ask_about_misspelt_subjects(table, roles.one(SUBJECT), down[SUBJECT], down[RATER])
     if roles.columns(RATINGS) or RATER in down or TRIAL in down:

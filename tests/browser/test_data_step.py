@@ -71,8 +71,7 @@ def test_markup_in_a_name_stays_text(app, tmp_path):
     table = (DATA / "reference/complete/shrout-fleiss.csv").read_text()
     (tmp_path / "names.csv").write_text(table.replace("rater_1", name).replace("rater_2", "=1+1"))
     assert name in app.open().upload(tmp_path / "names.csv").text(".grid")
-    while app.find(".question").count():
-        app.click("it holds ratings")
+    app.click("All of ")
     assert name in app.step("Results").tab("Variance").find(".legendtext").all_text_contents()
     assert app.page.locator("main img").count() == 0
 

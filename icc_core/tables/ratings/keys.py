@@ -6,10 +6,12 @@ import numpy as np
 
 from icc_core.tables.options import IGNORE
 from icc_core.tables.ratings.clusters import IdColumn, groups_subjects
-from icc_core.tables.ratings.doubts import agreement
-from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, SUBJECT, TRIAL
+from icc_core.tables.ratings.levels import ask_about_further_facets, ask_what_levels_are, judge_levels
+from icc_core.tables.ratings.misfits import holds_units
+from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import CHOSEN, Roles
+from icc_core.tables.roles.comparison import agreement
 from icc_core.tables.roles.profile import ColumnProfile, groups_of, repeated_rows
 from icc_core.tables.structure.findings import answer
 from icc_core.tables.structure.table import Table
@@ -17,6 +19,7 @@ from icc_core.tables.values.labels import joint_labels
 
 _MOST_COMPARED = 12
 _MOST_TRIALS = 10
+_NEARLY_ALL, _MOST = 0.9, 0.5  # shares of the rows
 _NOT_SUBJECTS = words.RATER | words.TRIAL | words.BACKGROUND | words.OUTCOME | words.SCORE
 
 
@@ -44,6 +47,12 @@ class KeyFinder:
         if not cluster:
             self._ask_about_nesting(candidates)
             self.propose_cluster(candidates)
+        if len(raters := self._in_role(RATER)) == 1:
+            whole_id = [*self._in_role(SUBJECT), *self._in_role(CLUSTER)]
+            free = [one for one in candidates if one.index in self._roles.free]
+            # The last column of numbers must be the scores, even if they are ranks.
+            spare = [one for one in free if self._has_scores or self._scores_left(free, [one])]
+            ask_about_further_facets(self._roles, spare, whole_id, raters[0])
 
     def _in_role(self, role: str) -> list[ColumnProfile]:
         return [self._columns[index] for index in self._roles.columns(role)]
@@ -53,6 +62,13 @@ class KeyFinder:
         numeric = [column for column in numeric if not column.is_counter]
         # Weight describes the subject, unless nothing else was measured.
         return sum(not column.means(words.BACKGROUND) for column in numeric) or min(len(numeric), 1)
+
+    def _scores(self, candidates: list[ColumnProfile], keys: list[ColumnProfile]) -> list[ColumnProfile]:
+        free = set(self._roles.free)
+        numeric = [one for one in candidates if one.index in free and one.is_numeric and one not in keys]
+        return [*self._in_role(SCORE), *self._in_role(RATINGS)] or [
+            one for one in numeric if not one.is_counter
+        ]
 
     def propose_cluster(self, candidates: list[ColumnProfile]) -> None:
         subject = joint_labels([column.labels for column in self._in_role(SUBJECT)])
@@ -192,7 +208,7 @@ class KeyFinder:
     def _separates(self, column: ColumnProfile, others: list[ColumnProfile], before: int, after: int) -> bool:
         """Whether it parts repeated rows by design. Any column might part a row that was entered twice."""
         role, count = _evident_role(column), self._table.row_count
-        if after == before or column.labels.present.mean() < 0.9:
+        if after == before or not self._labels_the_scores(column, others[0]):
             return False
         if role == SUBJECT or (role == RATER and (not column.is_numeric or column.means(words.RATER))):
             return role == SUBJECT or before >= count / 20 or before > 2
@@ -211,6 +227,22 @@ class KeyFinder:
             0.95 * groups * column.distinct, 0.98 * count
         )
 
+    def _labels_the_scores(self, column: ColumnProfile, subject: ColumnProfile) -> bool:
+        """Rows with no score need no label: REDCap adds one for each subject's own details."""
+        present = column.labels.present
+        if present.mean() >= _NEARLY_ALL:
+            return True
+        if (column.is_numeric and not _evident_role(column)) or column.distinct < 2:
+            return False
+        share = _MOST if _evident_role(column) == RATER else _NEARLY_ALL
+        return any(
+            one is not column
+            and one.is_numeric
+            and present[np.isfinite(one.values)].mean() >= share
+            and not one.is_fixed_within(subject.labels.codes)
+            for one in self._columns[: 3 * _MOST_COMPARED]
+        )
+
     def _name_key(
         self,
         key: ColumnProfile,
@@ -223,10 +255,19 @@ class KeyFinder:
         is_one_score = len(roles.columns("score")) == 1 or (
             not roles.columns("ratings") and self._scores_left(candidates, [subject, *keys]) <= 1
         )
+        whole_id = [subject, *(one for one in keys if _evident_role(one) == SUBJECT)]
+        # Raters on unlike scales are better explained by the question about a column of units.
+        is_explained = role == RATER and any(map(holds_units, candidates))
+        pooling = judge_levels(key, role, whole_id, [] if is_explained else self._scores(candidates, keys))
         if role == SUBJECT:
             roles.propose(key.index, SUBJECT, f'completes the ID in "{subject.name}"')
         elif role == BY:
             roles.propose(key.index, BY, "says what was measured")
+        elif not pooling.is_settled:
+            ask_what_levels_are(roles, key, f'"{key.name}" {pooling.reason}.', first=pooling.instead)
+        elif role == TRIAL and (trials := self._in_role(TRIAL)):
+            fact = f'A subject\'s rows differ in both "{trials[0].name}" and "{key.name}".'
+            ask_what_levels_are(roles, key, fact, first=BY)
         elif role == RATER and not has_rater:
             roles.propose(key.index, RATER, "names the raters")
         elif role == TRIAL and (has_rater or not is_one_score):
@@ -238,22 +279,7 @@ class KeyFinder:
             if not words.names_subjects(subject.title) and subject.distinct < 2 * key.distinct:
                 self._ask_which_is_subject(subject, key)
         else:
-            roles.propose(key.index, IGNORE, "not yet settled")
-            meanings = {
-                RATER: "The rater",
-                TRIAL: "A repeat of the same rating",
-                SUBJECT: "Part of the subject's ID, such as the side",
-                BY: "A subgroup or outcome, to be analysed separately",
-            }
-            self._table.findings.ask(
-                f"key:{key.name}",
-                f'A subject has several rows, which differ in "{key.name}". What does that column stand for?',
-                *(
-                    answer(label, roles={key.name: one})
-                    for one, label in meanings.items()
-                    if one != RATER or not has_rater
-                ),
-            )
+            ask_what_levels_are(roles, key, f'A subject has several rows, which differ in "{key.name}".')
 
     def _ask_which_is_subject(self, one: ColumnProfile, other: ColumnProfile) -> None:
         if self._roles.of(one.index)[1] != CHOSEN:

@@ -4,15 +4,20 @@ import numpy as np
 
 from icc_core.messages import listed
 from icc_core.tables.options import IGNORE
-from icc_core.tables.ratings.doubts import COUNTS_ROWS, ROWS_JUDGED, judge_columns
 from icc_core.tables.ratings.keys import KeyFinder
+from icc_core.tables.ratings.misfits import ask_about_counts, ask_about_subjects_across
+from icc_core.tables.ratings.outcome_rules import OutcomeRules
 from icc_core.tables.ratings.pairs import propose_pairs
+from icc_core.tables.ratings.rater_rules import COUNTS_ROWS, RATER_RULES
 from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATING_ROLES, RATINGS, SCORE, SUBJECT, TRIAL
+from icc_core.tables.ratings.score_question import WHICH_OUTCOMES, WHICH_RATERS
 from icc_core.tables.ratings.timed import count_durations_as_numbers
 from icc_core.tables.ratings.unnamed import propose_array, propose_index
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.evidence import Kind, Strength, opposing
 from icc_core.tables.roles.profile import ColumnProfile, groups_of, repeated_rows
+from icc_core.tables.roles.resolver import Candidates, Found, Verdict, resolve
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 
@@ -31,6 +36,8 @@ def named_roles(table: Table) -> Roles:
 
 def propose_roles(table: Table) -> Roles:
     roles = Roles(table, RATING_ROLES)
+    if ask_about_counts(table):
+        return roles
     if not (roles.columns(RATINGS) or roles.columns(SCORE)):
         count_durations_as_numbers(table, roles.free)
     if table.frame:
@@ -56,13 +63,9 @@ def propose_roles(table: Table) -> Roles:
     if roles.columns(RATER) or (subject and _is_long(subject, measures, roles)):
         _propose_scores(table, roles, measures, columns)
     else:
-        unclear = (
-            [] if are_scores_given else [one for one in rest if one.number_share < 0.2 and one not in worded]
-        )
-        for column in unclear:
-            if column.may_hide_scores and _settle(table, roles, column, "holds numbers mixed with text"):
-                measures.append(column)
-        _propose_raters(table, roles, measures)
+        unclear = [one for one in rest if not are_scores_given and one not in measures]
+        marked = [one for one in unclear if one.number_share < 0.2 and one.may_hide_scores]
+        _propose_raters(table, roles, measures, marked)
     for column in rest:
         is_unchosen = are_scores_given and column.is_numeric
         roles.propose(
@@ -179,64 +182,53 @@ def _propose_scores(
     subject, rater = (
         [columns[index] for index in part] for part in (_id_columns(roles), roles.columns(RATER))
     )
-    named = [one for one in measures if one.means(words.SCORE)]
-    tests = (
-        (COUNTS_ROWS, lambda one: one.is_counter),
-        ("describes the subject", lambda one: subject and one.is_fixed_within(groups_of(subject))),
-        ("describes the rater", lambda one: rater and one.is_fixed_within(groups_of(rater))),
-        ("is not the score", lambda one: named and not one.mentions(words.SCORE)),
-        ("numbers the repeats", lambda one: one.means(words.TRIAL) and one.can_label and one.distinct <= 10),
-    )
-    for reason, test in tests:
-        found = [
-            one for one in measures if one.is_numeric and one not in named and len(measures) > 1 and test(one)
-        ]
-        if len(found) < len(measures):
-            for column in found:
-                roles.propose(column.index, IGNORE, reason)
-            measures = [one for one in measures if one not in found]
-    if rater and sum(one.mentions(words.TRIAL) and not one.means(words.TRIAL) for one in measures) > 1:
-        _propose_raters(table, roles, measures, "one trial's scores")
+    if not measures:
         return
-    for column in measures:
-        roles.propose(column.index, SCORE, "one score in each row")
+    rules = OutcomeRules(groups_of(subject) if subject else None, groups_of(rater) if rater else None)
+    verdicts = resolve(measures, rules.in_order, WHICH_OUTCOMES.confirmed(measures))
+    kept = [column for column, verdict in verdicts.items() if verdict.fits or not verdict.is_settled]
+    if rater and sum(one.mentions(words.TRIAL) and not one.means(words.TRIAL) for one in kept) > 1:
+        _assign(roles, {one: verdicts[one] for one in measures if one not in kept}, SCORE, "")
+        _propose_raters(table, roles, kept, [], "one trial's scores")
+        return
+    _assign(roles, verdicts, SCORE, "one score in each row")
+    WHICH_OUTCOMES.ask(table, verdicts)
+    if rules.subjects is not None:
+        ask_about_subjects_across(table, kept, int(rules.subjects.max()) + 1)
 
 
 def _propose_raters(
-    table: Table, roles: Roles, measures: list[ColumnProfile], reason: str = "scores"
+    table: Table,
+    roles: Roles,
+    measures: list[ColumnProfile],
+    marked: list[ColumnProfile],
+    reason: str = "scores",
 ) -> None:
-    """A wide table: each numeric column is a rater, unless there are grounds for doubt."""
-    if len(measures) > 1:
-        values = np.column_stack([one.values[:ROWS_JUDGED] for one in measures])
-        verdicts = judge_columns([table.headings[one.index] for one in measures], values)
-        for position, verdict in sorted(verdicts.items()):
-            column = measures[position]
-            if verdict.reason == COUNTS_ROWS and not roles.columns(SUBJECT):
-                roles.propose(column.index, SUBJECT, "numbers the subjects")
-            elif verdict.is_sure:
-                roles.propose(column.index, IGNORE, verdict.reason)
-            else:
-                _settle(table, roles, column, verdict.reason)
-    for column in measures:
-        roles.propose(column.index, RATINGS, reason)
+    """A wide table: columns of numbers that belong together are raters. The `marked` ones are mostly text."""
+
+    def mixed_with_text(_: Candidates) -> Found:
+        evidence = opposing(Kind.STRUCTURE, Strength.STRONG, "holds numbers mixed with text")
+        return [(column, evidence) for column in marked]
+
+    columns = sorted([*measures, *marked], key=lambda column: column.index)
+    verdicts = resolve(columns, (mixed_with_text, *RATER_RULES), WHICH_RATERS.confirmed(columns))
+    for column, verdict in verdicts.items():
+        if verdict.instead == SUBJECT and not roles.columns(SUBJECT):
+            roles.propose(column.index, SUBJECT, "numbers the subjects")
+    _assign(roles, verdicts, RATINGS, reason)
+    WHICH_RATERS.ask(table, verdicts)
     if roles.columns(TRIAL) and not roles.columns(RATER):
-        _ask_raters_or_outcomes(table, [one for one in measures if roles.of(one.index)[0] == RATINGS])
+        kept = [one for one in measures if verdicts[one].fits or not verdicts[one].is_settled]
+        _ask_raters_or_outcomes(table, kept)
 
 
-def _settle(table: Table, roles: Roles, column: ColumnProfile, doubt: str) -> bool:
-    """Whether the user has accepted a doubtful column. Until then it is left out, with a question."""
-    code = f"rater:{column.name}"
-    if code not in table.options.accept:
-        roles.propose(column.index, IGNORE, doubt)
-        grouping = answer("No, it says which rows belong to one individual", roles={column.name: CLUSTER})
-        table.findings.ask(
-            code,
-            f'"{column.name}" {doubt}. Does it hold a rater\'s scores?',
-            *([grouping] if column.means(words.OWNER) and column.can_label and column.repeats else []),
-            answer("No, leave it out", roles={column.name: IGNORE}),
-            accepting("Yes, it holds ratings", code),
-        )
-    return code in table.options.accept
+def _assign(roles: Roles, verdicts: dict[ColumnProfile, Verdict], role: str, reason: str) -> None:
+    """A doubtful column is shown as left out until its question is answered."""
+    for column, verdict in verdicts.items():
+        if verdict.fits and verdict.is_settled:
+            roles.propose(column.index, role, reason)
+        else:
+            roles.propose(column.index, IGNORE, verdict.reason)
 
 
 def _ask_raters_or_outcomes(table: Table, measures: list[ColumnProfile]) -> None:

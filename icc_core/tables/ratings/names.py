@@ -1,8 +1,9 @@
 """Column names that pack several things, as Obs1_trial2 and flexion_A do, or two header rows."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
 
@@ -12,6 +13,8 @@ import pandas as pd
 from icc_core.messages import listed
 from icc_core.tables.ratings.roles import RATER, TRIAL
 from icc_core.tables.roles import words
+from icc_core.tables.roles.comparison import COLUMNS_COMPARED, IN_STEP, Comparison, sample_of
+from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.structure.findings import Findings, accepting
 from icc_core.tables.structure.header import ColumnHeading
 from icc_core.tables.values.labels import Labels
@@ -55,6 +58,26 @@ def _meaning(level: str) -> str:
     return {"r#": RATER, "t#": TRIAL}.get(words.shape("".join(tokens)), "")
 
 
+def with_first_numbers(headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
+    """Size, grade, size2, grade2: the first of each series goes without its number.
+
+    The headings are unchanged unless they all follow that pattern.
+    """
+    names = [words.tokens(heading.written) for heading in headings]
+    bare = {name for name in names if name and not name[-1].isdigit()}
+    numbered = {name for name in names if name not in bare}
+    numbers = {name[-1] for name in numbered if name}
+    is_pattern = len(bare) > 1 and numbered == {(*name, number) for name in bare for number in numbers}
+    # R and pandas number the second of a name 1.
+    first = {1: "0", 2: "1"}.get(min(map(int, filter(str.isdecimal, numbers)), default=0))
+    if not is_pattern or not first:
+        return list(headings)
+    return [
+        replace(heading, name=f"{heading.name} {first}") if name in bare else heading
+        for heading, name in zip(headings, names, strict=True)
+    ]
+
+
 def find_facets(headings: Sequence[ColumnHeading]) -> list[Facet]:
     """Two or three facets, or none when the names only tell the columns apart.
 
@@ -62,8 +85,9 @@ def find_facets(headings: Sequence[ColumnHeading]) -> list[Facet]:
     >>> [facet.levels for facet in find_facets([ColumnHeading(name, (name,)) for name in names])]
     [['Obs 1', 'Obs 2'], ['Set A', 'Set B']]
     """
-    if not all(heading.written for heading in headings):
+    if not headings or not all(heading.written for heading in headings):
         return []
+    headings = with_first_numbers(headings)
     rows = [_facet(labels) for labels in zip(*(heading.parts for heading in headings), strict=True)]
     rows = [row for row in rows if 1 < len(row.levels) < len(headings) or row is rows[-1]]
     is_distinct = len(set(zip(*(row.labels for row in rows), strict=True))) == len(headings)
@@ -112,10 +136,31 @@ def _form_grid(left: Facet, right: Facet, count: int) -> bool:
     return "–" not in left.levels and (filled > 0.6 or groups > 1)
 
 
+def are_raters_and_trials(facets: Sequence[Facet]) -> bool:
+    """Whether the words say so."""
+    evident = tuple(facet.evident_meaning for facet in facets)
+    return evident in ((RATER, TRIAL), (TRIAL, RATER), (RATER, _INDEX), (_INDEX, TRIAL), (TRIAL, _INDEX))
+
+
+def _are_numbered_outcomes(facets: Sequence[Facet], columns: Sequence[ColumnProfile]) -> bool:
+    """Whether names such as size2 and grade2 come with numbers that can only be different quantities."""
+    evident = tuple(facet.evident_meaning for facet in facets)
+    if evident not in (("", _INDEX), ("", RATER)) or len(columns) > COLUMNS_COMPARED:
+        return False
+    codes = facets[0].as_labels().codes
+    is_same = np.equal.outer(codes, codes)
+    with warnings.catch_warnings(action="ignore"):  # an empty column gives NaN, which fails each test
+        pairs = Comparison(sample_of(columns))
+        # Columns in step may be one quantity in two units.
+        is_in_step = (pairs.correlations[~is_same] > IN_STEP).any()
+        return bool((pairs.scales_differ != is_same).all() and not is_in_step)
+
+
 def read_facets(
-    headings: Sequence[ColumnHeading], has_rater_column: bool, accepted: Sequence[str], findings: Findings
+    columns: Sequence[ColumnProfile], has_rater_column: bool, accepted: Sequence[str], findings: Findings
 ) -> dict[str, Facet]:
-    """Which rater, trial and outcome each column stands for. Asks unless the words leave no doubt."""
+    """Which rater, trial and outcome each column stands for. Asks unless there is no doubt."""
+    headings = [column.heading for column in columns]
     single = TRIAL if has_rater_column else RATER
     whole = {single: Facet(tuple(heading.name for heading in headings))}
     facets = find_facets(headings)
@@ -123,18 +168,12 @@ def read_facets(
     if not readings:
         return whole
     codes = {f"names:{','.join(reading)}": dict(zip(reading, facets, strict=True)) for reading in readings}
-    evident = tuple(facet.evident_meaning for facet in facets)
-    is_evident = evident in (
-        (RATER, TRIAL),
-        (TRIAL, RATER),
-        (RATER, _INDEX),
-        (_INDEX, TRIAL),
-        (TRIAL, _INDEX),
-    )
     offered = {**codes, f"names:{single}s": whole}
     chosen = next((offered[code] for code in reversed(accepted) if code in offered), None)
-    if chosen is None and is_evident and not has_rater_column:
+    if chosen is None and are_raters_and_trials(facets) and not has_rater_column:
         chosen = next(reading for reading in codes.values() if OUTCOME not in reading)
+    if chosen is None and not has_rater_column and _are_numbered_outcomes(facets, columns):
+        chosen = dict(zip((OUTCOME, RATER), facets, strict=True))
     if chosen is None:
         findings.ask(
             "names",

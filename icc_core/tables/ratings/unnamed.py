@@ -1,14 +1,12 @@
 """Roles for what only a DataFrame has: the levels of its index, and the numbered columns of an array."""
 
-import numpy as np
-
 from icc_core.messages import InputError
-from icc_core.tables.ratings.doubts import COUNTS_ROWS, ROWS_JUDGED, judge_columns
+from icc_core.tables.ratings.rater_rules import RATER_RULES
 from icc_core.tables.ratings.roles import RATINGS, SUBJECT
 from icc_core.tables.roles import words
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.profile import ColumnProfile
-from icc_core.tables.structure.header import ColumnHeading
+from icc_core.tables.roles.resolver import resolve
 from icc_core.tables.structure.table import Table
 
 
@@ -29,10 +27,11 @@ def propose_array(table: Table, roles: Roles) -> None:
     columns = [ColumnProfile(table, at) for at in roles.free if not table.is_index(at)]
     if not columns:
         return
-    values = np.column_stack([one.values[:ROWS_JUDGED] for one in columns])
-    for at, verdict in judge_columns([ColumnHeading(one.name, ()) for one in columns], values).items():
-        fact = f'The column "{columns[at].name}" {verdict.reason}'
-        if verdict.reason == COUNTS_ROWS and table.row_count > 5:
+    for column, verdict in resolve(columns, RATER_RULES).items():
+        if verdict.fits and verdict.is_settled:
+            continue
+        fact = f'The column "{column.name}" {verdict.reason}'
+        if verdict.instead == SUBJECT and table.row_count > 5:
             raise InputError(f'{fact}. Drop it or, if it is a rater, name the columns "rater 1" and so on.')
         table.findings.warn("doubtful-column", f"{fact}. It was taken as a rater.")
     for column in columns:

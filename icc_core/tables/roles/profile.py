@@ -1,4 +1,4 @@
-"""What a column looks like, as far as its role in a table of ratings goes."""
+"""What a column looks like, as far as its role goes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from icc_core.tables.formats.cells import NUMBER, TEXT
-from icc_core.tables.ratings.doubts import is_counter
 from icc_core.tables.roles import words
+from icc_core.tables.structure.header import ColumnHeading
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.labels import Labels, joint_codes
 from icc_core.values import Codes, Floats
+
+ROWS_JUDGED = 2_000
+_UNIT_STEPS = 0.8  # share of a counter's steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +27,13 @@ class ColumnProfile:
     def name(self) -> str:
         return self.table.names[self.index]
 
+    @property
+    def heading(self) -> ColumnHeading:
+        return self.table.headings[self.index]
+
     @cached_property
     def title(self) -> str:
-        return self.table.headings[self.index].lowest
+        return self.heading.lowest
 
     def means(self, vocabulary: frozenset[str]) -> bool:
         return words.means(self.title, vocabulary)
@@ -71,7 +78,7 @@ class ColumnProfile:
     @cached_property
     def can_label(self) -> bool:
         """Text or whole numbers."""
-        return not self.is_numeric or not (self.values[:2000] % 1 > 0).any()
+        return not self.is_numeric or not (self.values[:ROWS_JUDGED] % 1 > 0).any()
 
     @cached_property
     def is_counter(self) -> bool:
@@ -96,6 +103,13 @@ class ColumnProfile:
         last = np.zeros(groups.max() + 2)
         last[groups[known]] = self.values[known]
         return bool((last[groups[known]] == self.values[known]).all())
+
+
+def is_counter(values: Floats) -> bool:
+    """1, 2, 3 and so on from any start, allowing for the odd row that was deleted."""
+    steps = np.diff(values)
+    is_rising = len(values) > 2 and values[0] % 1 == 0 and (steps >= 1).all()
+    return bool(is_rising and (steps == 1).mean() >= _UNIT_STEPS)
 
 
 def groups_of(columns: Sequence[ColumnProfile]) -> Codes:

@@ -58,6 +58,7 @@ BACKGROUND = _words("""age sex gender height weight mass bmi dob birth born year
     dominance dominant handedness experience date timestamp duration zip postcode phone group arm site
     centre center alter geschlecht gewicht grosse datum gruppe sexe poids taille edad sexo peso talla altura
     fecha eta sesso idade leeftijd geslacht""")
+UNIT = _words("unit uom einheit unite unidad unita unidade eenheid")
 REMARK = _words("""note notes comment comments remark remarks description bemerkung bemerkungen kommentar
     anmerkung notiz commentaire remarque comentario comentarios observaciones notas opmerking""")
 TRUTH = _words("true truth actual gold consensus known nominal wahr wahrer sollwert vrai vraie verdadero")

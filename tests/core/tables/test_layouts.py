@@ -78,7 +78,6 @@ CLEAR = {
     "a reference and a device": (table("id,Reference,Device", IDS, X[:, :2]), X[:, :2]),
     "a biased rater": (table("id,Ann,Bob,Cy", IDS, X + [0, 0, 60]), X + [0, 0, 60]),  # noqa: RUF005
     "a careless rater": (table("id,Rater 1,Rater 2,Rater 3", IDS, X[:, :2], AGES), np.c_[X[:, :2], AGES]),
-    "a true value": (table("id,True value,Ann,Bob,Cy", IDS, X[:, 0] + 1, X), X),
     "a timestamp": (table("Timestamp,id,Ann,Bob,Cy", [f"{day} 10:15:00" for day in DAYS], IDS, X), X),
     "dates in a workbook": (as_xlsx(table("id,Seen,Ann,Bob,Cy", IDS, DAYS, X)), X),
     "who measured": (table("id,Tester,Trial 1,Trial 2,Trial 3", IDS, ["Ann", "Bob"] * 10, X), X),
@@ -136,7 +135,7 @@ CLEAR = {
     ),
     "long, with a row ID": (beside(LONG, "ID", range(60)), X),
     "long, with an age": (beside(long_rows("Patient,Reader,Size", X), "Ikä", np.repeat(AGES, 3)), X),
-    "long, with a confidence": (beside(LONG, "confidence", L.ravel()), X),
+    "long, with the minutes taken": (beside(LONG, "minutes", np.resize(AGES, 60)), X),
     "long, with occasions": (long_rows("Subject,Session,Force", X, None, (1, 2, 3)), X),
     "long, one rater's trials": (
         beside(long_rows("id,trial,score", X, None, (1, 2, 3)), "rater", ["A"] * 60),
@@ -183,6 +182,8 @@ DOUBTFUL = {
     "an age in Finnish": (table("id,Ikä,Aino,Eero,Ilta", IDS, AGES, X), [0], X),
     "sex as a number": (table("id,Sukupuoli,Aino,Eero,Ilta", IDS, [1, 2] * 10, X), [0], X),
     "a column unlike the raters": (table("id,pain,rater1,rater2,rater3", IDS, X[:, 0] + 2, X), [0], X),
+    "a true value": (table("id,True value,Ann,Bob,Cy", IDS, X[:, 0] + 1, X), [0], X),
+    "long, with a confidence": (beside(LONG, "confidence", L.ravel()), [0], X),
     "an expert beside the raters": (table("id,rater1,rater2,expert", IDS, X), [1], X),
     "scores with marks": (beside(PLAIN, "Dee", [f"{x}*" for x in X[:, 0]]), [0], X),
     "software's names": (table("V1,V2,V3,V4", SHUFFLED, X), [0], X),
@@ -300,7 +301,7 @@ def test_a_long_table_without_raters_has_none():
 
 def test_accepting_one_column_leaves_the_next_in_question():
     rows = table("id,pain,fatigue,rater1,rater2", IDS, X4)
-    assert [question.code for question in answered(rows, 1).questions] == ["rater:fatigue"]
+    assert [question.code for question in read(rows, accept=("rater:pain",)).questions] == ["rater:fatigue"]
 
 
 def test_named_ratings_exclude_all_others():

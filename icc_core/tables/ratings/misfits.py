@@ -1,0 +1,119 @@
+"""Tables that would give a number, but not the one that their owner means."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from icc_core.messages import listed
+from icc_core.tables.formats.cells import is_unit
+from icc_core.tables.options import IGNORE
+from icc_core.tables.ratings.rater_rules import USUAL_RATINGS
+from icc_core.tables.ratings.roles import BY
+from icc_core.tables.roles import words
+from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.comparison import COLUMNS_COMPARED, Comparison, sample_of
+from icc_core.tables.roles.profile import ColumnProfile
+from icc_core.tables.roles.series import series_of
+from icc_core.tables.structure.findings import accepting, answer
+from icc_core.tables.structure.table import Table
+from icc_core.tables.values.labels import Labels
+from icc_core.tables.values.numbers import unit_key
+from icc_core.values import Codes
+
+_MOST_CATEGORIES = 20
+_MOST_UNITS = 12
+_HEAVY_DIAGONAL = 1.5  # times the mean cell
+_FEWEST_SUBJECTS_ACROSS = 5
+_MOST_STRAY_RATERS = 3  # more are the tail of a crowd
+
+
+def ask_about_counts(table: Table) -> bool:
+    """Whether this seems to be a cross-table, with the same categories down the side and along the top."""
+    if not 1 < table.row_count <= _MOST_CATEGORIES or "not-counts" in table.options.accept:
+        return False
+    columns = [ColumnProfile(table, at) for at in range(min(len(table.names), _MOST_CATEGORIES + 2))]
+    if not any(_heads_counts(side, columns[side.index + 1 :]) for side in columns[:2]):
+        return False
+    table.findings.ask(
+        "counts",
+        "The rows and the columns have the same labels, so this looks like a cross-table of counts. "
+        "An ICC needs the ratings themselves: a row for each subject, and a column for each rater.",
+        accepting("These are not counts: each row is a subject", "not-counts"),
+    )
+    return True
+
+
+def _heads_counts(side: ColumnProfile, columns: list[ColumnProfile]) -> bool:
+    down = [words.label_key(text) for text in side.table.text(side.index)]
+    across = {words.label_key(one.title): one for one in columns if one.is_numeric}
+    rows = [row for row, label in enumerate(down) if label in across]
+    # One row and one column may be totals.
+    if len(set(down)) < len(down) or len(rows) < max(2, len(down) - 1, len(across) - 1):
+        return False
+    counts = np.nan_to_num(np.column_stack([across[down[row]].values[rows] for row in rows]))
+    # Subjects and raters may both be numbered 1, 2, 3, so there the diagonal must stand out.
+    is_telling = not side.is_numeric or np.trace(counts) > _HEAVY_DIAGONAL * counts.sum() / len(rows)
+    return bool(is_telling and (counts >= 0).all() and (counts % 1 == 0).all())
+
+
+def ask_about_subjects_across(table: Table, outcomes: Sequence[ColumnProfile], subject_count: int) -> None:
+    """Examinee 1 to Examinee 24, on one scale, are more likely people than outcomes."""
+    if "columns:outcomes" in table.options.accept:
+        return
+    for stem, members in series_of(outcomes).items():
+        is_suspect = len(members) > subject_count or words.means(" ".join(stem), words.OWNER)
+        if not is_suspect or len(members) < _FEWEST_SUBJECTS_ACROSS:
+            continue
+        if not Comparison(sample_of(members[:COLUMNS_COMPARED])).scales_differ.any():
+            table.findings.ask(
+                "subjects-across",
+                f"Is each of {listed([one.name for one in members], 3)} an outcome, or a subject? If they "
+                "are subjects, rearrange the table to name them in one column, with the scores beside.",
+                accepting("Outcomes, each with its own result", "columns:outcomes"),
+            )
+
+
+def holds_units(column: ColumnProfile) -> bool:
+    if column.is_numeric or not 1 < column.distinct <= _MOST_UNITS:
+        return False
+    units = [label for label in column.labels.names if is_unit(label)]
+    if column.mentions(words.UNIT):  # which may also be a hospital's
+        return bool(units)
+    return len(units) == column.distinct and max(map(len, units)) > 1  # S, M and L are sizes
+
+
+def ask_about_unit_columns(table: Table, roles: Roles, groups: Mapping[str, Codes]) -> None:
+    """A column that gives each row's unit must give just one to the rows that are analysed together."""
+    if "same-unit" in table.options.accept:
+        return
+    unused = [ColumnProfile(table, at) for at in range(len(table.names)) if roles.of(at)[0] == IGNORE]
+    for column in filter(holds_units, unused):
+        codes, names = column.labels.codes, column.labels.names
+        for rows in groups.values():
+            present = [names[code] for code in np.unique(codes[rows]) if code >= 0]
+            if len({unit_key(unit) for unit in present}) > 1:
+                table.findings.ask(
+                    "unit-column",
+                    f'"{column.name}" gives different units: {listed(present)}. Units are never converted. '
+                    "Convert the scores in the file, or say how to go on.",
+                    answer("Analyse each unit separately", roles={column.name: BY}),
+                    accepting("All the scores are in the same unit", "same-unit"),
+                )
+
+
+def ask_about_stray_raters(table: Table, column: int, rater: Labels) -> None:
+    """In a long table, a name with one rating among busy raters."""
+    counts = np.bincount(rater.codes[rater.present], minlength=len(rater.names))
+    lone = np.flatnonzero(counts == 1)
+    if not 0 < len(lone) <= _MOST_STRAY_RATERS or np.median(counts) < USUAL_RATINGS:
+        return
+    for name in (rater.names[code] for code in lone):
+        if f"distinct:{name}" not in table.options.accept:
+            fact = f'The rater "{name}" has only one rating'
+            table.findings.ask(
+                f"distinct:{name}",
+                f"{fact}. Is that a rater of this study?",
+                answer("No, leave that row out", where=(f"{table.names[column]}!={name}",)),
+                accepting("Yes, keep it", f"distinct:{name}"),
+                in_frame=("single-rating", f"{fact}. It was kept."),
+            )
