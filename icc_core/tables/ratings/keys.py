@@ -6,7 +6,12 @@ import numpy as np
 
 from icc_core.tables.options import IGNORE
 from icc_core.tables.ratings.clusters import IdColumn, groups_subjects
-from icc_core.tables.ratings.levels import ask_about_further_facets, ask_what_levels_are, judge_levels
+from icc_core.tables.ratings.levels import (
+    ask_about_further_facets,
+    ask_about_two_repeats,
+    ask_what_levels_are,
+    judge_levels,
+)
 from icc_core.tables.ratings.misfits import holds_units
 from icc_core.tables.ratings.roles import BY, CLUSTER, RATER, RATINGS, SCORE, SUBJECT, TRIAL
 from icc_core.tables.roles import words
@@ -266,8 +271,7 @@ class KeyFinder:
         elif not pooling.is_settled:
             ask_what_levels_are(roles, key, f'"{key.name}" {pooling.reason}.', first=pooling.instead)
         elif role == TRIAL and (trials := self._in_role(TRIAL)):
-            fact = f'A subject\'s rows differ in both "{trials[0].name}" and "{key.name}".'
-            ask_what_levels_are(roles, key, fact, first=BY)
+            ask_about_two_repeats(roles, trials[0], key)
         elif role == RATER and not has_rater:
             roles.propose(key.index, RATER, "names the raters")
         elif role == TRIAL and (has_rater or not is_one_score):

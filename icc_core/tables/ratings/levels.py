@@ -10,7 +10,7 @@ from icc_core.tables.options import IGNORE
 from icc_core.tables.ratings.misfits import holds_units
 from icc_core.tables.ratings.roles import BY, RATER, SUBJECT, TRIAL
 from icc_core.tables.roles import words
-from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.assignment import CHOSEN, Roles
 from icc_core.tables.roles.comparison import RELATED, Comparison, means_by_level
 from icc_core.tables.roles.evidence import Evidence, Kind, Strength, opposing, supporting
 from icc_core.tables.roles.profile import ColumnProfile, groups_of
@@ -36,9 +36,11 @@ def judge_levels(
     """Whether the levels may be pooled as raters or trials. `named_role` is what its name says, or ""."""
     evidence = [supporting(Kind.STRUCTURE, Strength.WEAK, "tells a subject's rows apart")]
     if 1 < key.distinct <= _MOST_LEVELS and scores:
+        groupings = key.labels.codes, groups_of(subject)
+        varying = [one for one in scores[:_MOST_SCORES] if not any(map(one.is_fixed_within, groupings))]
         with warnings.catch_warnings(action="ignore"):  # an empty level gives NaN, which fails each test
-            found = [list(_differences(key, named_role, subject, one)) for one in scores[:_MOST_SCORES]]
-        if 2 * sum(map(bool, found)) >= len(found):
+            found = [list(_differences(key, named_role, subject, one)) for one in varying]
+        if found and 2 * sum(map(bool, found)) >= len(found):
             evidence += next(filter(None, found))
     return weigh(evidence)
 
@@ -76,6 +78,18 @@ def ask_what_levels_are(roles: Roles, key: ColumnProfile, fact: str, first: str 
             answer(_MEANINGS[role], roles={key.name: role})
             for role in sorted(offered, key=lambda role: role != first)
         ),
+    )
+
+
+def ask_about_two_repeats(roles: Roles, earlier: ColumnProfile, later: ColumnProfile) -> None:
+    """Trials within sessions are two facets, and only the user can say that they may count as one."""
+    outer, inner = (later, earlier) if roles.of(earlier.index)[1] == CHOSEN else (earlier, later)
+    roles.propose(later.index, TRIAL, "numbers the repeats")
+    outer.table.findings.ask(
+        f"key:{outer.name}",
+        f'A subject\'s rows differ in both "{outer.name}" and "{inner.name}". How should they be treated?',
+        answer(f'A separate result for each "{outer.name}"', roles={outer.name: BY}),
+        answer("All alike, as repeats of the same rating", roles={outer.name: TRIAL, inner.name: TRIAL}),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from icc_core.tables.options import IGNORE
+from icc_core.tables.ratings.misfits import ask_about_counts
 from icc_core.tables.ratings.roles import RATINGS, SUBJECT
 from icc_core.tables.roles import words
 from icc_core.tables.structure.findings import answer
@@ -14,7 +15,7 @@ _EXAMINED = 200
 
 def oriented(table: Table) -> Table:
     """The table with its subjects in rows, or with a question where that cannot be told."""
-    if table.frame:
+    if table.frame or ask_about_counts(table):
         return table
     options = table.options
     numeric = [index for index in range(min(len(table.names), 10_000)) if table.number_share(index) >= 0.5]

@@ -37,6 +37,7 @@ _MOST_IN_RUNS = 16  # columns
 _FEWEST_FOR_FORMULA = 8  # rows
 _FEWEST_FOR_COUNTER = 10
 _FEWEST_FOR_IDS = 6
+_FEWEST_FOR_CORRELATION = 15
 USUAL_RATINGS = 5  # beside which a single rating is a stray
 _SHORT_SCALE = 11  # distinct values
 _UNRELATED = 0.4  # correlations
@@ -98,11 +99,12 @@ def _telling_names(candidates: Candidates) -> Found:
 def _named_summaries(candidates: Candidates) -> Found:
     """A column called Mean or Total is checked against the others, and against each run of them."""
     columns = candidates.remaining
-    named = [one for one in columns if _mentions(one, words.SUMMARY)]
+    named = [one for one in columns if _mentions(one, words.SUMMARY) or _has_summary_initials(one)]
     plain = [one for one in columns if one not in named]
     if len(plain) < _FEWEST_RATERS or not named:
         return
     values, opposed = dict(zip(columns, sample_of(columns).T, strict=True)), candidates.opposed
+    is_after_summary = False
     for column in named[:COLUMNS_COMPARED]:
         others = [one for one in columns if one is not column]
         groups = [plain, [one for one in plain if one not in opposed], *_runs(others)]
@@ -115,10 +117,17 @@ def _named_summaries(candidates: Candidates) -> Found:
             if len(group) >= _FEWEST_RATERS
         }
         # A lenient rater can be the highest in every row, and a middling one the median.
-        if formulas - {"", *ORDER_STATISTICS} or formulas.intersection(words.tokens(column.title)):
+        is_as_named = formulas & words.SUMMARY & set(words.tokens(column.title))
+        if formulas - {"", *(() if is_after_summary else ORDER_STATISTICS)} or is_as_named:
+            is_after_summary = True
             yield column, opposing(Kind.NUMBERS, Strength.DECISIVE, _WORKED_OUT)
         elif column in opposed and _resembles_a_rater(column, candidates.unopposed):
             yield column, supporting(Kind.NUMBERS, Strength.STRONG, "is no summary of the others")
+
+
+def _has_summary_initials(column: ColumnProfile) -> bool:
+    """SD may be a person, and a few rows can match a formula by chance."""
+    return column.means(words.SHORT_SUMMARY) and column.table.row_count >= _FEWEST_FOR_FORMULA
 
 
 def _runs(columns: list[ColumnProfile]) -> Iterator[list[ColumnProfile]]:
@@ -143,12 +152,15 @@ def _names_borne_out(candidates: Candidates) -> Found:
         best, usual = np.nanmax(pairs.correlations[0]), np.nanmedian(pairs.correlations[1:, 1:])
         has_other_range = pairs.ranges_differ[0, 1:].all() and not best > IN_STEP
         has_other_digits = column.can_label and not any(one.can_label for one in peers) and not best > IN_STEP
+        codes = set(column.labels.names) if column.distinct == 2 else None
+        is_other_code = codes and all(one.distinct > 2 or set(one.labels.names) - codes for one in peers)
         is_wordless = column.is_numeric and not any(one.is_numeric for one in peers)
         if (
             pairs.scales_differ[0, 1:].all()
             or has_other_range
             or has_other_digits
             or is_wordless
+            or (is_other_code and not best > IN_STEP)
             or not column.is_numeric
             or column.distinct == 1
             or best < min(usual - _LAGGING, RELATED)
@@ -224,15 +236,16 @@ def _unlike_the_rest(candidates: Candidates) -> Found:
     # Other grids of names may hold outcomes, and have their own question.
     if len(columns) < _FEWEST_RATERS or (facets and not are_raters_and_trials(facets)):
         return
-    pairs = Comparison(sample_of(columns))
-    values, series = pairs.values, in_series(columns)
+    sample, series = sample_of(columns), in_series(columns)
+    pairs = Comparison(sample)
+    values = pairs.values
     raters = set(columns) if facets else _named_as_raters(columns)
     is_apart = _on_other_scales(pairs, [column in raters for column in columns])
     is_short_scale = len(np.unique(values[np.isfinite(values)])) <= _SHORT_SCALE
     for at, column in enumerate(columns):
         if not is_apart[at] and (column in raters or at >= COLUMNS_COMPARED):
             continue
-        own, others = values[:, at], np.delete(values, at, axis=1)
+        own, others = values[:, at], np.delete(sample if is_short_scale else values, at, axis=1)
         is_member = column in series and words.tokens(column.heading.written)[:1] not in _DEFAULT_STEMS
         is_within = np.nanmin(others) <= np.nanmin(own) and np.nanmax(own) <= np.nanmax(others)
         # One of a series, scoring within the others' range, is a rater however poor.
@@ -268,8 +281,11 @@ def _difference(pairs: Comparison, at: int, is_apart: bool, is_in_series: bool) 
     if is_apart or (is_shifted and (best < RELATED or (is_lagging and best < IN_STEP))):
         own_span, other_span = (f"{np.nanmin(part):g} to {np.nanmax(part):g}" for part in (own, others))
         return f"runs from {own_span}, and the others from {other_span}"
-    if is_lagging and best < (_UNRELATED if is_in_series else RELATED) and usual > RELATED:
-        return "is hardly related to the others, which agree among themselves"
+    is_offset = not is_in_series and np.delete(pairs.means_differ[at], at).all()
+    lowest = RELATED if is_offset and len(own) >= _FEWEST_FOR_CORRELATION else _UNRELATED
+    if is_lagging and best < lowest and usual > RELATED:
+        relation = "unrelated" if best < _UNRELATED else "only loosely related"
+        return f"is {relation} to the others, which agree among themselves"
     return ""
 
 

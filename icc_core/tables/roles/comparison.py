@@ -19,8 +19,10 @@ _FEWEST_FOR_SCALE = 3
 _FEWEST_IN_STEP = 6
 _FAR_SHIFT = 3.5  # standard deviations between two means
 _CLEAR_SHIFT = 1.5
+_SLIGHT_SHIFT = 0.6
 _FAR_SPREAD = 3  # ratios of standard deviations
 _CLEAR_SPREAD = 2
+_OTHER_UNIT = np.log(5)  # between geometric means
 _SMALL_SAMPLE_SLACK = 40  # over n squared: a few values give only a rough spread
 _BULK = (0.15, 0.85)  # quantiles
 _WILD = 4  # widths of the bulk
@@ -78,11 +80,16 @@ class Comparison:
     @cached_property
     def scales_differ(self) -> Mask:
         """A column that is far off but keeps in step with another is merely biased."""
-        differ = self._spreads_differ(_FAR_SPREAD)
+        if (differ := self._spreads_differ(_FAR_SPREAD)).any():
+            differ &= ~self._alike_in_logs()
         if (is_shifted := self._shifted(_FAR_SHIFT)).any():
             is_in_step = (self.correlations > IN_STEP) & (self._fewest >= _FEWEST_IN_STEP)
             differ |= is_shifted & ~(is_in_step & (self._wider < _CLEAR_SPREAD * self._narrower))
         return differ
+
+    @cached_property
+    def means_differ(self) -> Mask:
+        return self._shifted(_SLIGHT_SHIFT)
 
     @cached_property
     def levels_differ(self) -> Mask:
@@ -92,6 +99,15 @@ class Comparison:
     def ranges_differ(self) -> Mask:
         """Clearly, though no more than a biased or cautious rater's might."""
         return self.levels_differ | self._spreads_differ(_CLEAR_SPREAD)
+
+    def _alike_in_logs(self) -> Mask:
+        """The spread of skewed values hangs on the few largest, so it differs by chance."""
+        is_positive = ~(self.values < 0).any(axis=0)
+        logs = np.log(np.where(is_positive & (self.values > 0), self.values, np.nan))
+        centre, spread = np.nanmean(logs, 0), np.nanstd(logs, 0)
+        wider, narrower = np.maximum.outer(spread, spread), np.minimum.outer(spread, spread)
+        is_near = np.abs(np.subtract.outer(centre, centre)) < np.minimum(_CLEAR_SHIFT * wider, _OTHER_UNIT)
+        return np.asarray(is_near & (wider < _FAR_SPREAD * narrower))
 
     def _shifted(self, deviations: float) -> Mask:
         is_far = self._distance > deviations * self._slack * self._wider

@@ -93,7 +93,7 @@ def test_very_many_bad_cells_are_counted():
     rows = table(
         "id,Rater 1,Rater 2", ids(5000), [f"{n}x" if n % 2 else n for n in range(5000)], [1.5] * 5000
     )
-    reading = read(rows)
+    reading = read(rows, accept=("rater:Rater 1",))
     assert len(reading.problems) + reading.more_problems == 2500
     with pytest.raises(InputError, match="2,300 more"):
         reading.require()
