@@ -244,7 +244,7 @@ def _row_labels(table: Table, roles: Roles, subject: Labels, rows: Mask) -> dict
         return down
     if RATER in down:
         ask_about_misspelt_raters(table, roles.one(RATER), down[RATER], down[SUBJECT])
-        ask_about_stray_raters(table, roles.one(RATER), down[RATER])
+        ask_about_stray_raters(table, roles.one(RATER), down[RATER], len(subject.names))
         if len(roles.columns(SUBJECT)) == 1 and not roles.columns(CLUSTER):
             ask_about_misspelt_subjects(table, roles.one(SUBJECT), down[SUBJECT], down[RATER])
     if roles.columns(RATINGS) or RATER in down or TRIAL in down:

@@ -24,6 +24,7 @@ _MOST_CATEGORIES = 20
 _MOST_UNITS = 12
 _HEAVY_DIAGONAL = 1.5  # times the mean cell
 _FEWEST_SUBJECTS_ACROSS = 5
+_PANEL_SHARE = 0.25  # of the subjects
 _MOST_STRAY_RATERS = 3  # more are the tail of a crowd
 
 
@@ -101,11 +102,13 @@ def ask_about_unit_columns(table: Table, roles: Roles, groups: Mapping[str, Code
                 )
 
 
-def ask_about_stray_raters(table: Table, column: int, rater: Labels) -> None:
-    """In a long table, a name with one rating among busy raters."""
+def ask_about_stray_raters(table: Table, column: int, rater: Labels, subject_count: int) -> None:
+    """In a long table, a name with one rating, where all the others rate much of the study."""
     counts = np.bincount(rater.codes[rater.present], minlength=len(rater.names))
     lone = np.flatnonzero(counts == 1)
     if not 0 < len(lone) <= _MOST_STRAY_RATERS or np.median(counts) < USUAL_RATINGS:
+        return
+    if counts[counts > 1].min() < _PANEL_SHARE * subject_count:
         return
     for name in (rater.names[code] for code in lone):
         if f"distinct:{name}" not in table.options.accept:
