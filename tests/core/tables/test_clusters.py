@@ -63,6 +63,7 @@ def described(rows, **choices):
             (20, "", "patient"),
         ),
         ("ID", ([f"{1 + row // 20}-{1 + row % 20}" for row in range(40)],), None),
+        ("ID,Class", (UNIQUE, [f"Y{row % 33}" for row in range(40)]), None),
         ("Site,Patient", (SITES, WITHIN_SITE), None),
         ("Patient,Hospital", (UNIQUE, SITES), None),
         ("ID,Diagnosis", (UNIQUE, [f"C{number // 2}" for number in PATIENTS]), None),
