@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from icc_app import registry
-from icc_app.export.files import report_file
+from icc_app.export.files import report_file, write_file
 from icc_app.export.text import terminal_text
 from icc_app.report.model import Figure, Report
 from icc_app.report.settings import declared
@@ -44,11 +44,7 @@ class Document(Report):
     def save(self, path: str | Path) -> Path:
         """Write a page that works offline (``.html``), or a workbook (``.xlsx``)."""
         path = Path(path)
-        content = report_file(self, path.suffix)
-        try:
-            path.write_bytes(content)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        write_file(path, report_file(self, path.suffix))
         return path
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from icc_app.export.files import SUFFIXES, WRONG_SUFFIX, report_file
+from icc_app.export.files import SUFFIXES, WRONG_SUFFIX, report_file, write_file
 from icc_app.report.model import Report, Sheet
 from icc_core.messages import InputError
 
@@ -49,12 +49,9 @@ def write_new(args: argparse.Namespace, path: Path, content: bytes) -> None:
     values = [
         item for value in vars(args).values() for item in (value if isinstance(value, list) else [value])
     ]
-    try:
-        if any(isinstance(value, str) and _same_file(path, value) for value in values):
-            raise InputError(f"{path} is an input of this analysis. Give the output another name.")
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    if any(isinstance(value, str) and _same_file(path, value) for value in values):
+        raise InputError(f"{path} is an input of this analysis. Give the output another name.")
+    write_file(path, content)
 
 
 def _same_file(path: Path, other: str) -> bool:

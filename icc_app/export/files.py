@@ -1,5 +1,7 @@
 """A report as a file, by the ending of its name. Each writer is imported only when it is needed."""
 
+from pathlib import Path
+
 from icc_app.report.model import Report
 from icc_core.messages import InputError
 
@@ -17,3 +19,10 @@ def report_file(report: Report, suffix: str) -> bytes:
 
         return excel_workbook(report)
     raise InputError(f"To save a report, {WRONG_SUFFIX}.")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -69,9 +69,8 @@ def fit_outcomes(
     for read in data:
         ratings = prepared(read, log=False, independent=independent)
         try:
-            outcomes.append(
-                Outcome(ratings, fit_ratings(on_log_scale(ratings) if log else ratings, confidence, null))
-            )
+            fit = fit_ratings(prepared(read, log=log, independent=independent), confidence, null)
+            outcomes.append(Outcome(ratings, fit))
         except InputError as error:
             outcomes.append(Outcome(ratings, None, str(error)))
     chosen = next((outcome for outcome in outcomes if outcome.fit), outcomes[0])

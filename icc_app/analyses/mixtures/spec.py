@@ -9,8 +9,8 @@ from icc_app.analyses.mixtures.report import MixtureRun, mixture_report, result_
 from icc_app.analyses.mixtures.settings import SLOW, MixtureSettings, read_by
 from icc_app.inputs import Example, FileKind
 from icc_app.report.model import Report
-from icc_app.report.script import Call, call
-from icc_app.spec import DATA, Analysis, Run
+from icc_app.report.script import Call
+from icc_app.spec import Analysis, Run
 from icc_core.messages import Progress
 from icc_core.mixtures.analysis import MixtureResult, analyse_mixture
 from icc_core.mixtures.names import read_iccs
@@ -51,6 +51,7 @@ class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
             "direction",
         ),
     )
+    function = staticmethod(analyse_mixture)
     results = (MixtureResult,)
     printed = "result.to_dict()"
     heading = "What does a mixture of exposures do to health?"
@@ -62,9 +63,7 @@ class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
     def fit(self, data: ExposurePanel, settings: MixtureSettings, progress: Progress) -> MixtureResult:
         # The slowest method runs last, so that a slip in another's settings costs no long wait.
         methods = tuple(sorted(settings.methods, key=SLOW.__eq__))
-        return analyse_mixture(
-            data, progress=progress, **self._keywords(self._read(replace(settings, methods=methods)))
-        )
+        return analyse_mixture(data, progress=progress, **self.keywords(replace(settings, methods=methods)))
 
     def write(self, run: MixtureRun, settings: MixtureSettings) -> Report:
         return mixture_report(run, settings)
@@ -73,13 +72,13 @@ class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
         return result_with_settings(run, settings).to_dict()
 
     def recorded(self, run: MixtureRun, settings: MixtureSettings) -> Mapping[str, Any]:
-        """The methods that have been run, with the one that leads the report last."""
-        leading, done = settings.methods[-1], [method for method in METHODS if method in run.fit.fits]
-        return self._read(replace(settings, methods=tuple(sorted(done, key=leading.__eq__)) or (leading,)))
+        return self._read(_as_run(run, settings))
 
     def steps(self, run: MixtureRun, settings: MixtureSettings) -> Mapping[str, Call]:
-        keywords = self._keywords(self.recorded(run, settings))
-        return {**self.reading_step(run), "result": call(analyse_mixture, DATA, **keywords)}
+        return super().steps(run, _as_run(run, settings))
+
+    def keywords(self, settings: MixtureSettings) -> dict[str, Any]:
+        return self._read(settings) | {"groups": settings.exposure_groups(), "iccs": read_iccs(settings.iccs)}
 
     def adopt(self, result: Result, request: Request, changes: Mapping[str, Any]) -> MixtureRun:
         assert isinstance(result, MixtureResult)
@@ -96,6 +95,8 @@ class Mixtures(Analysis[ExposurePanel, MixtureSettings, MixtureResult]):
         names = ("methods", "iccs", *read_by(settings.methods))
         return self.refit_values(settings) | {name: getattr(settings, name) for name in names}
 
-    def _keywords(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        groups = MixtureSettings(groups=values["groups"]).exposure_groups()
-        return {**values, "groups": groups, "iccs": read_iccs(values["iccs"])}
+
+def _as_run(run: MixtureRun, settings: MixtureSettings) -> MixtureSettings:
+    """With the methods that have been run, and the one that leads the report last."""
+    leading, done = settings.methods[-1], [method for method in METHODS if method in run.fit.fits]
+    return replace(settings, methods=tuple(sorted(done, key=leading.__eq__)) or (leading,))
