@@ -2,7 +2,7 @@
 
 Before a page keeps something large, it asks, and shows the InputError if the answer is no:
 
-    memory.reserve(session_id, job, await memory.size_of(result))
+    memory.reserve(session_id, job, Pickled(result).size)
 
 `job` is any key: a later call with the same key replaces the earlier amount. The server calls
 `release` when the page closes.
@@ -12,8 +12,8 @@ import asyncio
 import contextvars
 import ctypes
 import gc
-import pickle
 import sys
+import time
 from collections.abc import Hashable
 from contextlib import suppress
 
@@ -23,11 +23,11 @@ from icc_core.messages import InputError
 from icc_core.tables.formats.limits import MEGABYTE
 
 TIDY_SECONDS = 3
+TIDY_SPACING = 30  # times as long as the last collection took
 TIDY_AGAIN_SECONDS = 30  # idle connections and timers may refer to a session for a little longer
 SMALL_BYTES = MEGABYTE  # an ordinary rating study, which still works when large ones have filled the server
 
 _reserved: dict[str, dict[Hashable, int]] = {}
-_is_tidying_due = False
 
 
 def reserve(session_id: str, key: Hashable, size: int) -> None:
@@ -49,27 +49,36 @@ def reserve(session_id: str, key: Hashable, size: int) -> None:
     _reserved[session_id] = {**held, key: size}
 
 
-async def size_of(value: object) -> int:
-    """The bytes of data in a picklable value. It copies no array, and does not hold up the event loop."""
-    counter = _ByteCounter()
-    await asyncio.to_thread(pickle.dump, value, counter, protocol=5)
-    return counter.total
-
-
 def release(session_id: str) -> None:
-    global _is_tidying_due
     _reserved.pop(session_id, None)
-    if not _is_tidying_due:
-        _is_tidying_due = True
-        # A fresh context, since the current one refers to the session.
-        asyncio.get_running_loop().call_later(TIDY_SECONDS, _tidy, context=contextvars.Context())
+    _tidying.request()
 
 
-def _tidy() -> None:
-    global _is_tidying_due
-    _is_tidying_due = False
-    _free_closed_sessions()
-    asyncio.get_running_loop().call_later(TIDY_AGAIN_SECONDS, _free_closed_sessions)
+class _Tidying:
+    """A collection holds up every page, for longer the more are open. So a crowded server does fewer."""
+
+    def __init__(self) -> None:
+        self._is_due = False
+        self._seconds = 0.0  # that the last one took
+        self._again: asyncio.TimerHandle | None = None
+
+    def request(self) -> None:
+        if not self._is_due:
+            self._is_due = True
+            wait = min(max(TIDY_SECONDS, TIDY_SPACING * self._seconds), TIDY_AGAIN_SECONDS)
+            # A fresh context, since the current one refers to the session.
+            asyncio.get_running_loop().call_later(wait, self._tidy, context=contextvars.Context())
+
+    def _tidy(self) -> None:
+        self._is_due, start = False, time.thread_time()
+        _free_closed_sessions()
+        self._seconds = time.thread_time() - start
+        if self._again:
+            self._again.cancel()
+        self._again = asyncio.get_running_loop().call_later(TIDY_AGAIN_SECONDS, _free_closed_sessions)
+
+
+_tidying = _Tidying()
 
 
 def _free_closed_sessions() -> None:
@@ -78,10 +87,3 @@ def _free_closed_sessions() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError):  # only glibc has this, and only glibc needs it
             ctypes.CDLL(None).malloc_trim(0)
-
-
-class _ByteCounter:
-    total = 0
-
-    def write(self, data: bytes) -> None:
-        self.total += memoryview(data).nbytes

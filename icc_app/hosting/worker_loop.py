@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from icc_app.hosting.logs import describe
+from icc_app.hosting.pickled import Pickled
 from icc_core.messages import InputError
 
 Reply = tuple[Literal["ready", "progress", "result", "refused", "out-of-memory", "failed", "died"], Any]
@@ -31,13 +32,7 @@ def report_progress(share: float, message: str) -> None:
     global _next_progress
     if _server is not None and time.monotonic() >= _next_progress:
         _next_progress = time.monotonic() + PROGRESS_INTERVAL
-        send(_server, ("progress", (float(share), message)))
-
-
-def send(stream: BufferedRWPair, message: object) -> None:
-    # Pickling straight to the stream copies no large array, and lets other threads run between frames.
-    pickle.dump(message, stream, protocol=5)
-    stream.flush()
+        Pickled(("progress", (float(share), message))).send(_server)
 
 
 def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> None:
@@ -53,9 +48,9 @@ def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> 
             import_module(module)
     gc.freeze()  # the libraries stay for good, so no collection need look through them
     _server = connection.makefile("rwb")
-    send(_server, ("ready", None))
+    Pickled(("ready", None)).send(_server)
     while _server.peek(1):
-        send(_server, _answer(_server))
+        Pickled(_answer(_server)).send(_server)
 
 
 def _answer(stream: BufferedRWPair) -> Reply:

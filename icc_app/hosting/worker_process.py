@@ -16,7 +16,8 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 
 from icc_app.hosting.logs import describe
-from icc_app.hosting.worker_loop import Reply, send, serve
+from icc_app.hosting.pickled import Pickled
+from icc_app.hosting.worker_loop import Reply, serve
 
 # A fork server imports the libraries once, and then starts a worker in milliseconds.
 # Windows cannot fork, and the system libraries of macOS are not safe across a fork.
@@ -38,7 +39,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="worker")
         self.started = self._thread.submit(self._start, preload)
 
-    def ask(self, call: Callable[[], object], on_progress: Callable[..., object]) -> asyncio.Future[Reply]:
+    def ask(self, call: Pickled, on_progress: Callable[..., object]) -> asyncio.Future[Reply]:
         """Run a call. `on_progress` is called on the handle's thread."""
         return asyncio.wrap_future(self._thread.submit(self._exchange, call, on_progress))
 
@@ -90,10 +91,10 @@ class Worker:
         if not self._is_stopped:
             pickle.load(self._stream)
 
-    def _exchange(self, call: Callable[[], object], on_progress: Callable[..., object]) -> Reply:
+    def _exchange(self, call: Pickled, on_progress: Callable[..., object]) -> Reply:
         try:
             self.started.result()
-            send(self._stream, call)
+            call.send(self._stream)
             while (reply := pickle.load(self._stream))[0] == "progress":
                 on_progress(*reply[1])
         except (EOFError, OSError, pickle.UnpicklingError) as error:

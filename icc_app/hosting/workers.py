@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from icc_app.hosting.config import ServerConfig, current
-from icc_app.hosting.logs import log
+from icc_app.hosting.logs import describe, log
+from icc_app.hosting.pickled import Pickled
 from icc_app.hosting.worker_loop import Reply, report_progress
 from icc_app.hosting.worker_process import Worker
 from icc_core.messages import InputError, counted
@@ -99,6 +100,12 @@ class _Pool:
         self._top_up()
 
     async def run(self, call: Callable[[], Any], on_progress: OnProgress | None) -> Any:
+        try:
+            # Not on the worker's thread: meanwhile a page might cache a property of the data being pickled.
+            pickled = Pickled(call)
+        except Exception as error:
+            log.error("A call could not be pickled: %s", describe(error))
+            raise WorkerError(FAILED) from None
         # No timer: even a cancelled one keeps the caller's context, and so its data, until it is due.
         queued_at = time.monotonic()
         await self._quick_places.acquire()
@@ -107,7 +114,7 @@ class _Pool:
             log.warning("A call was refused: it waited over %d s for a worker", QUEUE_SECONDS)
             raise WorkerError(BUSY)
         job = _PoolJob(on_progress)
-        task = self.loop.create_task(self._carry_out(call, job))
+        task = self.loop.create_task(self._carry_out(pickled, job))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         try:
@@ -124,7 +131,7 @@ class _Pool:
         for worker in [*self._idle, *self._busy]:
             self._retire(worker)
 
-    async def _carry_out(self, call: Callable[[], Any], job: _PoolJob) -> Reply:
+    async def _carry_out(self, call: Pickled, job: _PoolJob) -> Reply:
         worker, is_reusable = self._take_worker(), False
         self._busy[worker] = job
 

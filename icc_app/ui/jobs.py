@@ -11,8 +11,9 @@ from shiny.types import SilentException
 from icc_app.export.controls import button, calls
 from icc_app.export.elements import Content, tags
 from icc_app.hosting import memory, workers
+from icc_app.hosting.pickled import Pickled
 from icc_app.ui import shiny_internals
-from icc_app.ui.layout import fill
+from icc_app.ui.slots import fill
 from icc_app.ui.state import handles, variable
 from icc_app.ui.worked_examples import Shared
 from icc_core.messages import InputError, UnansweredError
@@ -105,7 +106,7 @@ class Job(Generic[Returned]):
             outcome = await workers.run(call, self._on_progress)
             if key:
                 _shared_results[key] = outcome
-            memory.reserve(shiny_internals.session_id(self._session), self, await memory.size_of(outcome))
+            memory.reserve(shiny_internals.session_id(self._session), self, Pickled(outcome).size)
         except InputError as error:
             outcome = error
         async with reactive.lock():

@@ -3,6 +3,7 @@ import pytest
 
 from icc_app.hosting import memory
 from icc_app.hosting.config import ServerConfig
+from icc_app.hosting.pickled import Pickled
 from icc_core.messages import InputError
 from tests.support.threads import run_async
 
@@ -13,7 +14,7 @@ MB = 1_000_000
 def small_server(monkeypatch):
     monkeypatch.setattr(memory, "current", lambda: ServerConfig(user_memory_mb=10, total_memory_mb=15))
     monkeypatch.setattr(memory, "_reserved", {})
-    monkeypatch.setattr(memory, "_is_tidying_due", False)
+    monkeypatch.setattr(memory, "_tidying", memory._Tidying())
 
 
 def test_a_page_is_held_to_its_allowance_and_a_replacement_is_not_counted_twice():
@@ -41,4 +42,4 @@ def test_a_full_server_refuses_large_data_only_until_someone_leaves():
 def test_size_counts_arrays_text_and_bytes_once_each():
     array = np.zeros((500, 1000)).T
     value = {"twice": [array, array], "text": "x" * MB, "file": bytes(2 * MB)}
-    assert run_async(memory.size_of(value)) == pytest.approx(7 * MB, rel=0.001)
+    assert Pickled(value).size == pytest.approx(7 * MB, rel=0.001)

@@ -63,6 +63,18 @@ async def test_a_large_array_makes_the_round_trip_and_is_not_kept():
 
 
 @with_pool()
+async def test_a_call_takes_its_data_as_they_were_however_the_page_goes_on_to_change_them():
+    for _ in range(5):
+        data = {number: str(number) * 50 for number in range(20_000)}
+        task = asyncio.create_task(run(partial(len, data)))
+        await asyncio.sleep(0)
+        while not task.done():
+            data[len(data)] = ""  # as a cached property adds to an object's dict
+            await asyncio.sleep(0)
+        assert task.result() == 20_000
+
+
+@with_pool()
 async def test_the_server_keeps_nothing_of_a_caller_who_has_left():
     async def visit():
         data = np.ones(3)
