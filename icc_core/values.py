@@ -42,6 +42,10 @@ def plain(value: Any) -> Any:
     >>> plain({"ci": Interval(-math.inf, np.float64(0.5))})
     {'ci': [None, 0.5]}
     """
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and np.isfinite(value).all():
+        return value.tolist()
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):

@@ -4,6 +4,7 @@ htmltools builds the same pages through a tree that it checks at every level, wh
 times as long as the analysis of a small study.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -14,6 +15,9 @@ Attributes = Mapping[str, Any]
 Content = str | int | Iterable["Content"] | None
 
 _VOID = frozenset({"br", "hr", "img", "input", "link", "meta"})
+# A report has a thousand elements, and most of their time would go in markupsafe's own checks.
+_has_special = re.compile("[&<>'\"]").search
+_as_markup: Callable[[str], Markup] = partial(str.__new__, Markup)
 
 
 def element(name: str, /, *parts: Content | Attributes, **named: Any) -> Markup:
@@ -28,28 +32,34 @@ def element(name: str, /, *parts: Content | Attributes, **named: Any) -> Markup:
         if isinstance(part, dict):
             attributes |= part
         else:
-            children.append(part)
-    attributes |= {key.rstrip("_").replace("_", "-"): value for key, value in named.items()}
-    opening = "".join(
-        f" {key}" if value is True else f' {key}="{escape(value)}"'
-        for key, value in attributes.items()
-        if value is not None and value is not False
-    )
-    return Markup(f"<{name}{opening}>" if name in _VOID else f"<{name}{opening}>{joined(children)}</{name}>")
+            children.append(joined(part))
+    for key, value in named.items():
+        attributes[key.rstrip("_").replace("_", "-")] = value
+    opening = name
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            opening += f" {key}" if value is True else f' {key}="{_escaped(value)}"'
+    return _as_markup(f"<{opening}>" if name in _VOID else f"<{opening}>{''.join(children)}</{name}>")
 
 
 def joined(content: Content) -> str:
     """The HTML of some content."""
+    if isinstance(content, str):
+        return _escaped(content)
     if content is None:
         return ""
-    if isinstance(content, str) or not isinstance(content, Iterable):
-        return str(escape(content))
-    return "".join(map(joined, content))
+    return "".join(map(joined, content)) if isinstance(content, Iterable) else _escaped(content)
+
+
+def _escaped(value: object) -> str:
+    if isinstance(value, Markup) or (isinstance(value, str) and not _has_special(value)):
+        return str(value)
+    return str(escape(value))
 
 
 class _Tags:
     def __getattr__(self, name: str) -> Callable[..., Markup]:
-        return partial(element, name)
+        return vars(self).setdefault(name, partial(element, name))
 
 
 tags = _Tags()

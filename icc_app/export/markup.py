@@ -1,10 +1,10 @@
 """A report's blocks as HTML, for the page and for the downloaded document alike."""
 
-import json
 import logging
 from collections.abc import Iterable
 from typing import assert_never
 
+import orjson
 from markupsafe import Markup
 
 from icc_app.export.controls import action_button, button, calls, controls
@@ -99,7 +99,7 @@ def _table(block: model.Table, live: bool) -> Markup:
 
 def _figure(block: model.Figure) -> Markup:
     try:
-        spec = json.dumps(block.draw(), separators=(",", ":"), allow_nan=False)
+        spec = orjson.dumps(block.draw()).decode()
         attributes: Attributes = {
             "data-spec": spec,
             "data-title": block.title,

@@ -41,25 +41,28 @@ def plot(
         "yaxis": axis(y) if isinstance(y, str) else y,
     }
     data = [{"showlegend": "name" in trace, "name": "", **trace} for trace in traces]
-    return _as_text(plain({"data": data, "layout": themed | layout}))
+    return _as_json({"data": data, "layout": themed | layout})
 
 
 def titled(plot: PlotSpec, title: str) -> PlotSpec:
     """For a figure that stands alone. On a page the title is in its caption."""
     layout = plot["layout"]
     margin = layout["margin"] | {"t": layout["margin"]["t"] + 56}
-    heading = {"text": _as_text(title), "x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 12}}
+    heading = {"text": _as_json(title), "x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 12}}
     return plot | {"layout": layout | {"title": heading, "margin": margin, "template": "none"}}
 
 
-def _as_text(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
+    """In plain types, with every string escaped."""
     if isinstance(value, str):
         return html.escape(value, quote=False).replace("\n", "<br>")
-    if isinstance(value, list):
-        return [_as_text(item) for item in value]
     if isinstance(value, dict):
-        return {key: item if key == "hovertemplate" else _as_text(item) for key, item in value.items()}
-    return value
+        return {key: plain(item) if key == "hovertemplate" else _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, np.ndarray) and value.dtype.kind not in "biuf":
+        return _as_json(value.tolist())
+    return plain(value)
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Work:
 
 def cited_in(text: str) -> list[Work]:
     """The works that a text cites in either way, by author."""
-    works = (one for one in globals().values() if isinstance(one, Work))
+    works = (one for one in globals().values() if isinstance(one, Work) and one.authors in text)
     cited = (one for one in works if re.search(rf"(?<!\w){re.escape(one.authors)}(, | \(){one.year}", text))
     return sorted(cited, key=lambda one: one.entry.lower())
 
