@@ -85,7 +85,7 @@ class Tab:
     def __init__(self, browser: Browser, socket: ClientConnection) -> None:
         self._browser, self._socket = browser, socket
         self._own_files = {EXAMPLES[0].file}
-        self.slots = {"reliability-results": "", "reliability-status": ""}
+        self.slots = {"reliability-results": ""}
 
     async def call(self, method: str, *args: object) -> Any:
         await self._socket.send(json.dumps({"method": method, "args": args, "tag": 1}))
@@ -114,9 +114,8 @@ class Tab:
         text = str(await self._socket.recv())
         assert set(FILE_NAME.findall(text)) <= self._own_files, "A page was sent another user's file name"
         message = json.loads(text)
-        self.slots |= {name: html or "" for name, html in message.get("values", {}).items()}
-        assert not message.get("errors"), message["errors"]
-        assert "callout error" not in self.slots["reliability-status"], self.slots["reliability-status"]
+        self.slots |= message.get("custom", {}).get("slots", {})
+        assert "callout error" not in text, text
         return message
 
 

@@ -39,20 +39,17 @@
     for (const field of answerFields(slot)) Object.assign(field, typed.get(fieldKey(field)));
   }
 
-  class SlotBinding extends Shiny.OutputBinding {
-    find(scope) {
-      return $(scope).find(".slot");
-    }
-
-    renderValue(slot, html) {
-      const template = document.createElement("template");
-      template.innerHTML = html ?? "";
-      keepingAnswers(slot, () => patchChildren(slot, template.content));
-      slot.dispatchEvent(new Event("slot-filled", { bubbles: true }));
-    }
-
-    showProgress() {}
+  function fill(slot, html) {
+    const template = document.createElement("template");
+    template.innerHTML = html;
+    keepingAnswers(slot, () => patchChildren(slot, template.content));
+    slot.dispatchEvent(new Event("slot-filled", { bubbles: true }));
   }
 
-  Shiny.outputBindings.register(new SlotBinding(), "intraclass.slot");
+  Shiny.addCustomMessageHandler("slots", (slots) => {
+    for (const [id, html] of Object.entries(slots)) {
+      const slot = document.getElementById(id);
+      if (slot) fill(slot, html);
+    }
+  });
 })();

@@ -5,7 +5,8 @@ from icc_app.export.controls import button
 from icc_app.export.elements import Content, tags
 from icc_app.guide.examples import Sliders, playground, teachers, two_intervals
 from icc_app.guide.text import chapters
-from icc_app.ui.layout import Page, card, fill, module_root, page_heading
+from icc_app.ui.layout import Page, card, module_root, page_heading
+from icc_app.ui.slots import fill
 from icc_app.ui.state import PageSettings
 
 

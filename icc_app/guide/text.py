@@ -8,7 +8,7 @@ from icc_app.guide.categories import categories_chapter
 from icc_app.guide.facets import facets_chapter
 from icc_app.guide.methods import against_a_reference
 from icc_app.report.model import Table
-from icc_app.ui.layout import slot
+from icc_app.ui.slots import slot
 
 
 def chapters() -> dict[str, list[Content]]:

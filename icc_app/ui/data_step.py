@@ -15,11 +15,12 @@ from icc_app.hosting.workers import WorkerError
 from icc_app.inputs import FileKind, GivenFile, Loaded
 from icc_app.ui import shiny_internals
 from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, fill, module_root, slot
+from icc_app.ui.layout import card, module_root
 from icc_app.ui.picker_view import picked
 from icc_app.ui.read_request import KeptFile, ReadRequest
 from icc_app.ui.reading_view import unreadable_view
 from icc_app.ui.revisions import with_answer, with_option, with_row
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import handles, parsed, recall, remember, tell_browser, variable
 from icc_app.ui.uploads import Uploads, address_of, drop_zone, send_download
 from icc_app.ui.worked_examples import Shared, example_source

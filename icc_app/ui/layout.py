@@ -1,15 +1,15 @@
 """The frame of a page: its steps, its tabs, and the places that the server fills."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from markupsafe import Markup
 from shiny import module
-from shiny.module import resolve_id
 
 from icc_app.export.controls import button
-from icc_app.export.elements import Attributes, Content, joined, tags
+from icc_app.export.elements import Attributes, Content, tags
 from icc_app.ui import shiny_internals
+from icc_app.ui.slots import slot
 
 STEPS = {"data": "Your data", "study": "Your study", "results": "Results"}
 
@@ -29,24 +29,6 @@ class Page(ABC):
 
     def start(self, name: str) -> None:
         module.server(lambda _input, _output, _session: self.serve())(name)
-
-
-def fill(name: str, content: Callable[[], Content]) -> None:
-    """Keep the `slot` of this name filled from a reactive function.
-
-    The browser patches it in place, so focus and scroll survive.
-    """
-
-    def html() -> str | None:
-        value = content()
-        return None if value is None else joined(value)
-
-    # Steps out of view are kept ready, since the browser switches them without asking.
-    shiny_internals.add_unsuspended_output(name, html)
-
-
-def slot(name: str, class_: str = "") -> Markup:
-    return tags.div(id=resolve_id(name), class_=f"slot {class_}")
 
 
 def module_root(*children: Content, namespace: str = "") -> Markup:

@@ -21,8 +21,9 @@ from icc_app.report.settings import refitting
 from icc_app.spec import Analysis, Run, StudyCard
 from icc_app.ui.data_step import DataStep, data_step_ui
 from icc_app.ui.jobs import Job, Jobs
-from icc_app.ui.layout import Page, card, fill, go_to, one_step, page_heading, slot, three_steps
+from icc_app.ui.layout import Page, card, go_to, one_step, page_heading, three_steps
 from icc_app.ui.results import Results, glance_ui, results_ui
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import PageSettings
 from icc_app.ui.study import PageStudy, study_bar
 from icc_app.ui.worked_examples import Shared, shared_if_example

@@ -19,7 +19,8 @@ from icc_app.report.settings import declared
 from icc_app.ui.data_step import DataStep
 from icc_app.ui.downloads import Downloads, Writer
 from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, fill, go_to, slot, tabs
+from icc_app.ui.layout import card, go_to, tabs
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import PageSettings, handles, tell_browser
 from icc_app.ui.worked_examples import Shared
 from icc_core.messages import InputError

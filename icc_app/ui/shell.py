@@ -14,6 +14,7 @@ from icc_app.export.elements import tags
 from icc_app.ui import shiny_internals
 from icc_app.ui.layout import Page
 from icc_app.ui.page import page_of
+from icc_app.ui.slots import FAULT
 from icc_app.ui.state import handles, recalling
 from icc_core.version import __version__
 
@@ -48,7 +49,7 @@ def create_app() -> App:
     document = ui.page_html(_frame(bodies, labels), deps_replace_pattern=_SHINY_GOES_HERE)
     app = App(document, server, static_assets={"/www": WWW, "/plotly.min.js": plotly_script()})
     shiny_internals.remove_inline_scripts(app)  # the content security policy forbids them
-    app.sanitize_error_msg = "Something went wrong on the server. Your data and answers are unchanged."
+    app.sanitize_error_msg = FAULT
     return app
 
 

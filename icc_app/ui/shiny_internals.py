@@ -7,9 +7,8 @@ What cannot move here is checked by the same tests:
 - www/app.js and guide.js use the global `$`, `Shiny.shinyapp.isConnected()` and `reconnect()`, and the
   events `shiny:sessioninitialized` and `shiny:disconnected`. They call a module's handler as
   `module-handler`.
-- www/slots.js overrides `OutputBinding.showProgress`, and gets a renderer's string as it was returned.
 - www/files.js counts on Shiny to bind every file input, and to upload on its `change` event.
-- www/app.css styles the classes of the upload's progress bar and `.recalculating`.
+- www/app.css styles the classes of the upload's progress bar.
 - hosting/logs.py, which workers import, counts on Shiny to print an error to `sys.stderr` while it is
   still being handled.
 """
@@ -17,7 +16,7 @@ What cannot move here is checked by the same tests:
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -25,7 +24,6 @@ from typing import Any, Final
 
 from shiny import App, Session
 from shiny.module import ResolvedId, current_namespace
-from shiny.render.renderer import Renderer
 from shiny.session import require_active_session, session_context
 
 # The app
@@ -43,7 +41,8 @@ def skip_tracing() -> None:
     """Even with no tracing, Shiny reads each effect's source, and retries an import whenever one runs."""
     for module in ("shiny.reactive._reactives", "shiny.session._session"):
         vars(import_module(module))["extract_source_ref"] = lambda _function: {}
-    vars(import_module("shiny.otel._span_wrappers"))["is_otel_tracing_enabled"] = lambda: False
+    for module in ("shiny.reactive._reactives", "shiny.otel._span_wrappers"):
+        vars(import_module(module))["is_otel_tracing_enabled"] = lambda: False
 
 
 def spare_idle_sessions(app: App) -> None:
@@ -70,7 +69,7 @@ def lifespan(app: App) -> AbstractAsyncContextManager[Any]:
     return app.starlette_app.router.lifespan_context(app.starlette_app)
 
 
-# Modules and outputs
+# Modules
 
 
 def current_module() -> str:
@@ -94,29 +93,6 @@ def module_session(name: str) -> Iterator[Session]:
 def session_id(session: Session) -> str:
     # A module's session has the `id` of the whole page, which is the one in its messages and addresses.
     return session.id
-
-
-_AFTER_JOBS = -2  # a priority: an output is then written once in a flush, from the final state
-
-
-class _UnsuspendedOutput(Renderer[str]):
-    def _auto_register(self) -> None:
-        # A renderer calls this to register itself as soon as it is given its function.
-        require_active_session(None).output(suspend_when_hidden=False, priority=_AFTER_JOBS)(self)
-
-    async def transform(self, value: str) -> str:
-        return value
-
-
-def add_unsuspended_output(name: str, text: Callable[[], str | None]) -> None:
-    """An output that is kept up to date even while it is out of view."""
-
-    def render() -> str | None:
-        return text()
-
-    # A renderer takes its output's id from its function's name.
-    render.__name__ = name
-    _UnsuspendedOutput(render)
 
 
 # Websocket messages

@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from contextlib import contextmanager
 from pathlib import Path
 
 from shiny import App, reactive, render, ui
 from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
 
 from icc_app.hosting import workers
 from icc_app.hosting.config import current
@@ -82,3 +84,17 @@ class ProtocolClient:
         job = self.start_upload(name)
         client.post(job["uploadUrl"], content=content).raise_for_status()
         self.call("uploadEnd", job["jobId"], "file")
+
+
+def bare_app(serve=lambda session: None):
+    document = ui.page_html("<html><head>HERE</head><body></body></html>", deps_replace_pattern="HERE")
+    return App(document, lambda input, output, session: serve(session))
+
+
+@contextmanager
+def connected(app):
+    """An HTTP client, and a page that has heard all that the server says at the start."""
+    with TestClient(app) as client, client.websocket_connect("/websocket/") as socket:
+        page = ProtocolClient(socket.send_text, socket.receive_text)
+        page.call("no_such_handler")
+        yield client, page

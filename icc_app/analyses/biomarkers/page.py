@@ -8,8 +8,9 @@ from icc_app.export.controls import button, calls
 from icc_app.export.elements import Content, tags
 from icc_app.report import numbers
 from icc_app.spec import Analysis
-from icc_app.ui.layout import Page, card, fill, module_root, page_heading, shows, slot, tabs
+from icc_app.ui.layout import Page, card, module_root, page_heading, shows, tabs
 from icc_app.ui.page import AnalysisPage, page_of
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import handles
 from icc_core.biomarkers.analysis import ChemicalPanel
 

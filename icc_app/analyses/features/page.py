@@ -18,8 +18,9 @@ from icc_app.export.elements import Content, tags
 from icc_app.inputs import Loaded
 from icc_app.report.settings import refitting
 from icc_app.ui.data_step import DataStep, data_step_ui
-from icc_app.ui.layout import card, fill, slot
+from icc_app.ui.layout import card
 from icc_app.ui.page import AnalysisPage
+from icc_app.ui.slots import fill, slot
 
 
 class FeaturesPage(AnalysisPage[FeatureSettings, FeatureFit]):

@@ -21,8 +21,9 @@ from icc_app.report.model import Block, Callout, Controls, Fact, Facts
 from icc_app.report.settings import name_choices, refitting
 from icc_app.report.wording import any_below_detection
 from icc_app.ui.data_step import DataStep, data_step_ui
-from icc_app.ui.layout import card, fill, shows, slot
+from icc_app.ui.layout import card, shows
 from icc_app.ui.page import AnalysisPage
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import handles
 from icc_core.messages import InputError, Note, listed
 from icc_core.mixtures.analysis import MixtureResult

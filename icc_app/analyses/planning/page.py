@@ -9,8 +9,9 @@ from icc_app.analyses.planning.targets import TARGETS, Target
 from icc_app.assets import asset_link
 from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Content, tags
-from icc_app.ui.layout import card, fill, one_step, slot
+from icc_app.ui.layout import card, one_step
 from icc_app.ui.page import AnalysisPage
+from icc_app.ui.slots import fill, slot
 from icc_core.results import Result
 
 

@@ -21,8 +21,9 @@ from icc_app.export.markup import blocks_markup
 from icc_app.inputs import Loaded
 from icc_app.report.model import Controls
 from icc_app.report.settings import declared, refitting
-from icc_app.ui.layout import card, fill, go_to, slot
+from icc_app.ui.layout import card, go_to
 from icc_app.ui.page import AnalysisPage
+from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import handles
 from icc_core.tables.category_reader import AS_NUMBERS
 from icc_core.tables.options import ReadOptions

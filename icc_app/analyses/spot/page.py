@@ -11,8 +11,9 @@ from icc_app.export.elements import Content, tags
 from icc_app.report.model import Controls
 from icc_app.report.settings import name_choices
 from icc_app.ui.data_step import DataStep
-from icc_app.ui.layout import card, fill, slot
+from icc_app.ui.layout import card
 from icc_app.ui.page import AnalysisPage
+from icc_app.ui.slots import fill, slot
 from icc_core.biomarkers.spot import SpotResult
 
 

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 import tomllib
-from contextlib import contextmanager, redirect_stderr
+from contextlib import redirect_stderr, suppress
 from importlib import import_module, metadata
 from pathlib import Path
 from types import ModuleType
@@ -16,32 +16,15 @@ import pytest
 import shiny
 import uvicorn
 from packaging.requirements import Requirement
-from shiny import App, module, reactive, ui
+from shiny import module, reactive, ui
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
 
 from icc_app.ui import shiny_internals as internals
 from tests.support.paths import ROOT
 from tests.support.threads import run_async
-from tests.support.tiny_app import ProtocolClient, tiny_pages
-
-
-def bare_app(serve=lambda session: None):
-    document = ui.page_html("<html><head>HERE</head><body></body></html>", deps_replace_pattern="HERE")
-    return App(document, lambda input, output, session: serve(session))
-
-
-@contextmanager
-def connected(app):
-    """An HTTP client, and a page that has heard all that the server says at the start."""
-    with TestClient(app) as client, client.websocket_connect("/websocket/") as socket:
-        page = ProtocolClient(socket.send_text, socket.receive_text)
-        page.call("no_such_handler")
-        yield client, page
-
-
-def outputs(page):
-    return {name: value for message in page.heard for name, value in message.get("values", {}).items()}
+from tests.support.tiny_app import ProtocolClient, bare_app, connected, tiny_pages
 
 
 def session_of(page):
@@ -92,7 +75,7 @@ def test_the_end_of_the_lifespan_shuts_shiny_down():
     assert events == ["running", "stopped"]
 
 
-# Modules and outputs
+# Modules
 
 
 def test_the_current_module_is_the_prefix_of_its_ids():
@@ -115,21 +98,6 @@ def test_a_modules_handler_is_called_as_module_hyphen_handler():
         assert page.call("page-data-double", 4) == 8
 
 
-def test_an_output_out_of_view_is_sent_unchanged_under_its_name_in_its_module():
-    def serve(session):
-        text = reactive.Value("<p>first</p>")
-        session.set_message_handler("change", lambda new: text.set(new) and None)
-        with internals.module_session("page"):
-            internals.add_unsuspended_output("slot", text)
-
-    with connected(bare_app(serve)) as (_, page):
-        assert outputs(page) == {"page-slot": "<p>first</p>"}
-        page.send(method="update", data={".clientdata_output_page-slot_hidden": True})
-        page.call("change", "<p>second</p>")
-        page.call("no_such_handler")
-        assert outputs(page) == {"page-slot": "<p>second</p>"}
-
-
 def test_an_error_is_printed_to_standard_error_while_it_is_being_handled():
     handled = []
 
@@ -138,8 +106,13 @@ def test_an_error_is_printed_to_standard_error_while_it_is_being_handled():
             handled.append(type(sys.exception()))
             return len(text)
 
-    app = bare_app(lambda _: internals.add_unsuspended_output("slot", lambda: 1 / 0))
-    with redirect_stderr(Watched()), connected(app):
+    app = bare_app(
+        lambda session: session.set_message_handler("fail", lambda: reactive.effect(lambda: 1 / 0) and None)
+    )
+    with redirect_stderr(Watched()), connected(app) as (_, page):
+        page.call("fail")
+        with suppress(WebSocketDisconnect):
+            page.call("no_such_handler")
         assert set(handled) == {ZeroDivisionError}
 
 
@@ -256,8 +229,6 @@ CLIENT_ASSUMPTIONS = {
     "the app says whether it is connected": r"\bisConnected\(\) ?\{",
     "an event marks a new session": r'trigger\("shiny:sessioninitialized"\)',
     "an event marks a lost connection": r'type: ?"shiny:disconnected"',
-    "a binding is asked to show progress": r"binding\.showProgress\(",
-    "a waiting output has the class recalculating": r'showProgress\([\w, ]+\) ?\{[^}]*"recalculating"',
     "every file input is bound": r"""find\('input\[type="file"\]'\)""",
     "a change starts the upload": r'"change\.fileInputBinding"',
     "the progress bar is found from the id": r'"_progress\.shiny-file-input-progress \.progress-bar"',
