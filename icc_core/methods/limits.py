@@ -11,12 +11,15 @@ from icc_core.methods.estimate import Estimate, estimate_of
 from icc_core.methods.feasibility import check_positive
 from icc_core.methods.pairs import Pairs, averaged
 from icc_core.methods.percentiles import FEWEST_FOR_PERCENTILES, TAIL, pairs_for_intervals, percentile
-from icc_core.methods.shape import Shape, favours_ratios, is_far_from_normal, shape_of
+from icc_core.methods.prediction import independent_pairs, prediction_reach
+from icc_core.methods.shape import Shape, calls_for_ratios, is_far_from_normal, shape_of
 from icc_core.methods.sloping import FEWEST_FOR_SLOPING, SlopingLimits, sloping_limits
 from icc_core.reliability.bland_altman import REACH, Agreement, limits_of_agreement
 from icc_core.values import Floats, plain
 
 LimitKind = Literal["constant", "ratio", "regression", "percentile"]
+
+ENOUGH_FOR_USUAL_REACH = 40  # independent pairs, from which 1.96 fitted SDs hold 94% of new differences
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +32,11 @@ class Limits(ShortRepr):
     lower: Estimate
     upper: Estimate
     sd: float  # of single differences, or of the logarithms of ratios
+    reach: float | None  # how many SDs lie between the bias and a limit, but for percentiles
     shape: Shape  # of what the limits leave unexplained
     median: Estimate | None = None  # beside percentile limits
     sloping: SlopingLimits | None = None
     size: float | None = None  # where sloping limits were read off
-
-    @property
-    def reach(self) -> float | None:
-        """How many SDs lie between the bias and a limit."""
-        return self.sloping.reach if self.sloping else None if self.kind == "percentile" else REACH
 
     def at(self, sizes: Floats) -> Floats:
         """By line (bias, lower, upper), then by estimate and confidence limit, then by size."""
@@ -47,9 +46,9 @@ class Limits(ShortRepr):
         return np.repeat(lines[:, :, None], len(sizes), axis=2)
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("kind", "lower", "upper", "sd", "median", "size")
+        names = ("kind", "lower", "upper", "sd", "median", "size", "reach")
         equations = self.sloping.equations if self.sloping else None
-        return plain({name: getattr(self, name) for name in (*names, "reach")} | {"equations": equations})
+        return plain({name: getattr(self, name) for name in names} | {"equations": equations})
 
 
 def possible_kinds(pairs: Pairs) -> list[LimitKind]:
@@ -63,27 +62,42 @@ def possible_kinds(pairs: Pairs) -> list[LimitKind]:
 
 
 def fit_limits(pairs: Pairs, kind: LimitKind | None, log: bool, confidence: float) -> Limits:
-    """With no `kind`, the simplest that fits. On a log scale, constant limits are ratios."""
+    """With no `kind`, the simplest that fits.
+
+    Constant limits are the convention's 1.96 SD out, and on a `log` scale they are ratios. Other ratios, like
+    sloping limits, allow for a small study.
+    """
     if log or kind == "ratio":
         check_positive(pairs)
+    as_ratios = log or kind == "ratio"
     if kind is None:
-        kind, log = _simplest(pairs, log)
+        kind, as_ratios = _simplest(pairs, log)
     elif kind not in possible_kinds(pairs):
         raise InputError(_why_impossible(pairs, kind, confidence))
     if kind == "regression":
         return _sloping(pairs, confidence)
-    log = log or kind == "ratio"
-    found, back = normal_limits(pairs, log, confidence), np.exp if log else np.asarray
-    bias, shape = Estimate(found.bias, found.bias_ci).mapped(back), shape_of(pairs, log)
+    found, back = normal_limits(pairs, as_ratios, confidence), np.exp if as_ratios else np.asarray
+    bias, shape = Estimate(found.bias, found.bias_ci).mapped(back), shape_of(pairs, as_ratios)
     if kind == "percentile":
         lower, median, upper = (
-            percentile(pairs, pairs.differences(log), share, confidence).mapped(back)
+            percentile(pairs, pairs.differences(as_ratios), share, confidence).mapped(back)
             for share in (TAIL, 0.5, 1 - TAIL)
         )
-        return Limits(kind, log, bias, lower, upper, found.sd, shape, median)
-    lower = Estimate(found.limits.low, found.low_ci).mapped(back)
-    upper = Estimate(found.limits.high, found.high_ci).mapped(back)
-    return Limits("ratio" if log else "constant", log, bias, lower, upper, found.sd, shape)
+        return Limits(kind, as_ratios, bias, lower, upper, found.sd, None, shape, median)
+    reach = _reach_of_ratios(pairs, found) if as_ratios and not log else REACH
+    lower, upper = (
+        estimate_of(limit, min(ci.low, limit), max(ci.high, limit)).mapped(back)
+        for limit, ci in (
+            (found.bias - reach * found.sd, found.low_ci),
+            (found.bias + reach * found.sd, found.high_ci),
+        )
+    )
+    return Limits("ratio" if as_ratios else "constant", as_ratios, bias, lower, upper, found.sd, reach, shape)
+
+
+def _reach_of_ratios(pairs: Pairs, found: Agreement) -> float:
+    independent = independent_pairs(pairs, pairs.differences(log=True) - found.bias)
+    return REACH if independent >= ENOUGH_FOR_USUAL_REACH else prediction_reach(independent, terms=1)
 
 
 def normal_limits(pairs: Pairs, log: bool, confidence: float) -> Agreement:
@@ -95,7 +109,7 @@ def normal_limits(pairs: Pairs, log: bool, confidence: float) -> Agreement:
 
 
 def _simplest(pairs: Pairs, log: bool) -> tuple[LimitKind, bool]:
-    as_ratios, possible = log or favours_ratios(pairs), possible_kinds(pairs)
+    as_ratios, possible = log or calls_for_ratios(pairs), possible_kinds(pairs)
     shape = shape_of(pairs, as_ratios)
     if shape.follows_size and not log and "regression" in possible:
         return "regression", False
@@ -107,7 +121,7 @@ def _sloping(pairs: Pairs, confidence: float) -> Limits:
     bias, lower, upper = (estimate_of(*line) for line in lines.at(np.array([middle]))[:, :, 0])
     shape = Shape(is_far_from_normal=is_far_from_normal(lines.scores(pairs), pairs.group))
     sd = float(np.interp(middle, lines.span, lines.ends[0, 2:]))
-    return Limits("regression", False, bias, lower, upper, sd, shape, sloping=lines, size=middle)
+    return Limits("regression", False, bias, lower, upper, sd, lines.reach, shape, sloping=lines, size=middle)
 
 
 def _why_impossible(pairs: Pairs, kind: str, confidence: float) -> str:

@@ -10,6 +10,7 @@ from icc_core.methods.pairs import Pairs
 from icc_core.methods.passing_bablok import PassingBablok
 from icc_core.methods.percentiles import FEWEST_FOR_PERCENTILES, pairs_for_intervals
 from icc_core.methods.shape import favours_ratios
+from icc_core.reliability.bland_altman import REACH
 
 FEW_SUBJECTS = 20
 MOST_NAMED = 8
@@ -59,7 +60,18 @@ def limit_notes(
     """`is_chosen` is whether the kind of limits was stated."""
     what = "ratios" if limits.are_ratios else "differences"
     if limits.are_ratios and not (is_chosen or log):
-        yield Note("ratios", "The differences grow with the size of the value, so the limits are ratios.")
+        why = (
+            "The differences grow with the size of the value"
+            if favours_ratios(pairs)
+            else "The values span a wide range, and the differences may well grow with them"
+        )
+        yield Note("ratios", f"{why}, so the limits are ratios.")
+    if limits.kind == "ratio" and limits.reach != REACH:
+        yield Note(
+            "prediction-limits",
+            f"In so small a study the limits must lie {limits.reach:.2f} SD out to hold 95% of new ratios. "
+            "Other programs use 1.96 SD, as this one does if you choose the log scale.",
+        )
     if limits.sloping and not is_chosen:
         yield Note(
             "sloping-limits", "The differences change with the size of the value, so the limits do too."

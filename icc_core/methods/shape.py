@@ -12,7 +12,7 @@ from icc_core.values import Codes, Floats
 
 # Where the error is constant, twice the log likelihood ratio passes this in at most 5% of studies.
 RATIO_EVIDENCE = 2.7
-# Over a wider range than this factor, a wrong constant band does much harm, so the better fit simply wins.
+# Over a wider range than this factor, a wrong constant band does much harm, so it must earn its place.
 WIDE_RANGE = 2.0  # from one SD below the mean of the log sizes to one above
 WILD = 4.0  # mean absolute deviations, or about 3 SDs
 # A departure must be beyond chance, and also large enough to matter: in a big study any is beyond chance.
@@ -58,13 +58,12 @@ def shape_of(pairs: Pairs, log: bool) -> Shape:
 
 def favours_ratios(pairs: Pairs) -> bool:
     """Whether limits in proportion to size fit better than constant ones: clearly so, in a narrow range."""
-    if not _is_wide(pairs):
-        return _evidence_of_growth(pairs) > RATIO_EVIDENCE
-    size, differences = pairs.size, pairs.differences()
-    if _is_flat(differences, size.max()):
-        return False
-    # The likelihoods of the two bands as they would be drawn. Lines fitted first would use up few pairs.
-    return _tamed_sd(differences / size) * math.exp(np.log(size).mean()) < _tamed_sd(differences)
+    return _lead_of_ratios(pairs) > 0 if _is_wide(pairs) else _evidence_of_growth(pairs) > RATIO_EVIDENCE
+
+
+def calls_for_ratios(pairs: Pairs) -> bool:
+    """The same, but over a wide range a doubt goes to the ratios, as a wrong constant band does more harm."""
+    return _lead_of_ratios(pairs) > -RATIO_EVIDENCE if _is_wide(pairs) else favours_ratios(pairs)
 
 
 def has_even_spread(pairs: Pairs) -> bool:
@@ -77,6 +76,17 @@ def _is_wide(pairs: Pairs) -> bool:
     if not pairs.is_positive or pairs.groups < FEWEST_TO_JUDGE:
         return False
     return 2 * _tamed_sd(np.log(pairs.size)) > math.log(WIDE_RANGE)
+
+
+def _lead_of_ratios(pairs: Pairs) -> float:
+    """Twice the log likelihood ratio of the two bands as drawn. Lines fitted first would use up few pairs."""
+    size, differences = pairs.size, pairs.differences()
+    if _is_flat(differences, size.max()):
+        return -math.inf
+    if _is_flat(differences / size, 1):
+        return math.inf
+    gain = math.log(_tamed_sd(differences) / _tamed_sd(differences / size)) - np.log(size).mean()
+    return float(2 * len(size) * gain)
 
 
 def _evidence_of_growth(pairs: Pairs) -> float:

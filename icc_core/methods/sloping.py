@@ -1,17 +1,15 @@
 """Limits of agreement that follow the size: the bias and the SD are each a straight line."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icc_core.inference import t_quantile
 from icc_core.methods.estimate import jackknife_limits
 from icc_core.methods.pairs import Pairs
-from icc_core.reliability.bland_altman import REACH, design_effect
+from icc_core.methods.prediction import independent_pairs, prediction_reach
+from icc_core.reliability.bland_altman import REACH
 from icc_core.values import Floats, Interval
 
-SHARE_HELD = 0.95
 FEWEST_FOR_SLOPING = 10  # subjects, for four parameters
 MOST_REFITS = 40  # more subjects than this are left out in so many blocks
 WIDEST_LOG_RATIO = 7.0  # between the SDs at the two ends
@@ -62,21 +60,8 @@ def sloping_limits(pairs: Pairs, confidence: float) -> SlopingLimits:
     kept = (block != left_out for left_out in range(-1, block.max() + 1))
     ends = np.array([_fit(along[rows], differences[rows]) for rows in kept])
     found = SlopingLimits(span, ends, REACH, confidence)
-    scores = np.nan_to_num(found.scores(pairs))
-    effect = max(design_effect(one, pairs.group) for one in (scores, scores**2))
-    return replace(found, reach=prediction_reach(max(len(pairs) / effect, pairs.groups)))
-
-
-def prediction_reach(pairs: float) -> float:
-    """How many fitted SDs hold 95% of new differences, from so many independent pairs.
-
-    At an average size, a line is half as precise as a constant. That halves the pairs behind the bias, and
-    the df behind the SD. It is rounded as it is printed, so that a reader can work out the same limits.
-
-    >>> [prediction_reach(pairs) for pairs in (20, 50, 10_000)]
-    [2.37, 2.1, 1.96]
-    """
-    return round(float(t_quantile((pairs - 2) / 2, SHARE_HELD)) * math.sqrt(1 + 2 / pairs), 2)
+    independent = independent_pairs(pairs, np.nan_to_num(found.scores(pairs)))
+    return replace(found, reach=prediction_reach(independent, terms=2))
 
 
 def _fit(along: Floats, differences: Floats) -> Floats:

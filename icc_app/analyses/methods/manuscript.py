@@ -15,6 +15,8 @@ from icc_app.report.wording import capital, with_unit
 from icc_core.messages import counted, listed
 from icc_core.methods.estimate import Estimate
 from icc_core.methods.result import Refusal, label
+from icc_core.methods.shape import favours_ratios
+from icc_core.reliability.bland_altman import REACH
 
 MOST_DESCRIBED = 6  # comparisons, beyond which the table speaks for them
 
@@ -89,7 +91,10 @@ def _limits(view: View) -> str:
             "the mean and SD of the differences (test method minus reference) were modelled as straight "
             f"lines in the mean of the two methods{why}; the limits were approximate 95% prediction limits."
         )
-    why = "because the differences grew with the size of the measurement, " if is_seen else ""
+    why = ""
+    if is_seen and limits.are_ratios:
+        grew = "grew" if favours_ratios(view.pairs) else "might grow"
+        why = f"because the differences {grew} with the size of the measurement, "
     scale = (
         f"{why}the analysis was on the log scale and is reported as ratios of test method to reference"
         if limits.are_ratios
@@ -98,6 +103,9 @@ def _limits(view: View) -> str:
     if limits.kind == "percentile":
         why = "" if view.settings.limits else ", as the distribution was far from normal"
         return f"{scale}; the limits were the 2.5th and 97.5th percentiles{why}."
+    if limits.reach != REACH:
+        formula = f"the mean ± {limits.reach:.2f} SD"
+        return f"{scale}; as the study was small, the limits were 95% prediction limits ({formula})."
     is_exact = not view.pairs.repeats and view.pairs.cluster is None
     return f"{scale}; the limits were the mean ± 1.96 SD{', with exact intervals' if is_exact else ''}."
 

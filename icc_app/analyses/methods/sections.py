@@ -22,7 +22,7 @@ _SIZES_TABLED = (0, 0.25, 0.5, 0.75, 1)
 _NOT_INDEPENDENT = "The envelope and the test take the pairs as independent, so here they are too strict."
 _KINDS = {
     "constant": "The limits are the bias ± 1.96 SD of the differences.",
-    "ratio": "The limits are the mean ± 1.96 SD of the logarithms of the ratios, turned back into ratios.",
+    "ratio": "The limits are the mean ± {reach:.2f} SD of the log ratios, turned back into ratios.",
     "regression": "The bias and the SD are each a straight line in the size, which is the mean of the two "
     "methods. The limits allow for the error in those lines, so in a small study they lie beyond 1.96 SD.",
     "percentile": "The limits are the 2.5th and 97.5th percentiles.",
@@ -44,7 +44,8 @@ def limits_section(view: View) -> Section:
     if not limits.are_ratios:
         rows.append(("SD of the differences", view.difference(limits.sd), numbers.DASH))
     header = ("Measure", with_unit("Estimate", view.limit_unit), view.ci_label)
-    note = f"Each is {view.direction}{view.at_size}, in {view.sample}. {_KINDS[limits.kind]}"
+    method = _KINDS[limits.kind].format(reach=limits.reach)
+    note = f"Each is {view.direction}{view.at_size}, in {view.sample}. {method}"
     has_repeats = pairs.ratings.trial is not None or len(pairs.ratings.facets) > 1
     what = (
         "log ratios" if limits.are_ratios else "standardised differences" if limits.sloping else "differences"

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 
 from icc_core import InputError, compare_methods
 from icc_core.methods.limits import fit_limits
-from icc_core.methods.shape import favours_ratios
+from icc_core.methods.shape import calls_for_ratios, favours_ratios
 from icc_core.reliability.bland_altman import bland_altman
 from tests.support.method_studies import pairs_of, ratings_of, simulate
 from tests.support.paths import DATA
@@ -202,3 +202,28 @@ def test_a_wide_range_gets_the_right_kind_from_twenty_pairs_and_despite_a_wild_v
     x, y, _ = simulate("constant, wide range", 200, False, rng)
     y[x.argmax()] += 200
     assert not favours_ratios(pairs_of(x, y))
+    assert not calls_for_ratios(pairs_of(x, y))
+
+
+def test_ratios_from_a_small_study_are_prediction_limits_and_the_log_scale_keeps_the_convention():
+    x, y, _ = simulate("proportional", 20, False, np.random.default_rng(12))
+    logs = np.log(y / x)
+    reach = round(stats.t.ppf(0.975, 19) * np.sqrt(1 + 1 / 20), 2)
+    for choices, factor in (({}, reach), ({"limits": "ratio"}, reach), ({"log": True}, 1.96)):
+        found = compared(x, y, **choices)
+        expected = np.exp(logs.mean() + np.array([-factor, factor]) * logs.std(ddof=1))
+        assert [found.limits.lower.estimate, found.limits.upper.estimate] == pytest.approx(expected)
+        assert found.limits.upper.ci == pytest.approx(compared(x, y, log=True).limits.upper.ci)
+        assert ("prediction-limits" in codes(found)) == (factor != 1.96)
+    assert compared(*simulate("proportional", 40, False, np.random.default_rng(12))[:2]).limits.reach == 1.96
+
+
+def test_the_default_limits_of_twenty_skewed_pairs_hold_new_differences_among_large_values():
+    rng, held = np.random.default_rng(13), []
+    x, y, _ = simulate("proportional, skewed", 6000, False, rng)
+    x, y = np.array([x, y])[:, x + y > np.quantile(x + y, 2 / 3)]
+    for _ in range(1000):
+        limits = fit_limits(pairs_of(*simulate("proportional, skewed", 20, False, rng)), None, False, 0.95)
+        new, (low, high) = y / x if limits.are_ratios else y - x, limits.at((x + y) / 2)[1:, 0]
+        held.append(np.mean((low <= new) & (new <= high)))
+    assert 0.925 < np.mean(held) < 0.97
