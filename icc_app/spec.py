@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from inspect import signature
 from typing import Any, ClassVar, Generic, TypeVar
 
 from icc_app.inputs import FileKind, Loaded
 from icc_app.report.model import Block, Report
 from icc_app.report.record import record_section
-from icc_app.report.script import Call, Identifier, Script, call, reading
+from icc_app.report.script import Call, Identifier, Script, call, defaults_of, reading
 from icc_app.report.settings import declared, refitting
 from icc_core.messages import Progress, silent
 from icc_core.results import Request, Result
@@ -115,7 +114,7 @@ class Analysis(ABC, Generic[Data, Settings, Fit]):
 
     def keywords(self, settings: Settings) -> dict[str, Any]:
         """The settings that `function` takes."""
-        accepted = signature(self.function).parameters
+        accepted = defaults_of(self.function)
         return {name: value for name, value in vars(settings).items() if name in accepted}
 
     def refit_values(self, settings: Settings) -> dict[str, Any]:

@@ -55,7 +55,9 @@ def titled(plot: PlotSpec, title: str) -> PlotSpec:
 def _as_json(value: Any) -> Any:
     """In plain types, with every string escaped."""
     if isinstance(value, str):
-        return html.escape(value, quote=False).replace("\n", "<br>")
+        return value if value.isalpha() else html.escape(value, quote=False).replace("\n", "<br>")
+    if type(value) in (int, bool):
+        return value
     if isinstance(value, dict):
         return {key: plain(item) if key == "hovertemplate" else _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

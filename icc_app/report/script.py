@@ -4,6 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from inspect import signature
 from typing import Any, Self
 
@@ -31,9 +32,15 @@ class Call:
         return replace(self, method=(method, arguments))
 
 
+@cache
+def defaults_of(function: Callable[..., Any]) -> Mapping[str, Any]:
+    """Every parameter is there, even one with no default."""
+    return {name: parameter.default for name, parameter in signature(function).parameters.items()}
+
+
 def call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Call:
     """Keywords that are merely unset are left out. Others stay even at their default, which may change."""
-    defaults = {name: parameter.default for name, parameter in signature(function).parameters.items()}
+    defaults = defaults_of(function)
 
     def is_unset(name: str, value: Any) -> bool:
         return value in (None, "", (), {}) or (value is False and defaults.get(name) is False)

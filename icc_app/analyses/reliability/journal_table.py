@@ -15,7 +15,6 @@ from icc_core.reliability.summary import (
     mean_and_sd,
     recorded_places,
     scores_by_rater,
-    widest_bias,
 )
 
 MOST_RATER_COLUMNS = 4  # more would not fit on a page
@@ -76,7 +75,7 @@ def _bias(view: OutcomeView) -> dict[str, str]:
     is_comparable = (
         view.shares_raters and view.design.panels == 1 and view.design.raters <= MOST_RATERS_RANGED
     )
-    if is_comparable and not math.isnan(gap := widest_bias(view.analysed)):
+    if is_comparable and not math.isnan(gap := view.widest_bias):
         return cells | {_WIDEST: show(gap)}
     return cells
 

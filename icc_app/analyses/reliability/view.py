@@ -1,5 +1,6 @@
 """What every section of the reliability report is written from."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,13 @@ from icc_core.reliability.phrasing import in_terms_of
 from icc_core.reliability.result import Form, IccResult, RatingDesign, Reason
 from icc_core.reliability.scores import on_log_scale
 from icc_core.reliability.study import Examination, Outcome
-from icc_core.reliability.summary import ErrorKind, MeasurementError, measurement_error, recorded_places
+from icc_core.reliability.summary import (
+    ErrorKind,
+    MeasurementError,
+    measurement_error,
+    recorded_places,
+    widest_bias,
+)
 from icc_core.tables.ratings.data import Ratings
 from icc_core.tables.ratings.scales import is_yes_or_no
 
@@ -108,6 +115,10 @@ class OutcomeView(WordedView):
             return None
 
     @property
+    def widest_bias(self) -> float:
+        return widest_bias(self.analysed)
+
+    @property
     def design(self) -> RatingDesign:
         return self.result.fit.design
 
@@ -151,6 +162,11 @@ class View(OutcomeView):
     def of(cls, examined: Examination, settings: ReliabilitySettings) -> "View":
         return cls(examined.ratings, examined.fit.choose(settings.choice(examined.fit)), settings, examined)
 
+    @property
+    def widest_bias(self) -> float:
+        offsets = [one.estimate for one in self.examined.offsets]
+        return max(offsets) - min(offsets) if offsets else math.nan
+
 
 @dataclass(frozen=True)
 class StudyView:
@@ -161,8 +177,12 @@ class StudyView:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], opened: View) -> "StudyView":
-        views, problems = [], {}
+        views: list[OutcomeView] = []
+        problems = {}
         for outcome in outcomes:
+            if outcome.ratings is opened.ratings:
+                views.append(opened)
+                continue
             try:
                 views.append(
                     OutcomeView(outcome.ratings, outcome.choose(opened.result.choice), opened.settings)
