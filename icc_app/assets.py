@@ -11,6 +11,15 @@ _PACKAGE = Path(__file__).parent
 WWW = _PACKAGE / "www" if (_PACKAGE / "www").is_dir() else _PACKAGE.parent / "www"
 EXAMPLES = _PACKAGE / "examples"
 
+# Each is served as one file. A script may use those before it.
+BUNDLES = {
+    "intraclass.css": ("report.css", "app.css", "plan.css", "guide.css"),
+    "intraclass.js": (
+        *("figure.js", "table.js", "slots.js", "storage.js", "places.js", "app.js"),
+        *("files.js", "grid.js", "sign-out.js", "guide.js"),
+    ),
+}
+
 
 def asset_link(name: str) -> str:
     """The address of a file in www. The version keeps browsers from using an older release's copy."""

@@ -12,8 +12,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from icc_app.hosting import workers
 from icc_app.hosting.access import Access, listening_hosts
+from icc_app.hosting.bundles import Bundles
 from icc_app.hosting.config import ServerConfig, current
 from icc_app.hosting.gate import Gate
+from icc_app.hosting.interpreter import tuned_for_a_crowd
 from icc_app.hosting.logs import private_logs
 from icc_app.hosting.outbox import Outboxes
 from icc_app.hosting.scratch import private_folder
@@ -55,7 +57,7 @@ class Server:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        with private_logs():
+        with private_logs(), tuned_for_a_crowd():
             async with (
                 private_folder() as self._folder,
                 workers.running(self._settings, self._preload),
@@ -86,7 +88,7 @@ class Server:
 
     def _guard(self, access: Access) -> ASGIApp:
         """The layers, from the innermost out."""
-        app: ASGIApp = GZipMiddleware(self._pages, compresslevel=4, thread_minimum_size=32_000)
+        app: ASGIApp = GZipMiddleware(Bundles(self._pages), compresslevel=4, thread_minimum_size=32_000)
         app = UploadLimits(StaticCache(app), self._settings, self._folder)
         app = Outboxes(Visitors(app, self._settings))
         if access.secret:

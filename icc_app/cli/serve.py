@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import signal
 import socket
 import threading
@@ -52,7 +51,6 @@ def run(args: argparse.Namespace) -> int:
         if args.open:
             # The socket already listens, so the browser's request waits for the server.
             threading.Thread(target=webbrowser.open, args=[access.link], daemon=True).start()
-        gc.freeze()  # the libraries stay for good, so no collection need pause everyone to look through them
         server = uvicorn.Server(config)
         # uvicorn passes a signal on once it has shut down. This way, Python still tidies up on exit.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,6 +1,5 @@
 """The Guide: what an ICC is, with ratings to play with."""
 
-from icc_app.assets import asset_link
 from icc_app.export.controls import button
 from icc_app.export.elements import Content, tags
 from icc_app.guide.examples import Sliders, playground, teachers, two_intervals
@@ -18,8 +17,6 @@ class GuidePage(Page):
             tags.li(button(title, {"data-chapter": at}, kind="link")) for at, title in enumerate(parts)
         ]
         return module_root(
-            tags.link(rel="stylesheet", href=asset_link("guide.css")),
-            tags.script(src=asset_link("guide.js"), defer=True),
             page_heading(
                 "A short guide to the ICC", "What it is, which one you need, and what it cannot tell you."
             ),

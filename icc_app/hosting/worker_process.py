@@ -62,6 +62,13 @@ class Worker:
             if self._process:
                 self._process.nice(_LOW_PRIORITY)
 
+    def stand_back(self) -> None:
+        """Run only in spare time. Linux wakes nothing on a processor that mere low priority keeps busy."""
+        self.lower_priority()
+        if sys.platform == "linux" and self._process:
+            with suppress(OSError):
+                os.sched_setscheduler(self._process.pid, os.SCHED_IDLE, os.sched_param(0))
+
     def stop(self) -> None:
         """End the process at once, whatever it is doing, and delete its temporary files."""
         if self._is_stopped:

@@ -1,12 +1,11 @@
 """Run work in other processes, so that it can be capped and cancelled, and stalls nobody.
 
-Every call starts in one of a few quick places, about one for each processor. A call that turns out
+Every call starts in one of a few quick places. A call that turns out
 to be long gives its place back and counts as a long job, so quick calls do not wait behind fits.
 """
 
 import asyncio
 import contextvars
-import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -27,7 +26,7 @@ T = TypeVar("T")
 OnProgress = Callable[[float, str], None]
 
 LIBRARIES = ("pandas", "scipy.special", "clevercsv", "icc_core")
-QUICK_PLACES = min(max(os.cpu_count() or 1, 2), 4)
+QUICK_PLACES = 4  # more than a small server has processors, since a busy loop is slow to hand a place on
 
 CHECK_SECONDS = 0.1
 QUICK_SECONDS = 0.25  # a call is long after this; and a cancelled call has this long to end by itself
@@ -194,6 +193,9 @@ class _Pool:
         if not job.is_heavy and processor_seconds > HEAVY_SECONDS:
             job.is_heavy = True  # priority cannot be raised again, so this worker is not reused
             worker.lower_priority()
+        if self._quick_places.locked() and processor_seconds > 2 * QUICK_SECONDS:
+            job.is_heavy = True
+            worker.stand_back()
 
     def _out_of_memory(self) -> WorkerError:
         log.warning("A job was stopped at INTRACLASS_JOB_MEMORY_MB")

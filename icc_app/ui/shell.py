@@ -63,21 +63,8 @@ def _frame(bodies: list[Markup], labels: Mapping[str, str]) -> str:
         tags.title("Intraclass"),
         tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
         tags.link(rel="icon", href=asset_link("icon.svg")),
-        [tags.link(rel="stylesheet", href=asset_link(name)) for name in ("report.css", "app.css")],
-        [
-            tags.script(src=asset_link(name), defer=True)
-            for name in (
-                "figure.js",
-                "table.js",
-                "slots.js",
-                "storage.js",
-                "places.js",
-                "app.js",
-                "files.js",
-                "grid.js",
-                "sign-out.js",
-            )
-        ],
+        tags.link(rel="stylesheet", href=asset_link("intraclass.css")),
+        tags.script(src=asset_link("intraclass.js"), defer=True),
         tags.link(rel="prefetch", href=f"plotly.min.js?v={__version__}", id="plotly-script"),
     )
     brand = tags.a(

@@ -6,7 +6,6 @@ from markupsafe import Markup
 
 from icc_app.analyses.planning.settings import PlanSettings
 from icc_app.analyses.planning.targets import TARGETS, Target
-from icc_app.assets import asset_link
 from icc_app.export.controls import button, calls, pressed
 from icc_app.export.elements import Content, tags
 from icc_app.ui.layout import card, one_step
@@ -21,7 +20,6 @@ class PlanPage(AnalysisPage[PlanSettings, Result]):
 
     def layout(self) -> Content:
         return tags.div(
-            tags.link(rel="stylesheet", href=asset_link("plan.css")),
             self.heading_ui(),
             one_step(
                 self.study_bar(), tags.div(card(slot("questions")), self.results_ui(), class_="planner")

@@ -67,7 +67,7 @@ def study_question(now: Situation, seen: StudyKind | None = None, with_trials: b
         for kind, (label, example) in _STUDIES.items()
     ]
     if now.branch is not KAPPA and now.opened and now.opened.rater:
-        reference = likely_reference(now)
+        reference = now.once(("reference", now.settings.outcome), lambda: likely_reference(now))
         example = "A watch's blood pressure is checked against a cuff's."
         hint = f"They have a reference, {reference}." if reference else ""
         options.append(Option("A method against a reference", example, {"compares_methods": True}, hint))
