@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -22,6 +23,7 @@ from icc_core.messages import InputError
 Reply = tuple[Literal["ready", "progress", "result", "refused", "out-of-memory", "failed", "died"], Any]
 
 PROGRESS_INTERVAL = 0.1
+NICENESS = 5  # everyone waits on the server's own thread, so it goes first
 
 _server: BufferedRWPair | None = None
 _next_progress = 0.0
@@ -42,6 +44,8 @@ def serve(connection: socket.socket, scratch: str, preload: tuple[str, ...]) -> 
     _discard_output()
     with suppress(OSError):  # when Linux runs out of memory, it should end a worker and spare the server
         Path("/proc/self/oom_score_adj").write_text("1000")
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     tempfile.tempdir = scratch
     for module in preload:
         with suppress(ImportError):  # only a head start: the call that needs the module reports the fault

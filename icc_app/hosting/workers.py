@@ -7,6 +7,7 @@ to be long gives its place back and counts as a long job, so quick calls do not 
 import asyncio
 import contextvars
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ QUICK_PLACES = 4  # more than a small server has processors, since a busy loop i
 CHECK_SECONDS = 0.1
 QUICK_SECONDS = 0.25  # a call is long after this; and a cancelled call has this long to end by itself
 HEAVY_SECONDS = 2.0  # of processor time, after which a job gives way to other work
+CROWD_CALLS, CROWD_SECONDS = 20, 2.0  # at this rate, which no one user reaches, fits get only spare time
 QUEUE_SECONDS = 30.0
 IDLE_SECONDS = 60.0  # a used worker is then replaced, since freed memory still holds traces of data
 GROWTH_BYTES = 150 * MEGABYTE  # a worker that has grown by more is replaced at once
@@ -95,6 +97,7 @@ class _Pool:
         self._fresh_memory: dict[Worker, int] = {}
         self._retirements: dict[Worker, asyncio.TimerHandle] = {}
         self._tasks: set[asyncio.Task[Reply]] = set()
+        self._starts: deque[float] = deque(maxlen=CROWD_CALLS)
         self._is_stopped = False
         self._top_up()
 
@@ -107,6 +110,7 @@ class _Pool:
             raise WorkerError(FAILED) from None
         # No timer: even a cancelled one keeps the caller's context, and so its data, until it is due.
         queued_at = time.monotonic()
+        self._starts.append(queued_at)
         await self._quick_places.acquire()
         if time.monotonic() - queued_at > QUEUE_SECONDS:
             self._quick_places.release()
@@ -193,9 +197,12 @@ class _Pool:
         if not job.is_heavy and processor_seconds > HEAVY_SECONDS:
             job.is_heavy = True  # priority cannot be raised again, so this worker is not reused
             worker.lower_priority()
-        if self._quick_places.locked() and processor_seconds > 2 * QUICK_SECONDS:
+        if processor_seconds > 2 * QUICK_SECONDS and self._is_crowded():
             job.is_heavy = True
             worker.stand_back()
+
+    def _is_crowded(self) -> bool:
+        return len(self._starts) == CROWD_CALLS and time.monotonic() - self._starts[0] < CROWD_SECONDS
 
     def _out_of_memory(self) -> WorkerError:
         log.warning("A job was stopped at INTRACLASS_JOB_MEMORY_MB")
