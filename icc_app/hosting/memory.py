@@ -40,13 +40,16 @@ def reserve(session_id: str, key: Hashable, size: int) -> None:
             f"This would take more than the {settings.user_memory_mb:,} MB of memory that this server allows "
             "each visitor. Save only the rows and columns that you need, or reload the page to start afresh."
         )
-    server_total = sum(sum(page.values()) for page in _reserved.values()) + growth
-    if growth > 0 and size > SMALL_BYTES and server_total > settings.total_memory_mb * MEGABYTE:
+    if growth > 0 and size > SMALL_BYTES and _total() + growth > settings.total_memory_mb * MEGABYTE:
         log.warning("Data was refused at INTRACLASS_TOTAL_MEMORY_MB")
         raise InputError(
             "The server's memory is taken up by other people's analyses. Please try again in a few minutes."
         )
     _reserved[session_id] = {**held, key: size}
+
+
+def _total() -> int:
+    return sum(sum(page.values()) for page in _reserved.values())
 
 
 def release(session_id: str) -> None:

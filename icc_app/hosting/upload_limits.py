@@ -25,6 +25,7 @@ class UploadLimits:
         self._settings = settings
         self._folder = folder
         self._arriving_bytes = 0
+        self._stored_at_most = 0  # some have been read and deleted since
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != UPLOAD_METHOD:
@@ -37,7 +38,7 @@ class UploadLimits:
         elif (size := int(headers["content-length"])) > self._settings.max_upload_bytes:
             too_large = f"The file is larger than this server's limit of {self._settings.max_upload_mb} MB."
             await refuse(scope, receive, send, 413, too_large)
-        elif size > self._room():
+        elif not self._has_room(size):
             log.warning("An upload was refused: too many are arriving at once")
             await refuse(scope, receive, send, 503, "The server is busy. Please try again in a minute.")
         elif size > shutil.disk_usage(self._folder).free - self._arriving_bytes:
@@ -50,6 +51,7 @@ class UploadLimits:
                     await self._store(scope, receive, send)
             finally:
                 self._arriving_bytes -= size
+                self._stored_at_most += size
 
     async def _store(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The disk may fill meanwhile. Shiny's own reply to that says nothing, so it is held back."""
@@ -69,6 +71,8 @@ class UploadLimits:
             for message in reply:
                 await send(message)
 
-    def _room(self) -> int:
-        stored = sum(status.st_size for status in stored_uploads(self._folder).values())
-        return LARGEST_UPLOADS_AT_ONCE * self._settings.max_upload_bytes - stored - self._arriving_bytes
+    def _has_room(self, size: int) -> bool:
+        left = LARGEST_UPLOADS_AT_ONCE * self._settings.max_upload_bytes - self._arriving_bytes - size
+        if self._stored_at_most > left:  # counting looks into every open page's folder
+            self._stored_at_most = sum(status.st_size for status in stored_uploads(self._folder).values())
+        return self._stored_at_most <= left

@@ -52,10 +52,16 @@ def spare_idle_sessions(app: App) -> None:
     def create_session(connection: Any) -> Any:
         session = create(connection)
         flush, queued = session._flush, session._outbound_message_queues
+        callbacks = (session._flush_callbacks._callbacks, session._flushed_callbacks._callbacks)
+        waiting = (
+            queued.values,
+            queued.errors,
+            queued.input_messages,
+            *callbacks,
+        )  # each is emptied in place
 
         async def flush_if_needed() -> None:
-            has_callbacks = session._flush_callbacks.count() or session._flushed_callbacks.count()
-            if queued.values or queued.errors or queued.input_messages or has_callbacks:
+            if any(waiting):
                 await flush()
 
         vars(session)["_flush"] = flush_if_needed
