@@ -173,3 +173,16 @@ def test_no_serious_accessibility_violation_and_no_sideways_scroll_at_tablet_wid
     for visit in [*visits, *(lambda tab=tab: app.tab(tab) for tab in ("Rater bias", "All forms", "Record"))]:
         assert visit().serious_violations() == []
         assert app.page.evaluate("document.documentElement.scrollWidth") <= 768
+
+
+def test_the_zoom_tools_cover_no_label(app):
+    figure = app.open().step("Results").find("icc-figure").first
+    figure.hover()
+    tools, saves = (figure.locator(part).bounding_box() for part in (".modebar", ".figure-saves"))
+    lowest = max(
+        box["y"] + box["height"]
+        for label in figure.locator(".annotation-text, .xtick text").all()
+        if (box := label.bounding_box())
+    )
+    assert lowest <= tools["y"]
+    assert tools["x"] + tools["width"] <= saves["x"]
