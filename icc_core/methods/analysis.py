@@ -12,7 +12,14 @@ from icc_core.methods.comparison import Comparison, compare_pairs
 from icc_core.methods.feasibility import check_comparable, check_same_unit
 from icc_core.methods.limits import LimitKind
 from icc_core.methods.pairs import RepeatKind, pair_up
-from icc_core.methods.reading import SAME_UNIT, in_one_unit, methods_in, named_method, place_names
+from icc_core.methods.reading import (
+    SAME_UNIT,
+    in_one_unit,
+    methods_in,
+    named_method,
+    place_names,
+    reference_by_name,
+)
 from icc_core.methods.result import MethodsResult, Refusal
 from icc_core.reliability.analysis import named_outcome
 from icc_core.tables.entrance import Column, Columns, TableLike, admit, check_unread, column_names, with_roles
@@ -51,8 +58,9 @@ def compare_methods(
     ----------
     table : path, Source, DataFrame, dict of columns, or the data of `read_ratings`
         Wide (a column for each method) or long (a row for each value).
-    reference : column or label
-        The reference's column or, in a long table, its name in the column of methods.
+    reference : column or label, optional
+        The reference's column or, in a long table, its name in the column of methods. By default,
+        the one method with a name such as "Reference" or "Gold standard".
     test : column, label or list of them, optional
         The methods to compare with it. By default, all the others.
     subject, score : column or list of columns, optional
@@ -198,7 +206,7 @@ def _wanted(
         raise InputError(
             "A comparison needs two methods: a column for each, or a column that names each row's method."
         )
-    marked = next((one.reference for one in data if one.reference), "")
+    marked = next((one.reference for one in data if one.reference), "") or reference_by_name(methods)
     if not (reference or marked):
         raise UnansweredError(f"Say which method is the reference. The methods are {listed(methods, 30)}.")
     stated = named_method(methods, reference) if reference else ""

@@ -1,5 +1,6 @@
 """Names of methods, which are columns in a wide table and labels in a long one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,8 +9,11 @@ import pandas as pd
 
 from icc_core.messages import InputError, listed
 from icc_core.tables.options import ReadOptions
+from icc_core.tables.rating_reader import read_table
 from icc_core.tables.ratings.data import Ratings
 from icc_core.tables.ratings.roles import RATER, RATINGS, REFERENCE
+from icc_core.tables.roles.comparison import RELATED, Comparison, sample_of
+from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.words import label_key, tokens, without_closing_brackets
 from icc_core.tables.source import Source
 from icc_core.tables.structure.opening import open_table
@@ -17,6 +21,10 @@ from icc_core.tables.structure.table import Table
 
 SAME_UNIT = "same-unit"
 _MOST_METHODS = 20  # in a column that is taken to name them
+# Stricter than the reader's words, which only raise a doubt: a "colloidal gold" test is no standard.
+_REFERENCE_NAME = re.compile(
+    r"(?<!\bnon )(?<!\bnot )\b(reference|ref|referenz|criterion|gold ?standard|ground ?truth)\b"
+)
 
 
 class Named(NamedTuple):
@@ -31,9 +39,9 @@ def place_names(
     source: Source | pd.DataFrame, options: ReadOptions, references: Sequence[str], tests: Sequence[str]
 ) -> Named:
     """Several outcomes or replicates may each have a column of the reference."""
-    if not (references or tests):
-        return Named(options, "", ())
     table = open_table(source, options)
+    if not references and REFERENCE not in options.roles.values() and any(map(says_reference, table.names)):
+        references = _doubted_references(source, options)
     given = {table.find(name): role for name, role in options.roles.items()}
     free = [column for column in range(len(table.names)) if column not in given]
     roles: dict[str, str] = {}
@@ -54,6 +62,46 @@ def place_names(
             roles |= dict.fromkeys(columns, RATINGS)
         tests = ()
     return Named(replace(options, roles={**options.roles, **roles}), label, tuple(tests))
+
+
+def says_reference(name: str) -> bool:
+    """
+    >>> [says_reference(name) for name in ("Gold standard", "SBP_ref", "Colloidal gold", "Non-reference")]
+    [True, True, False, False]
+    """
+    return bool(_REFERENCE_NAME.search(" ".join(tokens(name))))
+
+
+def reference_by_name(methods: Sequence[str]) -> str:
+    """The one method whose name says that it is the reference, if there is just one."""
+    named = list(filter(says_reference, methods[:_MOST_METHODS]))
+    return named[0] if len(named) == 1 else ""
+
+
+def _doubted_references(source: Source | pd.DataFrame, options: ReadOptions) -> list[str]:
+    """The reader asks whether such a column is a rater or a reference. To compare methods is to answer.
+
+    A "Lab reference" may be a sample's number, so it must also rise with another method.
+    """
+    table = open_table(source, options)
+    reading = read_table(table, "numbers")
+    offered = {
+        name
+        for question in reading.questions
+        for answer in question.answers
+        for name, role in answer.options.roles.items()
+        if role == REFERENCE and says_reference(name)
+    }
+    scored = {one.name for one in reading.columns if one.role == RATINGS} - offered
+    named, others = (
+        [ColumnProfile(table, at) for at, name in enumerate(table.names) if name in names]
+        for names in (offered, scored)
+    )
+    return [
+        one.name
+        for one in named
+        if (Comparison(sample_of([one, *others[:_MOST_METHODS]])).correlations[0, 1:] > RELATED).any()
+    ]
 
 
 def in_one_unit(options: ReadOptions, same_unit: bool) -> ReadOptions:

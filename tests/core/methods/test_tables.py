@@ -36,6 +36,36 @@ def test_the_layout_does_not_matter(table, choices):
     assert estimates(table, **choices) == pytest.approx(estimates(WIDE))
 
 
+ONE_EACH = WIDE.groupby("patient").head(1)
+
+
+@pytest.mark.parametrize("name", ["Gold standard", "Cuff (reference)", "SBP_ref"])
+@pytest.mark.parametrize("layout", ["two columns", "three columns", "long", "repeated"])
+def test_a_name_that_says_so_is_the_reference(name, layout):
+    wide = WIDE if layout == "repeated" else ONE_EACH
+    table = wide.rename(columns={"cuff": name})
+    if layout == "three columns":
+        table = table.assign(ring=(table.watch + np.random.default_rng(1).normal(0, 5, len(table))).round())
+    if layout == "long":
+        table = table.melt("patient", var_name="device")
+    assert estimates(table, reference=None) == pytest.approx(estimates(wide))
+    assert compare_methods(table).comparisons[0].pairs.reference == name
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ONE_EACH.rename(columns={"cuff": "Colloidal gold"}),
+        ONE_EACH.rename(columns={"cuff": "Non-reference"}),
+        ONE_EACH.rename(columns={"cuff": "Old reference", "watch": "New reference"}),
+        ONE_EACH.assign(**{"Lab reference": 70 + np.random.default_rng(1).permutation(60)[:25]}),
+    ],
+)
+def test_a_name_that_may_mean_something_else_is_not(table):
+    with pytest.raises(InputError, match="reference"):
+        compare_methods(table)
+
+
 def test_two_eyes_of_a_patient_are_not_independent():
     eyes = WIDE.groupby("patient").head(2).assign(eye=["left", "right"] * 25)
     assert estimates(eyes)[0] == pytest.approx(estimates(eyes.drop(columns="eye"))[0])
