@@ -11,6 +11,8 @@ from icc_core.methods.pairs import Pairs
 from icc_core.methods.shape import has_even_spread
 from icc_core.values import Codes, Floats, group_sums
 
+FEW_BY_LEVERAGE = 3  # effective subjects
+
 
 @dataclass(frozen=True, eq=False)
 class Deming:
@@ -22,6 +24,11 @@ class Deming:
     df: float = field(repr=False)  # or else on this many at most
     confidence: float = field(repr=False)
     refits: Floats = field(repr=False)  # intercepts and slopes: of all the data, then without each subject
+
+    @property
+    def rests_on_few(self) -> bool:
+        """The slope rests on a handful of subjects, though the study has more."""
+        return self.df < FEW_BY_LEVERAGE < len(self.refits[0, 1:]) / 2
 
     def bias_at(self, value: float) -> Estimate:
         """What the line expects the test method to add to this value of the reference."""

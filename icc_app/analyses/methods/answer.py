@@ -12,15 +12,19 @@ from icc_app.report.notes import warnings_first
 from icc_app.report.wording import capital
 from icc_core.methods.result import Refusal, label
 
+_LONGEST_LARGE_UNIT = 7  # letters that fit beside the bias, in the headline's type, on a phone
+
 
 def answer_blocks(view: View) -> list[Block]:
     bias, bound = view.limit_with(view.limits.bias), view.comparison.bound
+    is_long = len(view.limit_unit) > _LONGEST_LARGE_UNIT
+    in_unit = f", in {view.limit_unit}" if is_long else ""
     headline = Headline(
-        label=f"{capital(view.bias_name)}, {view.direction}{view.at_size}, with {view.ci_label}",
-        value=f"{bias.value} {view.limit_unit}".rstrip(),
+        label=f"{capital(view.bias_name)}, {view.direction}{view.at_size}{in_unit}, with {view.ci_label}",
+        value=bias.value if is_long else f"{bias.value} {view.limit_unit}".rstrip(),
         interval=bias.limits,
         verdict=f"agreement {view.verdict}" if bound else "",
-        sentence=sentences([_meaning(view), judgement(view, "are", "reach")]),
+        sentence=sentences([_meaning(view), judgement(view)]),
     )
     facts = [
         Fact(name, f"{stated.value} {view.limit_unit}".rstrip(), f"{view.ci_label} {stated.limits}")
@@ -46,28 +50,29 @@ def _meaning(view: View) -> str:
     def offset(value: float) -> str:
         if view.limits.are_ratios:
             return f"{numbers.percent(abs(value - 1), 1)} {'below' if value < 1 else 'above'}"
-        return f"{view.amount(view.difference(abs(value)))} {'below' if value < 0 else 'above'}"
+        size = view.difference_amount(view.difference(abs(value)))
+        return f"{size} {'below' if value < 0 else 'above'}"
 
     low, high = offset(view.limits.lower.estimate), offset(view.limits.upper.estimate)
     opening = f"{view.at_size.strip()}, about" if view.limits.sloping else "about"
     return capital(f"{opening} 95% of readings by {view.test} are from {low} to {high} {view.reference}.")
 
 
-def judgement(view: View, are: str, reach: str) -> str:
-    """The verbs give the tense."""
+def judgement(view: View, past: bool = False) -> str:
+    is_, are, reach = ("was", "were", "reached") if past else ("is", "are", "reach")
     bound = view.comparison.bound
     if bound is None:
         return "Whether that is close enough depends on how large a difference would matter in practice."
     acceptable = f"the acceptable difference of {view.bound}"
-    where = " at every size" if bound.inside_for else ""
+    where = "at some sizes " if bound.inside_for else ""
     text = {
         "inside": f"The limits and their confidence intervals {are} inside {acceptable}.",
         "possibly-inside": f"The limits {are} inside {acceptable}, but their confidence intervals {reach} "
-        "beyond it, so agreement is not established.",
+        f"beyond it, so agreement {is_} not established.",
         "possibly-outside": f"The limits {reach} beyond {acceptable}, though by less than their uncertainty, "
-        "so agreement is neither established nor ruled out.",
-        "outside": f"The limits {reach} beyond {acceptable}, so the methods {are} not "
-        f"interchangeable{where}.",
+        f"so agreement {is_} neither established nor ruled out.",
+        "outside": f"The limits {reach} beyond {acceptable}, so {where}the methods {are} not "
+        "interchangeable.",
     }[bound.verdict]
     if bound.inside_for:
         stretch = view.amount(numbers.span(bound.inside_for, numbers.significant))
@@ -79,7 +84,8 @@ def overview(every: Sequence[View], opened: View, refused: Sequence[Refusal]) ->
     """Several methods or outcomes side by side."""
 
     def row(view: View) -> list[str]:
-        bound, scale = view.comparison.bound, "ratio" if view.limits.are_ratios else view.unit or "difference"
+        bound = view.comparison.bound
+        scale = "ratio" if view.limits.are_ratios else view.difference_unit or "difference"
         return [
             label(view.comparison),
             f"{scale}{', at the median size' if view.limits.sloping else ''}",

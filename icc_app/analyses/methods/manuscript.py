@@ -135,7 +135,7 @@ def _results(view: View, is_alone: bool) -> Iterator[str]:
         return view.limit_with(found).labelled(ci, view.limit_unit)
 
     def amount(found: Estimate) -> str:
-        return view.difference_with(found).labelled(ci, view.unit)
+        return view.difference_with(found).labelled(ci, view.difference_unit)
 
     opening = "In" if is_alone or not comparison.outcome else f"For {comparison.outcome}, in"
     yield (
@@ -145,7 +145,7 @@ def _results(view: View, is_alone: bool) -> Iterator[str]:
     if limits.sloping:
         yield f"At other sizes, {equations(view, 'were')}."
     if bound := comparison.bound:
-        yield judgement(view, "were", "reached")
+        yield judgement(view, past=True)
         yield f"Of the pairs, {views.share(bound.share_within).labelled(ci)} were within {view.bound}."
     yield (
         f"The concordance was {views.coefficient(comparison.accuracy.concordance).labelled(ci)}, and the "
@@ -178,7 +178,7 @@ def _journal_table(every: Sequence[View]) -> Table:
         comparison, limits = view.comparison, view.limits
         bound, name = comparison.bound, ", ".join(filter(None, [comparison.outcome, view.test]))
         return {
-            "Method": with_unit(name, "ratio" if limits.are_ratios else view.unit),
+            "Method": with_unit(name, "ratio" if limits.are_ratios else view.difference_unit),
             "n": numbers.count(len(view.pairs.subjects)),
             "Pairs": numbers.count(len(view.pairs)) if view.pairs.repeats == "pairs" else "",
             f"Bias ({ci})": str(view.limit_with(limits.bias)),

@@ -12,11 +12,17 @@ from icc_core.values import Floats
 
 _CURVE_POINTS = 80
 _LOG_AXIS_RANGE = 30  # a factor, beyond which small values would crowd into a corner
+_LOG_AXIS: dict[str, Any] = {"type": "log", "dtick": "D2", "tickformat": ",~g"}
 
 
 def _dots(view: View, x: Floats, y: Floats, subject: np.ndarray) -> figures.Trace:
     names, codes = view.pairs.ratings.subject.names, view.pairs.subjects
     return cloud(x, y, lambda at: names[codes[subject[at]]])
+
+
+def _is_wide(view: View) -> bool:
+    size = view.pairs.size
+    return view.pairs.is_positive and size.max() > _LOG_AXIS_RANGE * size.min()
 
 
 def agreement_figure(view: View) -> Figure:
@@ -32,8 +38,7 @@ def agreement_figure(view: View) -> Figure:
 
 def _draw_agreement(view: View) -> PlotSpec:
     pairs, limits = view.pairs, view.limits
-    are_ratios = limits.are_ratios
-    is_wide = pairs.is_positive and pairs.size.max() > _LOG_AXIS_RANGE * pairs.size.min()
+    are_ratios, is_wide = limits.are_ratios, _is_wide(view)
     sizes = across(pairs.size, _CURVE_POINTS, log=is_wide)
     dots = _dots(view, pairs.size, pairs.y / pairs.x if are_ratios else pairs.differences(), pairs.subject)
     lines = limits.at(sizes)
@@ -55,11 +60,10 @@ def _draw_agreement(view: View) -> PlotSpec:
         name if limits.sloping else f"{name}\n{view.limit(line[0, 0])}"
         for name, line in zip(names, lines, strict=True)
     ]
-    x: dict[str, Any] = {"type": "log", "dtick": "D2", "tickformat": ",~g"} if is_wide else {}
-    y = figures.axis(view.direction if are_ratios else view.scale(view.direction), range=ends)
+    y = figures.axis(view.direction if are_ratios else view.difference_scale(view.direction), range=ends)
     if are_ratios:
         y |= {"type": "log", "tickformat": "~g", "minorloglabels": "complete"}
-    x_axis = figures.axis(view.scale("Mean of the two methods"), **x)
+    x_axis = figures.axis(view.scale("Mean of the two methods"), **(_LOG_AXIS if is_wide else {}))
     return bland_altman_plot(dots, sizes, np.clip(lines, *back(ends)), labels, x_axis, y, others)
 
 
@@ -78,10 +82,12 @@ def _bound_lines(view: View, sizes: Floats) -> list[Floats]:
 
 def scatter_figure(view: View) -> Figure:
     x, y, _ = view.pairs.for_regression()
-    are_means = view.pairs.repeats == "replicates"
+    are_means, is_wide = view.pairs.repeats == "replicates", _is_wide(view)
 
     def draw() -> PlotSpec:
-        ends, comparison = across(np.concatenate([x, y])), view.comparison
+        # On log axes, a line with an intercept is a curve.
+        sizes = across(np.concatenate([x, y]), _CURVE_POINTS if is_wide else 2, log=is_wide)
+        ends, comparison = sizes[[0, -1]], view.comparison
         traces = [
             _dots(view, x, y, np.arange(len(x)) if are_means else view.pairs.subject),
             figures.line(ends, ends, figures.GREY, 1.5, "dot", name="Identity", hoverinfo="skip"),
@@ -91,12 +97,14 @@ def scatter_figure(view: View) -> Figure:
             ("Deming", comparison.deming, figures.INK, "dash"),
         ):
             if np.isfinite(line.slope.estimate):
-                heights = line.intercept.estimate + line.slope.estimate * ends
-                traces.append(figures.line(ends, heights, colour, 2, dash, name=name, hoverinfo="skip"))
-        square = {"range": ends, "constrain": "domain"}
+                heights = line.intercept.estimate + line.slope.estimate * sizes
+                shown = np.where(heights > 0, heights, np.nan) if is_wide else heights
+                traces.append(figures.line(sizes, shown, colour, 2, dash, name=name, hoverinfo="skip"))
+        square = {"constrain": "domain", "range": np.log10(ends) if is_wide else ends}
+        square |= _LOG_AXIS if is_wide else {}
         return figures.plot(
             traces,
-            figures.axis(view.scale(view.reference), **square),
+            figures.axis(view.scale(view.reference), constraintoward="left", **square),
             figures.axis(view.scale(view.test), scaleanchor="x", **square),
         )
 
@@ -104,7 +112,7 @@ def scatter_figure(view: View) -> Figure:
     return Figure(
         f"Scatter plot: {view.test} against {view.reference}",
         f"Each dot is {dot}. If the methods agreed, every dot would be on the dotted line of identity."
-        f"{sample_remark(len(x))}",
+        f"{' Both axes are logarithmic.' if is_wide else ''}{sample_remark(len(x))}",
         draw,
         height=440,
     )

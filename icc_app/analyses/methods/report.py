@@ -43,7 +43,8 @@ def methods_report(run: MethodsRun, settings: MethodsSettings) -> Report:
     every = [View(one, settings) for one in result.comparisons]
     view = every[result.comparisons.index(result.opened)]
     lead: list[Block] = answer_blocks(view)
-    if len(every) + len(result.refused) > 1:
+    has_several = len(every) + len(result.refused) > 1
+    if has_several:
         lead = [overview(every, view, result.refused), Heading(label(view.comparison)), *lead]
     sections = [
         manuscript_section(every, result.refused),
@@ -54,7 +55,7 @@ def methods_report(run: MethodsRun, settings: MethodsSettings) -> Report:
     ]
     return Report(
         "Agreement with a reference" + (f" for {settings.instrument}" if settings.instrument else ""),
-        run.subtitle(view.sample, view.comparison.outcome),
+        run.subtitle(view.sample, label(view.comparison) if has_several else view.comparison.outcome),
         [*(Callout(Note("bad-entry", problem, "warning")) for problem in problems), *lead],
         sections,
         _sheets(result),

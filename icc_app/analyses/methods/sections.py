@@ -40,7 +40,7 @@ def limits_section(view: View) -> Section:
     rows = [(name, *view.limit_with(found)) for name, found in named.items() if found]
     if limits.are_ratios or limits.sloping:
         overall = view.difference_with(view.comparison.mean_difference)
-        rows.append((view.scale("Mean difference over all sizes"), *overall))
+        rows.append((view.difference_scale("Mean difference over all sizes"), *overall))
     if not limits.are_ratios:
         rows.append(("SD of the differences", view.difference(limits.sd), numbers.DASH))
     header = ("Measure", with_unit("Estimate", view.limit_unit), view.ci_label)
@@ -50,10 +50,11 @@ def limits_section(view: View) -> Section:
     what = (
         "log ratios" if limits.are_ratios else "standardised differences" if limits.sloping else "differences"
     )
+    is_offered = {"limits": True, "repeats": has_repeats, "log": limits.are_ratios or view.settings.log}
     blocks: list[Block] = [
         Controls(
             view.settings,
-            ("limits", "repeats") if has_repeats else ("limits",),
+            [name for name, offered in is_offered.items() if offered],
             {"limits": {kind: LIMITS[kind] for kind in possible_kinds(pairs)}},
         ),
         Table("Limits of agreement", header, rows, note),
@@ -107,11 +108,19 @@ def regression_section(view: View) -> Section:
         (name, *view.difference_with(line.intercept), *views.slope(line.slope))
         for name, line in (("Passing-Bablok", ranked), ("Deming", deming))
     ]
-    header = ("Line", view.scale("Intercept"), view.ci_label, "Slope", f"{view.ci_label} of the slope")
+    header = (
+        "Line",
+        view.difference_scale("Intercept"),
+        view.ci_label,
+        "Slope",
+        f"{view.ci_label} of the slope",
+    )
     note = (
         f"Each line is {view.test} = intercept + slope × {view.reference}. Both lines allow for error in "
         f"both methods, and Passing-Bablok also withstands outliers. Deming's has {error_ratio(view)}."
     )
+    if deming.rests_on_few:
+        note += " It rests on a few extreme values, so go by Passing-Bablok."
     blocks: list[Block] = [
         Prose(_reading_of_line(view)),
         Table("Regression lines", header, rows, note),
@@ -166,8 +175,11 @@ def accuracy_section(view: View) -> Section:
         ("Lin's concordance correlation", *views.coefficient(found.concordance)),
         ("ICC(A,1): absolute agreement of single readings", *views.coefficient(found.icc)),
         ("Pearson's r", *views.coefficient(found.pearson)),
-        (view.scale("Mean absolute error"), *view.difference_with(found.mean_absolute_error)),
-        (view.scale("Root mean square error"), *view.difference_with(found.root_mean_square_error)),
+        (view.difference_scale("Mean absolute error"), *view.difference_with(found.mean_absolute_error)),
+        (
+            view.difference_scale("Root mean square error"),
+            *view.difference_with(found.root_mean_square_error),
+        ),
         ("Mean absolute percentage error", *views.percentage(found.mean_absolute_percentage_error)),
     ]
     if bound := view.comparison.bound:
@@ -176,6 +188,8 @@ def accuracy_section(view: View) -> Section:
         "Pearson's r is not agreement: a method that always read double would have r = 1. All three "
         f"coefficients rise with the range of the {view.subject.many}, so go by the limits of agreement."
     )
+    if view.comparison.deming.rests_on_few:
+        note += " Here they rest on a few extreme values, which can make their intervals very wide."
     table = Table("Agreement in single figures", ("Measure", "Estimate", view.ci_label), rows, note)
     return Section("Concordance and error", [table, *_repeatability(view)])
 
@@ -199,9 +213,9 @@ def _repeatability(view: View) -> list[Block]:
     sd = f"Within-{view.subject.one} SD"
     header = (
         "Method",
-        f"{sd} of logarithms" if are_ratios else view.scale(sd),
+        f"{sd} of logarithms" if are_ratios else view.difference_scale(sd),
         view.ci_label,
-        "Repeatability, as a factor" if are_ratios else view.scale("Repeatability coefficient"),
+        "Repeatability, as a factor" if are_ratios else view.difference_scale("Repeatability coefficient"),
         view.ci_label,
     )
     note = (

@@ -45,8 +45,12 @@ class View(IntervalView):
         return self.settings.score_unit or self.pairs.ratings.unit
 
     @property
+    def difference_unit(self) -> str:
+        return unit_of_differences(self.unit)
+
+    @property
     def limit_unit(self) -> str:
-        return "" if self.limits.are_ratios else self.unit
+        return "" if self.limits.are_ratios else self.difference_unit
 
     @property
     def test(self) -> str:
@@ -120,11 +124,17 @@ class View(IntervalView):
     def amount(self, text: str) -> str:
         return f"{text} {self.unit}".rstrip()
 
+    def difference_amount(self, text: str) -> str:
+        return f"{text} {self.difference_unit}".rstrip()
+
     def value(self, size: float) -> str:
         return self.amount(numbers.significant(size))
 
     def scale(self, title: str) -> str:
         return with_unit(title, self.unit)
+
+    def difference_scale(self, title: str) -> str:
+        return with_unit(title, self.difference_unit)
 
     @property
     def limits_span(self) -> str:
@@ -142,7 +152,13 @@ class View(IntervalView):
     def bound(self) -> str:
         bound = self.comparison.bound
         assert bound is not None
-        return f"±{bound.value:,.10g}%" if bound.is_percent else self.amount(f"±{bound.value:,.10g}")
+        size = f"±{bound.value:,.10g}"
+        return f"{size}%" if bound.is_percent else self.difference_amount(size)
+
+
+def unit_of_differences(unit: str) -> str:
+    """Between two percentages, "3% above" would be read as a ratio."""
+    return "percentage points" if unit.strip().casefold() in ("%", "percent", "per cent") else unit
 
 
 def coefficient(found: Estimate) -> numbers.Stated:

@@ -51,9 +51,10 @@ def oriented(table: Table) -> Table:
         table.findings.questions = [
             one for one in table.findings.questions if not one.code.startswith("summary:")
         ]
+        scored = across if words.names_subjects(corner) else numeric
         table.findings.ask(
             "orientation",
-            f"The table has {table.row_count:,} rows and {len(numeric):,} columns of scores. "
+            f"The table has {table.row_count:,} rows and {len(scored):,} columns of scores. "
             "Is each row a subject, or a rater?",
             answer("Each row is a subject", transpose=False),
             answer("Each row is a rater, and each column a subject", transpose=True),

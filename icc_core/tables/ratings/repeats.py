@@ -48,7 +48,8 @@ def settle_repeats(table: Table, roles: Roles, keys: list[Labels], rows: Mask) -
 
 
 def _ask_about_design(table: Table, roles: Roles, example: str, repeats: Codes) -> None:
-    answers = [accepting("They are repeated trials, in order", "repeats:trials")]
+    pairs = ", or repeated pairs of readings" if len(roles.columns(RATINGS)) == 2 else ""
+    answers = [accepting(f"They are repeated trials{pairs}, in order", "repeats:trials")]
     if not roles.columns(RATER):
         scored = [table.names[column] for column in roles.columns(RATINGS)]
         for name in (name for name in scored if words.mentions(name, words.TRUTH | words.REFERENCE)):

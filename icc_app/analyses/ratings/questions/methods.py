@@ -1,5 +1,6 @@
 """The questions for a method against a reference."""
 
+from icc_app.analyses.methods.view import unit_of_differences
 from icc_app.analyses.ratings.questions.shared import likely_reference, study_question
 from icc_app.analyses.ratings.situation import Option, Question, Situation
 from icc_app.export.controls import controls
@@ -12,6 +13,7 @@ from icc_core.methods.reading import methods_in
 RESULT = "Your comparison"
 EXPERT = ("test", "limits", "log", "repeats", "error_ratio", "same_unit", "confidence")
 _MOST_BUTTONS = 8
+_NOT_LISTED = "If it is not here, go back to your data and choose Reference in the menu above its column."
 
 
 def questions(now: Situation) -> list[Question]:
@@ -30,11 +32,12 @@ def _reference_question(now: Situation) -> Question:
     options = [
         Option(name, "", {"reference": name}, "Its name says so." if name == likely else "") for name in names
     ]
-    return Question("reference", "Reference", text, options)
+    return Question("reference", "Reference", text, options, form=tags.p(_NOT_LISTED, class_="quiet"))
 
 
 def _bound_question(now: Situation) -> Question:
-    unit = f", in {now.words.unit}" if now.words.unit and not now.answers.bound_percent else ""
+    is_in_unit = now.words.unit and not now.answers.bound_percent
+    unit = f", in {unit_of_differences(now.words.unit)}" if is_in_unit else ""
     form = [
         tags.p("Decide this from clinical need, and not from the result. Without it there is no verdict."),
         controls(Controls(now.own, ("bound", "bound_percent"))),

@@ -69,7 +69,7 @@ def study_question(now: Situation, seen: StudyKind | None = None, with_trials: b
     if now.branch is not KAPPA and now.opened and now.opened.rater:
         reference = now.once(("reference", now.settings.outcome), lambda: likely_reference(now))
         example = "A watch's blood pressure is checked against a cuff's."
-        hint = f"They have a reference, {reference}." if reference else ""
+        hint = f'"{reference}" seems to be the reference.' if reference else ""
         options.append(Option("A method against a reference", example, {"compares_methods": True}, hint))
     return Question("study", "Study", "What kind of study is this?", options)
 

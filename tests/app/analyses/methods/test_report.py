@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -84,6 +85,38 @@ def test_each_row_of_the_overview_opens_its_own_comparison():
     overview = reports.first(reports.report_of("methods", table, CUFF), Table, "Every comparison")
     for row, changes in zip(overview.rows, overview.opens, strict=True):
         assert reports.first(reports.report_of("methods", table, CUFF, **changes), Headline).value == row[3]
+
+
+def test_a_difference_of_percentages_is_in_points_and_a_value_is_not():
+    settings = {"score_unit": "%", "bound": 5, "limits": "constant", "decision_points": ("90",)}
+    written = reports.report_of("methods", study(), CUFF, **settings)
+    text = reports.first(written, Headline).sentence + reports.paragraph(written)
+    assert "percentage points above cuff" in text
+    assert "±5 percentage points" in text
+    assert re.findall(r"[\d.]+ %", text) == ["90 %"]
+
+
+def test_the_paragraph_keeps_to_the_past():
+    table = study()
+    upper = compare_methods(table, reference="cuff").limits.upper.estimate
+    for bound in (upper - 0.1, upper + 0.1):
+        assert "so agreement was" in reports.paragraph(reports.report_of("methods", table, CUFF, bound=bound))
+
+
+def test_a_wide_range_has_log_axes_and_says_what_rests_on_its_extremes():
+    rng = np.random.default_rng(2)
+    true = np.append(np.geomspace(1, 40, 17), 400)
+    table = pd.DataFrame({name: true * rng.lognormal(0, 0.08, 18) for name in ("cuff", "watch")}).round(2)
+    written = reports.report_of("methods", table, CUFF)
+    drawn = reports.first(written, Figure, "Scatter").draw()
+    assert [drawn["layout"][axis]["type"] for axis in ("xaxis", "yaxis")] == ["log", "log"]
+    line = compare_methods(table, reference="cuff").comparison.passing_bablok
+    curve = next(one for one in drawn["data"] if one["name"] == "Passing-Bablok")
+    assert curve["y"][40] == pytest.approx(line.intercept.estimate + line.slope.estimate * curve["x"][40])
+    assert "few extreme values" in reports.first(written, Table, "Regression lines").note
+    even = reports.report_of("methods", study(), CUFF)
+    assert "few extreme values" not in reports.first(even, Table, "Regression lines").note
+    assert any("log" in one.names for one in reports.blocks(written, Controls))
 
 
 def test_many_pairs_make_a_light_figure():
