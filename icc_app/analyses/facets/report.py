@@ -37,8 +37,8 @@ def facets_report(run: Run[FacetSettings, FacetOutcomes], settings: FacetSetting
         uses_section(view),
         variance_section(view),
         decision_section(view),
-        *compared.sections,
         assumptions_section(view),
+        *compared.sections,
         checklist_section(study),
     ]
     levels = [view.facets.nouns[one.name].count(one.levels) for one in design.facets if not one.replicates]

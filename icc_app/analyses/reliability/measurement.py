@@ -126,5 +126,8 @@ def _projection(view: View) -> list[Block]:
         f"{rater.count(count or 1)} to reach {cutoff:.2f} ({label})"
         for count, (label, cutoff) in zip(needed, targets, strict=True)
     )
-    how_to_read = f"Averaging cancels error: it takes {takes}. The curve is as uncertain as the ICC itself."
+    advice = f"Averaging cancels error: it takes {takes}."
+    if needed[-1] == 1:
+        advice = f"One {rater.one} already reaches {targets[-1][1]:.2f} ({targets[-1][0]})."
+    how_to_read = f"{advice} The curve is as uncertain as the ICC itself."
     return [Figure(f"How many {rater.many} would I need?", how_to_read, draw)]

@@ -50,10 +50,10 @@ def reliability_report(
         variance_section(view),
         measurement_section(view),
         raters_section(view),
-        *compared.sections,
         influence_section(view),
         assumptions_section(view),
         forms_section(view),
+        *compared.sections,
         checklist_section(study),
     ]
     design, words = view.design, view.words

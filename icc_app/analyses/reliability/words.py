@@ -179,7 +179,7 @@ def design_sentence(design: RatingDesign, words: Words, one_way: bool = False) -
     """
     subject, rater = words.subject, words.rater
     fewest, most = design.fewest_raters, design.most_raters
-    each = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    each = f"{most:,}" if fewest == most else f"{fewest:,} {'or' if most == fewest + 1 else 'to'} {most:,}"
     if design.raters == 0 and words.study == "raters":
         had = f"{each} ratings, by {rater.many} who were not identified"
     elif design.nested or design.raters == 0:
