@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from icc_core.biomarkers.names import Name, are_repeats, read_name, without_replicate
+import numpy as np
+
+from icc_core.biomarkers.names import Name, are_repeats, read_name, without_last_index, without_replicate
 from icc_core.messages import InputError, listed
+from icc_core.tables.formats.cells import NUMBER
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
@@ -15,6 +18,10 @@ Names = Mapping[int, Name]  # of some columns
 _ONE, _BY_NAME, APART = "columns:one-chemical", "columns:by-name", "columns:chemicals"
 ARRANGEMENTS = frozenset({_ONE, _BY_NAME, APART})
 COLUMNS_ARE_DUPLICATES = "columns:duplicates"
+TWINS, _NO_TWINS = "twins:duplicates", "twins:distinct"
+# A ratio of variances that suggests duplicates although nothing marks them.
+VERY_CLOSE = 0.1
+_FEWEST_PAIRS = 8
 
 
 def name_of(table: Table, column: int) -> Name:
@@ -35,15 +42,53 @@ def sample_names(table: Table, columns: Sequence[int], people_recur: bool) -> tu
         rests = {at: replace(name, whole=name.stem, repeat="", is_worded=False) for at, name in names.items()}
     else:
         rests = {at: rest for at, name in names.items() if (rest := without_replicate(name))}
-        distinct = {words.tokens(rest.whole): at for at, rest in rests.items()}
-        series = by_stem({at: rests[at] for at in distinct.values()}).values()
-        is_counted = people_recur or any(are_repeats(rests[at] for at in one) for one in series)
+        if not (rests or APART in accepted):
+            rests = _twins(table, names, people_recur)
+        is_counted = people_recur or _count_samples(rests)
         is_plain = any(words.mentions(names[at].whole, words_of_samples.DUPLICATE) for at in rests)
         if APART in accepted or not (rests and (is_counted or is_plain)):
             return names, {column: column for column in columns}
     names = {**names, **rests}
+    return names, _firsts(names)
+
+
+def _firsts(names: Names) -> dict[int, int]:
     firsts: dict[tuple[str, ...], int] = {}
-    return names, {at: firsts.setdefault(words.tokens(name.whole), at) for at, name in names.items()}
+    return {at: firsts.setdefault(words.tokens(name.whole), at) for at, name in names.items()}
+
+
+def _count_samples(names: Names) -> bool:
+    series = by_stem({at: names[at] for at in _firsts(names).values()}).values()
+    return any(are_repeats(names[at] for at in one) for one in series)
+
+
+def _twins(table: Table, names: Names, people_recur: bool) -> dict[int, Name]:
+    """Columns such as V1a and V1b, or Hg_1_1 and Hg_1_2, are asked about if they hold nearly the same."""
+    rests = {at: without_last_index(name) for at, name in names.items()}
+    pairs = [(first, at) for at, first in _firsts(rests).items() if names[at].whole != names[first].whole]
+    is_asked_later = people_recur and all(name.is_worded for name in names.values())
+    if _NO_TWINS in table.options.accept or is_asked_later:
+        return {}
+    close = [pair for pair in pairs if _nearly_equal(table, pair)]
+    keys = {rests[first].key for first, _ in close}
+    rests = {at: rest for at, rest in rests.items() if rest.key in keys}
+    if 2 * len(close) <= sum(first in rests for first, _ in pairs):
+        return {}
+    if TWINS not in table.options.accept and (people_recur or _count_samples(rests)):
+        first, second = (table.names[at] for at in close[0])
+        table.findings.ask(
+            "twins",
+            f'"{first}" and "{second}" hold nearly the same numbers. Are they results of the same sample?',
+            accepting("Yes, laboratory duplicates: use their mean", TWINS),
+            accepting("No, different samples or chemicals", _NO_TWINS),
+        )
+    return rests
+
+
+def _nearly_equal(table: Table, pair: tuple[int, int]) -> bool:
+    cells = table.body.take(columns=list(pair))
+    logs = np.log(cells.values[((cells.kinds >= NUMBER) & (cells.values > 0)).all(axis=1)])
+    return len(logs) >= _FEWEST_PAIRS and bool(logs.var(axis=1, ddof=1).mean() < VERY_CLOSE * logs.var())
 
 
 def apart(table: Table, names: Names) -> Groups:

@@ -1,11 +1,13 @@
 """A laboratory's own rows among the people's: quality controls, blanks, standards and marked duplicates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
 
+from icc_core.biomarkers.detection import YES
 from icc_core.biomarkers.layout import SUBJECT
 from icc_core.biomarkers.sample_rules import has_undetected
 from icc_core.messages import listed
@@ -13,14 +15,16 @@ from icc_core.tables.formats.cells import Mask
 from icc_core.tables.preparation.chosen_rows import restored
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.profile import ColumnProfile
-from icc_core.tables.roles.within import NEARLY_ALL, find_followed
+from icc_core.tables.roles.within import NEARLY_ALL, Subjects, find_followed
 from icc_core.tables.structure.findings import accepting, shortened
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.labels import Labels
 
 _LEAVE_OUT, _KEEP = "controls:leave-out", "controls:people"
+_SECOND_RESULTS, _OTHER_PEOPLE = "endings:duplicates", "endings:people"
 _SITE_CODE = 3  # letters: QC01 and CAL01 may be people from Quebec and California
 _FEW_IDS = 0.15  # a share: more that are called "Control" are a group of people
+_USUAL_IDS = 0.8  # the share that must begin in a common way, for the rest to stand out
 _EXPLAINED_ELSEWHERE = words_of_samples.LIMIT | words_of_samples.SUMMARY_ROW | {"detection"}
 _ANY_CONTROL = words_of_samples.CONTROL | words_of_samples.MAYBE_CONTROL
 _MARKED_DUPLICATE = re.compile(r"(.+?)[ _.(-]*(?<![a-z])dup(?:l|licate)?\.?\)?", re.IGNORECASE)
@@ -31,12 +35,14 @@ def set_aside_controls(table: Table) -> Table:
     if table.findings.blocked:
         return table
     sure, doubted, names = np.zeros(table.row_count, bool), np.zeros(table.row_count, bool), []
-    is_open = ~restored(table)
-    for labels, is_sure, is_doubted in _suspects(table):
+    is_open, (ids, is_whole_id) = ~restored(table), _id_columns(table)
+    for column, is_sure, is_doubted in _suspects(table, ids, is_whole_id):
+        labels = table.labels(column.index)
         sure |= _rows(labels, is_sure) & is_open
         rows = _rows(labels, is_doubted) & is_open
+        heading = f"{column.name}: " if words.mentions(column.name, words_of_samples.CONTROL) else ""
+        names += _quoted(labels, rows & ~doubted, heading)
         doubted |= rows
-        names += [f'"{shortened(labels.names[code], 30)}"' for code in np.unique(labels.codes[rows])]
     if _LEAVE_OUT in table.options.accept:
         sure |= doubted
     elif (doubted & ~sure).any() and _KEEP not in table.options.accept:
@@ -49,7 +55,13 @@ def set_aside_controls(table: Table) -> Table:
     if not sure.all():
         table.drop(sure, "a laboratory control, and no person")
     table.drop(_marked_duplicates(table) & ~restored(table), "marked as a duplicate of another sample")
+    if is_whole_id:
+        _ask_about_endings(table, ids[0].index)
     return table
+
+
+def _quoted(labels: Labels, rows: Mask, heading: str = "") -> list[str]:
+    return [f'"{shortened(heading + labels.names[code], 30)}"' for code in np.unique(labels.codes[rows])]
 
 
 def _rows(labels: Labels, is_such: list[bool]) -> Mask:
@@ -60,20 +72,43 @@ def _columns(table: Table) -> list[ColumnProfile]:
     return [ColumnProfile(table, index) for index in range(len(table.names))]
 
 
-def _suspects(table: Table) -> Iterator[tuple[Labels, list[bool], list[bool]]]:
-    """For each telling column, which of its labels surely mark a control, and which may."""
+def _id_columns(table: Table) -> tuple[list[ColumnProfile], bool]:
+    """The columns that name the people, and whether one plainly does so by itself."""
     columns = _columns(table)
     chosen = {table.find(name) for name, role in table.options.roles.items() if role == SUBJECT}
     ids = [column for column in columns if column.index in chosen]
-    is_whole_id = len(ids) == 1
     if not ids and (found := find_followed([one for one in columns if not has_undetected(one)])).column:
-        ids, is_whole_id = [found.column], found.is_settled
-    for column in columns:
-        if column in ids:
-            yield column.labels, *_among_ids(column.labels.names, by_name_alone=not is_whole_id)
+        return [found.column], found.is_settled
+    return ids, len(ids) == 1
+
+
+def _suspects(
+    table: Table, ids: list[ColumnProfile], is_whole_id: bool
+) -> Iterator[tuple[ColumnProfile, list[bool], list[bool]]]:
+    """For each telling column, which of its labels surely mark a control, and which may."""
+    people = Subjects.of(ids, table.row_count)
+    for column in _columns(table):
+        is_flag = _names_control(column.title.removeprefix("is"), words_of_samples.CONTROL)
+        if column.index in [one.index for one in ids]:
+            yield column, *_among_ids(table.labels(column.index).names, by_name_alone=not is_whole_id)
         elif _says_kind(column):
+            yield column, *_among_kinds(table.labels(column.index))
+        elif is_flag or not column.is_numeric:
             labels = table.labels(column.index)
-            yield labels, *_among_kinds(labels)
+            yield column, [False] * len(labels.names), _among_remarks(labels, people, is_flag)
+
+
+def _among_remarks(labels: Labels, people: Subjects, is_flag: bool) -> list[bool]:
+    """A "QC" in any other column may be a check on a person's sample, unless its ID has no other rows."""
+    shapes = _shapes(labels.names)
+    named = {one for one in set(shapes) if _names_control(one) and _is_plain(one)}
+    marks = [
+        one in named or (is_flag and words.label_key(name) in YES)
+        for one, name in zip(shapes, labels.names, strict=True)
+    ]
+    rows = _rows(labels, marks)
+    is_apart = rows.mean() < 0.5 and not np.isin(people.codes[rows], people.codes[~rows]).any()
+    return marks if is_apart else [False] * len(marks)
 
 
 def _says_kind(column: ColumnProfile) -> bool:
@@ -84,7 +119,7 @@ def _says_kind(column: ColumnProfile) -> bool:
 def _among_kinds(labels: Labels) -> tuple[list[bool], list[bool]]:
     """What most rows are, such as "Standard" or "Pooled urine", is the study's own kind of sample."""
     shapes = _shapes(labels.names)
-    maybe = {one for one in set(shapes) if _names_control(one)}
+    maybe = {one for one in set(shapes) if _names_control(one, _ANY_CONTROL | words_of_samples.CONTROL_CODE)}
     sure = {one for one in maybe if _is_plain(one)}
     maybe -= sure
     doubted = [one in maybe for one in shapes]
@@ -102,11 +137,11 @@ def _is_plain(shape: str) -> bool:
     return words.mentions(shape, words_of_samples.CONTROL) and not may_be_site
 
 
-def _names_control(label: str) -> bool:
+def _names_control(label: str, known: frozenset[str] = _ANY_CONTROL) -> bool:
     """And nothing else: "Field blank A" does, and "QC failed" does not."""
     said = " ".join(token for token in words.tokens(label) if len(token) > 1)
-    is_bare = words.means(said, _ANY_CONTROL | words_of_samples.BESIDE_CONTROL)
-    return is_bare and words.mentions(said, _ANY_CONTROL)
+    is_bare = words.means(said, known | words_of_samples.BESIDE_CONTROL)
+    return is_bare and words.mentions(said, known)
 
 
 def _among_ids(names: tuple[str, ...], by_name_alone: bool) -> tuple[list[bool], list[bool]]:
@@ -122,11 +157,41 @@ def _among_ids(names: tuple[str, ...], by_name_alone: bool) -> tuple[list[bool],
         return [False] * len(names), [False] * len(names)
     are_numbered = np.mean(list(compress(numbered, others))) >= NEARLY_ALL
     sure, doubted = [], []
-    for one, has_number in zip(shapes, numbered, strict=True):
+    for one, is_usual in zip(shapes, np.logical_and(numbered, _begin_as_usual(shapes, others)), strict=True):
         sure.append(bool(named[one] and are_numbered and _is_plain(one)))
-        is_odd = are_numbered and not (has_number or by_name_alone or words.means(one, _EXPLAINED_ELSEWHERE))
+        is_odd = are_numbered and not (is_usual or by_name_alone or words.means(one, _EXPLAINED_ELSEWHERE))
         doubted.append(not sure[-1] and bool(named[one] or is_odd))
     return sure, doubted
+
+
+def _begin_as_usual(shapes: list[str], are_people: list[bool]) -> list[bool]:
+    """No list has every name of a control, but "MB-1" and "ClinChek 2" stand out from P01 to P40."""
+    starts = {one: words.tokens(one.partition("#")[0]) for one in set(shapes)}
+    counts = Counter(starts[one] for one in compress(shapes, are_people))
+    common = {start for start, count in counts.items() if count > _FEW_IDS * counts.total()}
+    has_pattern = sum(counts[start] for start in common) >= _USUAL_IDS * counts.total()
+    return [starts[one] in common or not has_pattern for one in shapes]
+
+
+def _ask_about_endings(table: Table, column: int) -> None:
+    """Beside P07, "P07-R" may be a rerun and "P07b" a twin."""
+    labels = table.labels(column)
+    known = set(map(words.label_key, labels.names))
+    is_extended = [
+        any(words.label_key(name[: end.end()]) in known for end in re.finditer(r"\d(?=\D)", name[:60]))
+        for name in labels.names
+    ]
+    rows = _rows(labels, is_extended) & ~restored(table)
+    if _SECOND_RESULTS in table.options.accept:
+        table.drop(rows, "a second result of another sample")
+    elif rows.any() and _OTHER_PEOPLE not in table.options.accept:
+        table.findings.ask(
+            "endings",
+            f"Some IDs are another's with an ending added: {listed(_quoted(labels, rows), 4)}. What are "
+            "these rows? If they are further samples of the same people, correct their IDs.",
+            accepting("The same samples measured again: leave them out", _SECOND_RESULTS),
+            accepting("Different people", _OTHER_PEOPLE),
+        )
 
 
 def _marked_duplicates(table: Table) -> Mask:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtr
 
-from icc_core.biomarkers.columns import APART, COLUMNS_ARE_DUPLICATES
+from icc_core.biomarkers.columns import APART, COLUMNS_ARE_DUPLICATES, TWINS, VERY_CLOSE
 from icc_core.biomarkers.detection import Results
 from icc_core.biomarkers.doubts import recurring
 from icc_core.biomarkers.layout import REPLICATE, VISIT
@@ -27,9 +28,10 @@ from icc_core.variance.cells import group_means, group_squares
 AVERAGED = "duplicates-averaged"
 _DISTINCT, _DUPLICATES = "rows:distinct", "rows:duplicates"
 _AS_DISTINCT = accepting("Every value is a different sample", _DISTINCT)
-_AS_DUPLICATES = accepting("The same sample: use the mean of its results", _DUPLICATES)
+_EITHER = accepting("The same sample: use the mean of its results", _DUPLICATES), _AS_DISTINCT
 # The variance among duplicates, over that among a person's samples. Different samples would give 1 or more.
 _CLOSE = 0.5
+_BY_CHANCE = 1e-5  # a p-value
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Assays:
         if _DISTINCT in self.table.options.accept and not self._is_chosen:
             return list(self.results)
         samples = self._of_wide_rows() if is_wide else self._of_long_rows()
-        is_answered = not {_DUPLICATES, COLUMNS_ARE_DUPLICATES}.isdisjoint(self.table.options.accept)
+        is_answered = not {_DUPLICATES, COLUMNS_ARE_DUPLICATES, TWINS}.isdisjoint(self.table.options.accept)
         others = [column for column, first in self.first_column.items() if column != first]
         if others and not (is_answered or self._are_close(samples)):
             first, second = (self.table.names[at] for at in (self.first_column[others[0]], others[0]))
@@ -57,7 +59,7 @@ class Assays:
                 f'"{first}" and "{second}" are named like laboratory duplicates, but differ about as much as '
                 "a person's samples do. What are they?"
             )
-            self.table.findings.ask("rows", text, _AS_DUPLICATES, _AS_DISTINCT)
+            self.table.findings.ask("rows", text, *_EITHER)
         return self._averaged(samples)
 
     def of_survey(self) -> list[Results]:
@@ -117,14 +119,30 @@ class Assays:
         visits = self.roles.columns(VISIT)
         if all(words.means(self.table.names[column], words_of_samples.REPLICATE) for column in visits):
             self._ask_which_samples(visits)
-            return self._apart
+            self.table.stop_if_blocked()
+            return self._of_unmarked_rows(self._apart)
         for key in self._keys(visits):
             samples = self._samples(key)
-            twins = self._twins([samples])
-            if twins.any() and (key == visits or self._are_close(samples, if_unknown=False)):
-                what = "The person and visit of an earlier row recur"
-                return self._settled(samples, twins, what, (_AS_DUPLICATES, _AS_DISTINCT))
-        return self._apart
+            if self._twins([samples]).any() and self._are_close(samples, if_unknown=False):
+                return self._of_recurring_visits(samples)
+        return self._of_unmarked_rows(self._samples(visits))
+
+    def _of_recurring_visits(self, samples: Codes) -> Codes:
+        if not (twins := self._twins([samples])).any():
+            return self._apart
+        return self._settled(samples, twins, "The person and visit of an earlier row recur", _EITHER)
+
+    def _of_unmarked_rows(self, otherwise: Codes) -> Codes:
+        """With no mark, duplicates still show: they stand together, or a whole run is repeated."""
+        rows = pd.Series(self._apart).groupby(joint_codes([self.person.codes, self.chemical.codes]))
+        place, count = rows.cumcount().to_numpy(), rows.transform("size").to_numpy()
+        for size in (3, 2):
+            for within in (place // size, place % -(-count // size)):
+                samples = joint_codes([self.person.codes, within])
+                if (found := self._closeness(samples)) and found[0] <= VERY_CLOSE and found[1] < _BY_CHANCE:
+                    what = "A result nearly repeats an earlier one of the same person"
+                    return self._settled(samples, self._twins([samples]), what, _EITHER)
+        return self._of_recurring_visits(otherwise)
 
     def _keys(self, visits: list[int]) -> Iterator[list[int]]:
         """The columns that may name a sample, finest first. A tube's ID or a run may split duplicates."""
@@ -171,7 +189,12 @@ class Assays:
         return pd.factorize(joint_codes([samples[one.rows], first[one.columns]]))[0]
 
     def _are_close(self, samples: Codes, if_unknown: bool = True) -> bool:
-        """Whether a sample's results agree far better than a person's samples do, over all chemicals."""
+        """Whether a sample's results agree far better than a person's samples do."""
+        found = self._closeness(samples)
+        return found[0] <= _CLOSE if found else if_unknown
+
+    def _closeness(self, samples: Codes) -> tuple[float, float] | None:
+        """The variance in a sample over that among a person's samples, in all chemicals, and its p-value."""
         squares, dfs = np.zeros(2), np.zeros(2)
         for one in (one.take(~one.below & (one.value > 0)) for one in self.results):
             if len(one.rows):
@@ -180,7 +203,10 @@ class Assays:
                 means = group_means(sample, logs)
                 squares += group_squares(sample, logs).sum(), group_squares(person, means).sum()
                 dfs += len(logs) - len(means), len(means) - person.max() - 1
-        return bool(squares[0] / dfs[0] <= _CLOSE * squares[1] / dfs[1]) if dfs.all() else if_unknown
+        if not (dfs.all() and squares[1]):
+            return None
+        ratio = float(squares[0] / dfs[0] / (squares[1] / dfs[1]))
+        return ratio, float(fdtr(*dfs, ratio))
 
     def _averaged(self, samples: Codes) -> list[Results]:
         merged = [_means(one, self._of_cells(one, samples)) for one in self.results]

@@ -11,6 +11,8 @@ from icc_core.tables.values.detection_limits import IN_HEADING, limit_in_heading
 
 _FIRST_YEAR = 1900
 _TOKEN = re.compile(r"(?i:follow[- _]?up)|\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+_AGAIN = words.vocabulary("run rerun repeat")
+_FIRST_FEW = words.vocabulary("1 2 3 4 a b c d")  # and not the 153 of a congener
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
@@ -78,9 +80,27 @@ def without_replicate(name: Name) -> Name | None:
     for at, match in enumerate(found):
         if words.plain_word(match[0]) in words_of_samples.REPLICATE:
             last = next((one for one in found[at + 1 : at + 2] if _is_index(one[0])), match)
-            rest = _tidied(f"{name.whole[: match.start()]} {name.whole[last.end() :]}".replace("( )", ""))
-            return replace(read_name(ColumnHeading(rest, (rest,))), limit=name.limit, unit=name.unit)
+            rest = f"{name.whole[: match.start()]} {name.whole[last.end() :]}"
+            return _renamed(name, rest.replace("( )", ""))
     return None
+
+
+def without_last_index(name: Name) -> Name:
+    """
+    >>> name = without_last_index(read_name(ColumnHeading("Hg_V2b", ("Hg_V2b",))))
+    >>> name.stem, name.repeat
+    ('Hg', '2')
+    """
+    found = list(_TOKEN.finditer(name.whole))[-2:]
+    if len(found) < 2 or found[1][0].casefold() not in _AGAIN | _FIRST_FEW:
+        return name
+    is_worded = found[0][0].casefold() in _AGAIN
+    return _renamed(name, name.whole[: found[0 if is_worded else 1].start()].rstrip("( "))
+
+
+def _renamed(name: Name, text: str) -> Name:
+    rest = _tidied(text)
+    return replace(read_name(ColumnHeading(rest, (rest,))), limit=name.limit, unit=name.unit)
 
 
 def _is_remark(bracketed: str, heading: ColumnHeading) -> bool:

@@ -183,11 +183,16 @@ def replicates(people: Subjects, candidates: Candidates) -> Found:
     names = words_of_samples.REPLICATE
     for column in candidates.remaining:
         is_named = column.mentions(names) and column.means(names | words_of_samples.IN_LABORATORY)
-        if is_named and column.can_label and column.distinct <= _MOST_KINDS:
+        if column.can_label and column.distinct <= _MOST_KINDS and (is_named or _marks_duplicates(column)):
             others = [one for one in candidates.remaining if one is not column]
             is_plain = column.mentions(words_of_samples.DUPLICATE | words_of_samples.IN_LABORATORY)
             if is_plain or any(visits(people, Candidates(others, others))):
                 yield column, supporting(Kind.STRUCTURE, Strength.STRONG, "numbers the results of a sample")
+
+
+def _marks_duplicates(column: ColumnProfile) -> bool:
+    """A sample type of "Sample" or "Duplicate"."""
+    return any(words.means(label, words_of_samples.DUPLICATE) for label in column.labels.names)
 
 
 def _may_be_chemical(column: ColumnProfile) -> bool:

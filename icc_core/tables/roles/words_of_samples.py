@@ -21,13 +21,16 @@ NAMED_REPEAT = vocabulary("""baseline followup pre post before after first secon
 WHEN = TIME | vocabulary("void period trimester cycle draw collection season")
 # A second result for one sample. The words that only REPLICATE has may also count a person's samples.
 DUPLICATE = vocabulary("dup dupl duplicate triplicate duplikat doppelbestimmung duplicado duplicato")
-REPLICATE = DUPLICATE | vocabulary("rep replicate replica replikat replicat aliquot injection inj")
+REPLICATE = DUPLICATE | vocabulary(
+    "rep replicate replica replikat replicat aliquot injection inj determination"
+)
 IN_LABORATORY = vocabulary("lab laboratory tech technical analytical analysis analysed analyzed assay run")
 
 # Rows that are no person's.
 CONTROL = vocabulary("""qc qa qaqc iqc lqc mqc hqc qcl qcm qch blank blk spike spiked calibrator calibrant
     calibration srm crm nist lcs ccv icv ccb leerwert blindwert""")
 MAYBE_CONTROL = vocabulary("standard std cal pool pooled quality blanc blanco bianco")
+CONTROL_CODE = vocabulary("fb mb rb eb tb lrb lfb rm")  # kinds of blank or reference, or else initials
 CONTROL_OR_GROUP = vocabulary("control ctrl kontrolle controle controllo")  # a study has controls too
 BESIDE_CONTROL = vocabulary("""low mid medium high level field method lab reagent solvent matrix procedural
     trip double sample control check material urine serum plasma""")
@@ -49,13 +52,14 @@ DETECTED = vocabulary("detect detected detectable above quantified")
 FLAG = BELOW | DETECTED | vocabulary("flag qualifier qual")
 BESIDE_CHEMICAL = LIMIT | FLAG | vocabulary("of detection quantification quantitation is unit")
 
-CREATININE = vocabulary("creatinine creat cre crea ucr kreatinin creatinina osmolality osmolalitat")
+CREATININE = vocabulary("""creatinine creat cre crea crn ucr ucre ucrea ucreat urxucr kreatinin krea
+    creatinina osmolality osmolalitat osm osmo uosm""")
 GRAVITY = vocabulary("gravity sg")
 BMI = vocabulary("bmi imc")
 SEASON = vocabulary("season jahreszeit saison estacion")
 SMOKING = vocabulary("smoking smoker raucher fumeur fumador")
-BESIDE_COVARIATE = vocabulary("""urine urinary u urin urinaire urinaria serum dl l mmol specific status
-    sampling collection enrolment enrollment entry current ans anos""")
+BESIDE_COVARIATE = VALUE | vocabulary("""urine urinary u urin urinaire urinaria serum dl l mmol specific
+    status sampling collection enrolment enrollment entry current ans anos""")
 
 HOME = vocabulary("household family site centre center clinic cohort study village school")
 SUMMARY_ROW = vocabulary("gm gsd geomean geometric mean sd")

@@ -45,6 +45,7 @@ DUPLICATES = {
     "lettered": twice("Tech rep", "A", "B"),
     "flagged": twice("Duplicate", "", "yes"),
     "with their own IDs": twice("Injection", 1, 2).assign(**{"Sample ID": TUBES}),
+    "by their type": twice("Sample type", "Sample", "Duplicate"),
     "columns": long(Hg_rep1=FIRST, Hg_rep2=SECOND),
     "a second column": long(**{"Hg": FIRST, "Hg (dup)": SECOND}),
     "nameless columns": long(**{"Rep 1": FIRST, "Rep 2": SECOND}),
@@ -68,6 +69,10 @@ def test_laboratory_duplicates_are_one_sample(layout):
         (twice("Date analysed", "2024-03-01", "2024-03-20"), "rows:duplicates"),
         (pd.concat([wide(**{"Visit {}": FIRST}), wide(**{"Visit {}": SECOND})]), "rows:duplicates"),
         (long(Hg_run1=FIRST, Hg_run2=SECOND), "columns:duplicates"),
+        (twice("Lab no", 1, 2).drop(columns=["Visit", "Lab no"]), "rows:duplicates"),
+        (twice("Run", 1, 2).drop(columns="Visit").sort_index(kind="stable"), "rows:duplicates"),
+        (twice("Tube", TUBES[:60], TUBES[60:]).drop(columns="Visit").sort_index(), "rows:duplicates"),
+        (twice("Visit", [f"{at}a" for at in VISIT], [f"{at}b" for at in VISIT]), "rows:duplicates"),
     ],
 )
 def test_what_may_be_duplicates_is_asked_about(table, code):
@@ -75,6 +80,30 @@ def test_what_may_be_duplicates_is_asked_about(table, code):
         reading(table).require()
     check(reading(table, accept=(code,)), MEANS)
     check(reading(table, accept=("rows:distinct",)), [*FIRST, *SECOND], [*PERSON, *PERSON])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        wide(**{"Hg_{}_1": FIRST, "Hg_{}_2": SECOND}),
+        wide(**{"V{}a": FIRST, "V{}b": SECOND}),
+        long(**{"Result 1": FIRST, "Result 2": SECOND}),
+        long(**{"Hg": FIRST, "Hg repeat": SECOND}),
+    ],
+)
+def test_columns_that_nearly_repeat_each_other_are_asked_about(table):
+    assert [question.code for question in reading(table).questions] == ["twins"]
+    check(reading(table, accept=("twins:duplicates",)), MEANS)
+    assert len(reading(table, accept=("twins:distinct",)).require()) > 1
+
+
+def test_steady_people_and_kindred_chemicals_are_no_duplicates():
+    assert len(reading(long(PCB138=FIRST, PCB153=SECOND)).require()) == 2
+    steady = (np.repeat(FIRST[:10], 6) * np.random.default_rng(0).lognormal(0, 0.02, 60)).round(4)
+    people = np.repeat(PERSON[:30:3], 6)
+    check(reading(pd.DataFrame({"Person": people, "Hg": steady})), steady, people)
+    columns = {f"Hg_{at + 1}": steady[at::6] for at in range(6)}
+    check(reading(pd.DataFrame({"Person": people[::6], **columns})), steady, people)
 
 
 def test_a_name_alone_makes_no_duplicates():
@@ -127,7 +156,16 @@ def test_the_laboratorys_own_rows_are_no_people(table):
     assert "left-out-rows" in [note.code for note in check(reading(table), FIRST).notes]
 
 
-@pytest.mark.parametrize("ids", [["QC1", "QC2"], ["Std 1", "Pool A"], ["Seronorm", "Control 2"]])
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ["QC1", "QC2"],
+        ["Std 1", "Pool A"],
+        ["Seronorm", "Control 2"],
+        ["MB-1", "H2O"],
+        ["ClinChek 1", "RM 3672"],
+    ],
+)
 def test_rows_that_may_be_controls_are_asked_about(ids):
     table = with_rows(ids)
     with pytest.raises(InputError, match=ids[0]):
@@ -136,10 +174,34 @@ def test_rows_that_may_be_controls_are_asked_about(ids):
     check(reading(table, accept=("controls:people",)), [*FIRST, 4, 5], [*PERSON, *ids])
 
 
+@pytest.mark.parametrize(
+    ("heading", "usual", "mark"),
+    [
+        ("Comment", "", "QC pool"),
+        ("Group", "Exposed", "Field blank"),
+        ("is_blank", 0, 1),
+        ("Type", "N", "FB"),
+    ],
+)
+def test_controls_with_ids_like_peoples_are_found_by_any_column(heading, usual, mark):
+    table = with_rows(["P98", "P99"], long(Hg=FIRST, **{heading: usual}), **{heading: mark})
+    assert [question.code for question in reading(table).questions] == ["controls"]
+    check(reading(table, accept=("controls:leave-out",)), FIRST)
+
+
+@pytest.mark.parametrize("ids", [["P03D", "P07D"], ["P03-R", "P07 (rerun)"]])
+def test_an_id_with_an_ending_is_no_new_person_unasked(ids):
+    table = with_rows(ids)
+    assert [question.code for question in reading(table).questions] == ["endings"]
+    check(reading(table, accept=("endings:duplicates",)), FIRST)
+    check(reading(table, accept=("endings:people",)), [*FIRST, 4, 5], [*PERSON, *ids])
+
+
 def test_people_are_not_taken_for_controls():
     ids = np.char.add(np.repeat(["Case ", "Control "], 30), PERSON)
     table = long(Hg=FIRST, Type=np.repeat(["Case", "Control"], 30), Comment="QC").assign(Person=ids)
     check(reading(table), FIRST, ids)
+    check(reading(long(Hg=FIRST, Comment=["QC", *[""] * 59])), FIRST)
     assert reading(pd.DataFrame({"x": ["ND", *range(3, 40), 7]}), read_spot).data
     check(reading(with_rows(["Blank"]), keep_rows=("62",)), [*FIRST, 4], [*PERSON, "Blank"])
 
