@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ from icc_core.features.grouping import (
 )
 from icc_core.features.matrix import Matrix
 from icc_core.features.names import split_names
+from icc_core.features.non_samples import controls, features_compared, summaries
 from icc_core.features.sheet import SampleSheet, match_names
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.roles import words, words_of_features
@@ -214,16 +216,18 @@ def _design(
 ) -> ReplicateDesign:
     has_group = np.array([bool(group) for group in groups])
     has_values = ~np.isnan(np.fmax.reduce(matrix.by_sample, axis=1)[positions])
+    samples, is_kept = [matrix.samples[at] for at in positions], np.ones(len(positions), bool)
+    is_summary = summaries(features_compared(matrix.by_sample)[positions], samples, groups)
     for code, why, is_out in (
-        ("ungrouped-samples", "no group", ~has_group),
-        ("empty-samples", "no values", has_group & ~has_values),
+        ("ungrouped-samples", "have no group", ~has_group),
+        ("empty-samples", "have no values", ~has_values),
+        ("summary-samples", "are worked out from their group's samples", is_summary),
+        ("control-samples", "are named as blanks or quality controls", controls(groups)),
     ):
-        if names := [matrix.samples[at] for at in positions[is_out]]:
-            notes = [
-                *notes,
-                Note(code, f"Left out, as they have {why}: {listed(names, _MOST_NAMED)}.", "warning"),
-            ]
-    kept = np.flatnonzero(has_group & has_values).tolist()
+        if names := list(compress(samples, is_out & is_kept)):
+            notes = [*notes, Note(code, f"Left out, as they {why}: {listed(names, _MOST_NAMED)}.", "warning")]
+        is_kept &= ~is_out
+    kept = np.flatnonzero(is_kept).tolist()
     if len(kept) < 3:
         raise InputError(
             f"Only {counted(len(kept), 'sample')} had both a group and values. At least 3 are needed."

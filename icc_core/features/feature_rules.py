@@ -108,8 +108,10 @@ def _commonest(column: ColumnProfile) -> float:
 
 
 def _is_planned(column: ColumnProfile) -> bool:
-    """1, 1, 2, 2 or 1, 2, 1, 2, as no measurement runs."""
+    """1, 1, 2, 2 or 1, 2, 1, 2, or a count that starts again from 1, as no measurement runs."""
     values, period = column.values, column.distinct
     if not 2 <= period <= len(values) / 2 or _commonest(column) > _COMMONEST:
         return False
-    return bool((np.diff(values) >= 0).all() or (values[period:] == values[:-period]).all())
+    steps = np.diff(values)
+    is_count = values[0] == 1 and (np.isin(steps, (0, 1)) | (values[1:] == 1)).all()
+    return bool(is_count or (steps >= 0).all() or (values[period:] == values[:-period]).all())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from string import digits
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from icc_core.tables.values.factor import Factor
 
 _REPEATED = 0.8  # the most distinct entries, per sample
 _MOST_OFFERED = 8
+_BIOLOGICAL = words.vocabulary("bio biorep biological")
 
 Joined = tuple[ColumnProfile, ...]  # columns that form the groups together
 
@@ -138,8 +140,9 @@ def _is_incidental(column: ColumnProfile) -> bool:
 
 
 def _may_tell_apart(column: ColumnProfile) -> bool:
-    """Samples of two days or sites may be replicates or not. Those of two readers or lanes always are."""
-    return not _is_incidental(column) or column.mentions(words.OCCASION | words.PART - {"batch"})
+    """Samples of two days, ages or animals may be replicates or not. Those of two lanes always are."""
+    is_technical = _is_incidental(column) and not column.means(words_of_features.TRAIT - {"date"})
+    return not is_technical or column.mentions(words.OCCASION | words.PART - {"batch"} | _BIOLOGICAL)
 
 
 def _count(joined: Joined) -> int:
@@ -213,7 +216,8 @@ def are_interchangeable(column: str, labels: Sequence[str]) -> bool:
     >>> are_interchangeable("", ["pre", "post"]), are_interchangeable("Reader", ["1", "2"])
     (False, False)
     """
-    if any(words.mentions(name, words_of_features.RECURRING) for name in (column, *labels)):
+    are_scans = all(words.means(label.rstrip(digits), words_of_features.NUMBERED_SCAN) for label in labels)
+    if are_scans or any(words.mentions(name, words_of_features.RECURRING) for name in (column, *labels)):
         return False
     if column and not words.mentions(column, words_of_features.INTERCHANGEABLE):
         return words.means(column, words_of_features.PIECE)

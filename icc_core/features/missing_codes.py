@@ -4,16 +4,19 @@ import re
 
 import numpy as np
 
+from icc_core.features.scaling import are_intensities
 from icc_core.messages import counted
 from icc_core.tables.preparation.code_answers import code_answers
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.missing_codes import ask_about_codes
 from icc_core.values import Floats
 
-_CODES = (99, 999, 9999, 99999, 999999, -99, -999, -9999)
+_CODES: tuple[float, ...] = (99, 999, 9999, 99999, 999999, 99.9, 999.9, 999.99, 777, 7777, 888, 8888)
+_CODES += (-1, -9, -99, -999, -9999, -99.9, -999.9)
 _LIKE_A_CODE = re.compile(r"9[9.]+|7{3,}|8{3,}")
 _FAR = 3  # ranges of the feature's other values
 _FEWEST_OTHERS = 4
+_LOST = 0.01  # share of the features
 _MOST_FEATURES = 2_000
 _NOT_CHANCE = 0.5  # share of the cells with the code that stand apart
 
@@ -22,6 +25,8 @@ def ask_about_matrix_codes(table: Table, data: list[int], values: Floats, sample
     lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if (lowest < 0 and lowest % 1 == 0) or _LIKE_A_CODE.fullmatch(f"{highest:.10g}"):
         ask_about_codes(table.body.take(columns=data), values, table.options, table.findings)
+    if lowest == 0 and are_intensities(values):  # a missed peak, whose log would swamp every variance
+        _ask(table, data, values == 0, 0, is_everywhere=True)
     for code in _CODES:
         if lowest <= code <= highest:
             by_feature = values.T if samples_in_rows else values
@@ -30,22 +35,30 @@ def ask_about_matrix_codes(table: Table, data: list[int], values: Floats, sample
                 _ask(table, data, is_apart.T if samples_in_rows else is_apart, code)
 
 
-def _stands_apart(by_feature: Floats, code: int) -> np.ndarray | None:
+def _stands_apart(by_feature: Floats, code: float) -> np.ndarray | None:
     """The cells with the code that are far from their feature's other values, unless chance explains them."""
     is_code = by_feature == code
     features = np.flatnonzero(is_code.any(axis=1))[:_MOST_FEATURES]
     others = np.where(is_code[features], np.nan, by_feature[features])
     low, high = np.fmin.reduce(others, axis=1), np.fmax.reduce(others, axis=1)
-    is_far = np.maximum(code - high, low - code) > _FAR * (high - low)
-    far = features[is_far & (np.isfinite(others).sum(axis=1) >= _FEWEST_OTHERS)]
-    if not len(far) or is_code[far].sum() < _NOT_CHANCE * is_code[features].sum():
+    is_far = (np.maximum(code - high, low - code) > _FAR * (high - low)) | ((code < 0) & (low > 0))
+    is_far &= np.isfinite(others).sum(axis=1) >= _FEWEST_OTHERS
+    is_apart = np.zeros(len(is_code), bool)
+    is_apart[features[is_far]] = True
+    # A sample that lacks many features has the code even in those for which it is a likely value.
+    in_sample = is_code[is_apart].sum(axis=0)
+    is_lost = in_sample >= max(_FEWEST_OTHERS, _LOST * len(is_code))
+    with_code = is_code[features].sum()
+    is_code &= is_apart[:, None] | is_lost
+    if not is_far.any() or is_code.sum() < _NOT_CHANCE * with_code:
         return None
-    is_code[np.setdiff1d(features, far)] = False
     return is_code
 
 
-def _ask(table: Table, data: list[int], is_code: np.ndarray, code: int) -> None:
-    block, names = table.body.take(columns=data), [table.names[column] for column in data]
+def _ask(
+    table: Table, data: list[int], is_code: np.ndarray, code: float, is_everywhere: bool = False
+) -> None:
+    block, names = table.body.take(columns=data), [] if is_everywhere else [table.names[at] for at in data]
     if answers := code_answers(block, is_code, str(code), names, table.options):
         places = np.argwhere(is_code)
         fact = (

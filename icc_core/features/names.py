@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from icc_core.features.sheet import without_file_parts
 from icc_core.tables.roles.words import label_key
+from icc_core.tables.roles.words_of_features import NUMBERED_SCAN
 
 Split = tuple[str, str]  # a group and a replicate's label
 
@@ -68,10 +69,23 @@ def _candidates(names: list[str]) -> Iterator[list[Split]]:
             for name, mark in zip(_without_shared_ending(names, marks), marks, strict=True)
         ]
     for tokens in range(1, 7):
-        splits = [_cut(name, tokens) for name in names]
+        splits = _with_scan_word([_cut(name, tokens) for name in names])
         # R and spreadsheets leave the first of A, A.1 and A.2 unnumbered.
         stems = {group for group, _ in splits}
         yield [(name, "0") if name in stems else split for name, split in zip(names, splits, strict=True)]
+
+
+def _with_scan_word(splits: list[Split]) -> list[Split]:
+    """In P7_CT1 and P7_CT2 the word belongs to the number, if no group ends in another."""
+    moved = [_cut(group, 1) for group, _ in splits]
+    endings = Counter(word.casefold() for rest, word in moved if rest)
+    word = max(endings, key=endings.__getitem__, default="")
+    if word not in NUMBERED_SCAN or endings[word] < _NEARLY_ALL * len(splits):
+        return splits
+    return [
+        (rest, last + label) if last.casefold() == word else (group, label)
+        for (rest, last), (group, label) in zip(moved, splits, strict=True)
+    ]
 
 
 def _without_shared_ending(names: list[str], marks: Sequence[re.Match[str] | None]) -> list[str]:

@@ -210,9 +210,11 @@ def _study_alone(matrix: Matrix, design: ReplicateDesign, plan: Plan) -> Feature
     proposal = propose_values(matrix, design.positions, design.is_imaging)
     if not (plan.values or proposal.is_settled):
         raise InputError(
-            "What are the values? Normalised levels, such as TPM or intensities, are logged first. "
+            "What are the values? Counts of reads are scaled and logged. Normalised levels, such as TPM or "
+            "intensities, are only logged. "
             "Measurements that each have a unit of their own, such as radiomic features, are used as they "
-            'are. These could be either, so say which under "Your study" (--values normalised or as-is).'
+            'are. The file does not show which these are, so say so under "Your study" '
+            f"(--values {proposal.values} or as-is)."
         )
     kind = plan.values or proposal.values
     values, factors, steady = matrix.scaled(design.positions, kind)

@@ -8,7 +8,7 @@ from icc_core.tables.roles.words import vocabulary
 FEATURE = vocabulary("""gene geneid feature probe probeset transcript tx protein peptide metabolite compound
     analyte symbol ensembl entrez entrezgene refseq ncbi hgnc mirna otu asv cpg peak exon target""")
 LENGTH = vocabulary("length len width effective eff bp")
-STATISTIC = words.SUMMARY | vocabulary("sd se sem cv var min max basemean")
+STATISTIC = words.SUMMARY | vocabulary("sd se sem cv rsd var min max iqr basemean geomean")
 ABOUT_FEATURES = (FEATURE | STATISTIC | words.IDENTIFIER | words.COUNTER) | vocabulary("""chr chrom chromosome
     seqnames start end stop strand position pos gc content percent mz rt retention time mass base pvalue pval
     padj fdr logfc version taxid""")
@@ -28,6 +28,11 @@ INTERCHANGEABLE = vocabulary("""rep replicate replication repeat repetition tech
 IMAGING = vocabulary("""scan rescan scanner reader rater observer obs radiologist segmentation segmenter
     contour delineation""")
 RECURRING = IMAGING | words.RATER | words.OCCASION | vocabulary("test retest")
+# What stands before the number of a scan or visit in a sample's name, as in P7_CT2.
+NUMBERED_SCAN = RECURRING | vocabulary("ct mr mri pet acq acquisition exam series ses seg t tp v")
+# A laboratory's own samples, which are no subjects.
+CONTROL = vocabulary("qc qa qaqc pqc iqc lqc mqc hqc blank blk")
+BESIDE_CONTROL = vocabulary("pool pooled solvent extraction process procedural method reagent sample")
 TECHNICAL = (
     (INTERCHANGEABLE - {"sample", "library", "lib"})
     | RECURRING
@@ -43,4 +48,7 @@ RADIOMIC = vocabulary("""shape firstorder glcm glrlm glszm gldm gldzm glzlm ngtd
     texture histogram histo morphological morph rlm szm dzm""")
 # What programs write among the features: HTSeq's and STAR's unassigned reads, and PyRadiomics's settings.
 UNASSIGNED_READS = re.compile(r"__[a-z_A-Z]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
-DIAGNOSTICS = re.compile(r"diagnostics(?:$|[_.](?:Versions|Configuration|Image|Mask))|general_info_")
+DIAGNOSTICS = re.compile(
+    r"(?:[^\W_]+[_. -]){0,3}(?:diagnostics[_. ](?:Versions|Configuration|Image|Mask)|general_info_)"
+    r"|diagnostics$"
+)

@@ -68,6 +68,8 @@ def test_lesions_that_count_as_replicates_are_warned_of(scans):
         ({"patient": "aaaabbbb", "scan": "11221122", "reader": "12121212"}, ["patient"]),
         ({"lesion": "11221122", "patient": "aaaabbbb"}, ["lesion+patient"]),
         ({"lane": "12121212"}, []),
+        ({"model": "aaaabbbb", "sex": "ffmmffmm"}, ["model", "model+sex"]),
+        ({"model": "aaaabbbb", "bio_rep": "11221122", "tech_rep": "12121212"}, ["model", "model+bio_rep"]),
     ],
 )
 def test_the_groupings_of_a_sample_sheet(columns, expected):
@@ -77,7 +79,11 @@ def test_the_groupings_of_a_sample_sheet(columns, expected):
 
 @pytest.mark.parametrize(
     ("endings", "form"),
-    [("scan rescan", "agreement"), ("pre post", "agreement"), ("rep1 rep2", "one-way"), ("1 2", "one-way")],
+    [
+        (endings, "agreement")
+        for endings in ("scan rescan", "pre post", "CT1 CT2", "ses-01 ses-02", "d_t0 d_t1")
+    ]
+    + [(endings, "one-way") for endings in ("rep1 rep2", "1 2", "liver_1 liver_2")],
 )
 def test_the_names_give_the_form_with_or_without_a_sheet(scans, endings, form):
     names = [f"P{at}_{ending}" for at in range(12) for ending in endings.split()]
@@ -107,6 +113,47 @@ def test_positive_features_are_logged_only_on_evidence(scans):
     accessions = unnamed.rename(lambda name: f"ENSG000000{name[1:]}")
     for levels in (unnamed.rename_axis("Protein"), accessions, unnamed / unnamed.sum() * 1e6):
         assert study(levels).values == "normalised"
+
+
+def test_a_table_of_measurements_is_no_expression_for_being_whole_or_wide(scans, counts):
+    visits = {"Patient": np.repeat(list("abcdefghijkl"), 2), "Visit": [1, 2] * 12}
+    for values in ((scans * 10).round().to_numpy(), np.tile(scans, 70)):
+        with pytest.raises(InputError, match="What are the values"):
+            study(described(pd.DataFrame(values).add_prefix("F"), **visits))
+    assert study(counts.rename_axis(None)).values == "counts"
+
+
+def test_a_family_in_a_column_of_its_own_shows_radiomics(scans):
+    table = scans.set_axis([f"P{at // 2}_{at % 2}" for at in range(24)]).T
+    names = pd.MultiIndex.from_product([["glcm"], [f"F{at}" for at in range(30)]], names=["Class", "Name"])
+    assert study(table.set_axis(names)).values == "as-is"
+
+
+def test_a_zero_among_intensities_is_asked_about(features, counts):
+    areas = (counts + 1) * 10_000
+    is_missed = np.random.default_rng(0).random(areas.shape) < 0.1
+    assert "--missing 0" in features(areas.mask(is_missed, 0))
+    result = features(areas.mask(is_missed, 0), "--missing", "0")
+    expected = feature_icc(np.log2(areas.mask(is_missed) + 1), np.repeat(np.arange(6), 3)).features["raw"]
+    assert [row["raw"] for row in result["features"].values()] == pytest.approx(list(expected))
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_summaries_blanks_and_controls_are_no_samples(counts, turned):
+    first = counts.filter(like="M1")
+    extra = {
+        "M1_mean": first.mean(axis=1),
+        "M1_sd": first.std(axis=1),
+        "M2": counts.filter(like="M2").mean(axis=1),
+    }
+    extra |= {f"{name}_{at}": counts.M3_1 // (at + 2) for name in ("Blank", "Pooled QC") for at in (1, 2)}
+    table = counts.assign(**extra).round()
+    found = study(table.T if turned else table, values="counts").result.features
+    pd.testing.assert_frame_equal(found, study(counts).result.features)
+
+
+def test_a_study_of_quality_controls_keeps_them(counts):
+    assert study(counts.rename(columns=lambda name: f"QC{name[1:]}")).result.samples == 18
 
 
 def test_the_kind_of_expression_values(counts):

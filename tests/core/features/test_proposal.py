@@ -55,8 +55,8 @@ def test_the_numbers_show_which_way_round_a_long_table_is(scans):
     assert read(table).require().features == tuple(table)
 
 
-@pytest.mark.parametrize("turned", [False, True])
-def test_pyradiomics_diagnostics_are_no_features(scans, turned):
+@pytest.mark.parametrize(("turned", "prefix"), [(False, ""), (True, ""), (False, "CT_"), (True, "T2_pre_")])
+def test_pyradiomics_diagnostics_are_no_features(scans, turned, prefix):
     settings = {
         "diagnostics_Versions_Numpy": "1.21.5",
         "diagnostics_Image-original_Dimensionality": "3D",
@@ -64,7 +64,7 @@ def test_pyradiomics_diagnostics_are_no_features(scans, turned):
         "diagnostics_Image-original_Mean": np.linspace(-800, -700, 24),
         "diagnostics_Mask-original_VoxelNum": np.arange(24) ** 2,
     }
-    export = pd.concat([pd.DataFrame(settings, scans.index), scans], axis=1).reset_index()
+    export = pd.concat([pd.DataFrame(settings, scans.index).add_prefix(prefix), scans], axis=1).reset_index()
     reading = read(export.T, header=False) if turned else read(export, index=False)
     found, expected = (study_features(one.require()).result.features for one in (reading, read(scans)))
     pd.testing.assert_frame_equal(found, expected)
@@ -78,6 +78,26 @@ def test_999_is_judged_within_its_feature(scans):
     values = read(scans, question.answers[0].options).require().values
     assert np.argwhere(np.isnan(values)).tolist() == [[4, 2], [9, 2]]
     assert read(scans, question.answers[1].options).require().values[4, 2] == 999
+
+
+@pytest.mark.parametrize("code", [888, 999.9, -1, -9])
+def test_other_codes_hide_inside_the_range_of_the_matrix(scans, code):
+    scans.iloc[:, -1] -= 10_000
+    scans.iloc[4, [2, 12]] = code
+    [question] = read(scans).questions
+    values = read(scans, question.answers[0].options).require().values
+    assert np.argwhere(np.isnan(values)).tolist() == [[4, 2], [4, 12]]
+
+
+def test_a_sample_of_codes_is_missing_throughout(scans):
+    scans.iloc[4] = 999
+    [question] = read(scans).questions
+    assert np.isnan(read(scans, question.answers[0].options).require().values[4]).all()
+
+
+def test_a_count_within_the_patient_is_no_feature_under_any_name(scans):
+    scans.insert(0, "Góc", [1, 1, 2, 2, 1, 1] * 4)
+    assert doubts(read(scans)) == ["Góc"]
 
 
 def test_a_stem_that_the_samples_share_labels_no_summary(scans):
