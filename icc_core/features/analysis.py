@@ -9,7 +9,14 @@ import pandas as pd
 from icc_core.display import coefficient
 from icc_core.features.labelled import SampleLabels, labelled_matrix, sample_factor, sheet_of
 from icc_core.features.matrix import Matrix
-from icc_core.features.one_way import PER_FEATURE, PER_GROUP, one_way, replicate_cv, summarise
+from icc_core.features.one_way import (
+    PER_FEATURE,
+    PER_GROUP,
+    one_way,
+    replicate_cv,
+    sample_by_sample,
+    summarise,
+)
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.results import Result
@@ -178,6 +185,7 @@ def fit_features(
     log: bool = False,
 ) -> FeatureIcc:
     """`values` is samples by features. With `log` the ICCs are of log2(x + 1), and the CVs still of x."""
+    values = sample_by_sample(values)
     lowest = np.fmin.reduce(values, axis=0)
     _check(values, lowest, group, form, confidence)
     cells = summarise(values, group.codes)

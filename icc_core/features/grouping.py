@@ -23,6 +23,7 @@ from icc_core.tables.values.factor import Factor
 
 _REPEATED = 0.8  # the most distinct entries, per sample
 _MOST_OFFERED = 8
+_REPEATED_SCANS = "repeated-scans"
 _BIOLOGICAL = words.vocabulary("bio biorep biological")
 
 Joined = tuple[ColumnProfile, ...]  # columns that form the groups together
@@ -100,7 +101,15 @@ def the_grouping(details: SampleSheet, is_sheet: bool) -> str:
             'Say which under "Your study" (--group).',
             found,
         )
-    return found[0].name
+    group = found[0].name
+    is_crossed = bool(crossed_column(details, details.entries(group)))
+    for doubt in doubts_about(details, group, is_crossed):
+        if doubt.code == _REPEATED_SCANS:
+            raise GroupingQuestion(
+                f'{doubt.message} If they are replicates, choose "{group}" under "Your study" (--group).',
+                found,
+            )
+    return group
 
 
 def _named(is_sheet: bool, candidates: Candidates) -> Found:
@@ -184,7 +193,7 @@ def doubts_about(details: SampleSheet, group: str, has_replicate: bool) -> Itera
             )
         elif words.means(name, words_of_features.IMAGING) and count > 1 and not has_replicate:
             yield Note(
-                "repeated-scans",
+                _REPEATED_SCANS,
                 f'"{which}" has {count} samples whose "{name}" is "{label}", so there is no two-way ICC. '
                 "If they are of different lesions, group by a further column that tells them apart.",
                 "warning",

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from icc_core.features.scaling import are_intensities
 from icc_core.messages import counted
 from icc_core.tables.preparation.code_answers import code_answers
 from icc_core.tables.structure.table import Table
@@ -16,6 +15,7 @@ _CODES += (-1, -9, -99, -999, -9999, -99.9, -999.9)
 _LIKE_A_CODE = re.compile(r"9[9.]+|7{3,}|8{3,}")
 _FAR = 3  # ranges of the feature's other values
 _FEWEST_OTHERS = 4
+_LARGE = 1_000
 _LOST = 0.01  # share of the features
 _MOST_FEATURES = 2_000
 _NOT_CHANCE = 0.5  # share of the cells with the code that stand apart
@@ -25,14 +25,21 @@ def ask_about_matrix_codes(table: Table, data: list[int], values: Floats, sample
     lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if (lowest < 0 and lowest % 1 == 0) or _LIKE_A_CODE.fullmatch(f"{highest:.10g}"):
         ask_about_codes(table.body.take(columns=data), values, table.options, table.findings)
-    if lowest == 0 and are_intensities(values):  # a missed peak, whose log would swamp every variance
+    by_feature = values.T if samples_in_rows else values
+    if lowest == 0 and _zeros_stand_apart(by_feature):
         _ask(table, data, values == 0, 0, is_everywhere=True)
     for code in _CODES:
         if lowest <= code <= highest:
-            by_feature = values.T if samples_in_rows else values
             is_apart = _stands_apart(by_feature, code)
             if is_apart is not None:
                 _ask(table, data, is_apart.T if samples_in_rows else is_apart, code)
+
+
+def _zeros_stand_apart(by_feature: Floats) -> bool:
+    """A gene with no reads in one sample has few in the next. A missed peak is 0 beside large areas."""
+    has_zero = (np.fmin.reduce(by_feature, axis=1) == 0) & (np.fmax.reduce(by_feature, axis=1) > 0)
+    some = by_feature[np.flatnonzero(has_zero)[:_MOST_FEATURES]]
+    return bool(len(some) and np.median(some.min(axis=1, where=some > 0, initial=np.inf)) > _LARGE)
 
 
 def _stands_apart(by_feature: Floats, code: float) -> np.ndarray | None:

@@ -19,6 +19,7 @@ from icc_core.values import Codes, Floats
 
 PER_FEATURE, PER_GROUP = 0, 1  # the axis that each sums over
 _GLANCE = 50  # rows and columns
+_STRIP = 512  # features
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,16 @@ class GroupSummaries:
     squares: Floats  # about the mean
 
 
+def sample_by_sample(values: Floats) -> Floats:
+    """Each sample's values side by side in memory. Turned in strips, they stay in the processor's cache."""
+    if values.flags.c_contiguous:
+        return values
+    turned = np.empty(values.shape)
+    for start in range(0, values.shape[1], _STRIP):
+        turned[:, start : start + _STRIP] = values[:, start : start + _STRIP]
+    return turned
+
+
 def summarise(values: Floats, group: Codes) -> GroupSummaries:
     """`values` is samples by features. One group at a time stays in the processor's cache."""
     sizes = np.bincount(group)
@@ -38,7 +49,8 @@ def summarise(values: Floats, group: Codes) -> GroupSummaries:
         block = values[members]
         gaps = np.flatnonzero(np.isnan(block))
         block.put(gaps, 0)
-        count[at] = len(members) - np.bincount(gaps % block.shape[1], minlength=block.shape[1])
+        count[at] = len(members)
+        np.subtract.at(count[at], gaps % block.shape[1], 1.0)
         np.divide(block.sum(axis=0), np.maximum(count[at], 1), out=mean[at])
         block -= mean[at]
         block.put(gaps, 0)

@@ -11,8 +11,6 @@ from icc_core.values import Codes, Floats
 Values = Literal["counts", "normalised", "as-is"]
 
 USUAL_FLOORS: dict[Values, float] = {"counts": 10.0, "normalised": 1.0}
-_VALUES_EXAMINED = 200_000
-_LOWEST_SHARE, _LEAST_INTENSITY = 0.01, 1_000  # a quantile of the positive values, and its size
 
 
 class Scaled(NamedTuple):
@@ -77,14 +75,3 @@ def samples_needed(group: Codes) -> int:
 
 def is_expressed(values: Floats, floor: float, group: Codes) -> np.ndarray:
     return (values >= floor).sum(axis=0) >= samples_needed(group)
-
-
-def some_positive(values: Floats) -> Floats:
-    some = values.ravel("K")[:: max(values.size // _VALUES_EXAMINED, 1)]
-    return some[some > 0]
-
-
-def are_intensities(values: Floats) -> bool:
-    """A spectrometer reports no small values, while some gene always has few reads."""
-    some = some_positive(values)
-    return bool(len(some) and np.quantile(some, _LOWEST_SHARE) > _LEAST_INTENSITY)

@@ -8,11 +8,11 @@ import pandas as pd
 
 from icc_core.features.matrix import Matrix
 from icc_core.features.orientation import SURELY_FEATURES, spaced
-from icc_core.features.scaling import Values, are_intensities, some_positive
+from icc_core.features.scaling import Values
 from icc_core.tables.roles import words, words_of_features
 from icc_core.values import Codes, Floats
 
-_NAMES_EXAMINED = 100
+_VALUES_EXAMINED, _NAMES_EXAMINED = 200_000, 100
 _HIGHEST_LOG = 40
 _FEWEST_GENES = 20
 _SKEWED = 1.5  # the mean over the median
@@ -49,16 +49,17 @@ def propose_values(matrix: Matrix, positions: Codes, is_imaging: bool) -> Propos
         return Proposal("as-is", "the replicates are scans or readers")
     # A row for each sample is also how any measurements are kept, whole or many as they may be.
     is_expression = are_named or (are_molecules and not matrix.samples_in_rows)
-    whole = np.mean(some_positive(values) % 1 == 0)
+    if _most(matrix.samples, lambda name: words.mentions(name, words_of_features.INTENSITY)):
+        return Proposal("normalised", "the samples are named as intensities are", is_expression)
+    whole = np.mean(_some_positive(values) % 1 == 0)
     # Salmon and RSEM share some reads between genes, so their counts are only mostly whole.
-    if whole > 0.5 and not are_intensities(values):
+    if whole > 0.5:
         how = "mostly whole" if whole < 1 else "whole"
         is_settled = is_expression or _scatter_as_counts(values)
         return Proposal("counts", f"the values are {how}, skewed and never negative", is_settled)
     totals = np.nansum(values, axis=1)
     is_settled = is_expression or bool(np.ptp(totals) < _SAME_TOTAL * totals.mean())
-    how = "are too large for counts" if whole > 0.5 else "have decimals"
-    return Proposal("normalised", f"the values {how}, and are skewed and never negative", is_settled)
+    return Proposal("normalised", "the values have decimals, and are skewed and never negative", is_settled)
 
 
 def _scatter_as_counts(values: Floats) -> bool:
@@ -75,12 +76,17 @@ def _unlike_levels(values: Floats, is_small: bool) -> str:
     if values.shape[1] < _FEWEST_GENES:
         # Pulse, steps and grip are whole and differ in size too, and size factors would mix them up.
         return f"fewer than {_FEWEST_GENES} features are unlikely to be sequencing data"
-    some = some_positive(values)
+    some = _some_positive(values)
     if is_small or not len(some):
         return f"no value reaches {_HIGHEST_LOG}, as with logarithms or scores"
     if some.mean() < _SKEWED * np.median(some):
         return "the values are not skewed as expression levels are"
     return ""
+
+
+def _some_positive(values: Floats) -> Floats:
+    some = values.ravel("K")[:: max(values.size // _VALUES_EXAMINED, 1)]
+    return some[some > 0]
 
 
 def _is_radiomic(name: str) -> bool:

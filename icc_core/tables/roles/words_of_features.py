@@ -40,6 +40,7 @@ TECHNICAL = (
     | vocabulary("batch lane plate well flowcell")
 )
 MOLECULE = FEATURE - {"feature", "target", "peak", "analyte", "compound"}
+INTENSITY = vocabulary("intensity lfq abundance area")  # whole numbers, but no counts
 ACCESSION = re.compile(
     r"ENS[A-Z]{1,4}\d{6}|[NX][MRP]_\d|\d+(?:_[a-z])?_at$|ILMN_|HMDB\d|[a-z]{3}-(?:miR|let)-"
 )

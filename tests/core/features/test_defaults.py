@@ -54,7 +54,9 @@ def test_columns_are_joined_on_request(features, scans):
 def test_lesions_that_count_as_replicates_are_warned_of(scans):
     table = described(scans, Patient=PATIENTS, Lesion=LESIONS, Scan=SCANS)
     assert "merged-parts" in codes(study(table, group="Patient"))
-    assert "repeated-scans" in codes(study(table.droplevel("Lesion")))
+    with pytest.raises(InputError, match="different lesions"):
+        study(table.droplevel("Lesion"))
+    assert "repeated-scans" in codes(study(table.droplevel("Lesion"), group="Patient"))
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_a_family_in_a_column_of_its_own_shows_radiomics(scans):
 
 
 def test_a_zero_among_intensities_is_asked_about(features, counts):
-    areas = (counts + 1) * 10_000
+    areas = (counts + 1).add_prefix("Intensity ") * 10_000
     is_missed = np.random.default_rng(0).random(areas.shape) < 0.1
     assert "--missing 0" in features(areas.mask(is_missed, 0))
     result = features(areas.mask(is_missed, 0), "--missing", "0")
