@@ -42,6 +42,17 @@ def element(name: str, /, *parts: Content | Attributes, **named: Any) -> Markup:
     return _as_markup(f"<{opening}>" if name in _VOID else f"<{opening}>{''.join(children)}</{name}>")
 
 
+def each_in(name: str, contents: Iterable[Content], classes: Iterable[str]) -> Markup:
+    """An element for each content, with a class or none. Cells are most of a report, and this is quicker.
+
+    >>> each_in("td", ["a < b", 2], ["", "number"])
+    Markup('<td>a &lt; b</td><td class="number">2</td>')
+    """
+    openings = (f'{name} class="{_escaped(kind)}"' if kind else name for kind in classes)
+    pairs = zip(contents, openings, strict=False)
+    return _as_markup("".join(f"<{opening}>{joined(content)}</{name}>" for content, opening in pairs))
+
+
 def joined(content: Content) -> str:
     """The HTML of some content."""
     if isinstance(content, str):

@@ -8,7 +8,7 @@ import orjson
 from markupsafe import Markup
 
 from icc_app.export.controls import action_button, button, calls, controls
-from icc_app.export.elements import Attributes, Content, element, tags
+from icc_app.export.elements import Attributes, Content, each_in, element, tags
 from icc_app.report import model
 from icc_app.report.model import Block
 from icc_core.tables.python_wording import without_flags
@@ -74,18 +74,19 @@ def _fact(fact: model.Fact) -> Markup:
 
 
 def _table(block: model.Table, live: bool) -> Markup:
-    def alignment(column: int) -> str | None:
-        return "number" if column >= block.text_columns else None
+    def alignments(count: int) -> list[str]:
+        return ["number" if column >= block.text_columns else "" for column in range(count)]
 
     rows = []
     for index, (first, *rest) in enumerate(block.rows):
         opens = live and block.opens
         name = button(first, calls("change", block.opens[index]), kind="link") if opens else first
-        cells = [tags.td(cell, class_=alignment(column)) for column, cell in enumerate(rest, 1)]
+        cells = each_in("td", rest, alignments(len(rest) + 1)[1:])
         highlight = "chosen" if index == block.highlight else ""
         rows.append(tags.tr(tags.th(name, scope="row"), cells, class_=highlight))
     header = [
-        tags.th(name, scope="col", class_=alignment(column)) for column, name in enumerate(block.header)
+        tags.th(name, scope="col", class_=kind or None)
+        for name, kind in zip(block.header, alignments(len(block.header)), strict=True)
     ]
     table = tags.table(tags.caption(tags.span(block.title)), tags.thead(tags.tr(header)), tags.tbody(rows))
     copy = {"data-copy-table": True, "aria-label": f"Copy table: {block.title}"}

@@ -13,7 +13,6 @@ import contextvars
 import ctypes
 import gc
 import sys
-import time
 from collections.abc import Hashable
 from contextlib import suppress
 
@@ -23,7 +22,7 @@ from icc_core.messages import InputError
 from icc_core.tables.formats.limits import MEGABYTE
 
 TIDY_SECONDS = 3
-TIDY_SPACING = 30  # times as long as the last collection took
+TIDY_SECONDS_PER_PAGE = 0.15
 TIDY_AGAIN_SECONDS = 30  # idle connections and timers may refer to a session for a little longer
 SMALL_BYTES = MEGABYTE  # an ordinary rating study, which still works when large ones have filled the server
 
@@ -62,20 +61,18 @@ class _Tidying:
 
     def __init__(self) -> None:
         self._is_due = False
-        self._seconds = 0.0  # that the last one took
         self._again: asyncio.TimerHandle | None = None
 
     def request(self) -> None:
         if not self._is_due:
             self._is_due = True
-            wait = min(max(TIDY_SECONDS, TIDY_SPACING * self._seconds), TIDY_AGAIN_SECONDS)
+            wait = min(max(TIDY_SECONDS, TIDY_SECONDS_PER_PAGE * len(_reserved)), TIDY_AGAIN_SECONDS)
             # A fresh context, since the current one refers to the session.
             asyncio.get_running_loop().call_later(wait, self._tidy, context=contextvars.Context())
 
     def _tidy(self) -> None:
-        self._is_due, start = False, time.thread_time()
+        self._is_due = False
         _free_closed_sessions()
-        self._seconds = time.thread_time() - start
         if self._again:
             self._again.cancel()
         self._again = asyncio.get_running_loop().call_later(TIDY_AGAIN_SECONDS, _free_closed_sessions)

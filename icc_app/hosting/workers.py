@@ -9,7 +9,7 @@ import contextvars
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -43,6 +43,9 @@ FAILED = (
     "The calculation failed because of a fault in Intraclass. Your data and answers are unchanged. "
     "If it happens again, please report it with the server's log, which holds none of your data."
 )
+
+# An upload is read, fitted and reported in turn. Each call's task starts the next, and only the first queues.
+_has_waited = contextvars.ContextVar("has_waited", default=False)
 
 
 class WorkerError(InputError):
@@ -92,6 +95,7 @@ class _Pool:
         self._settings = settings
         self._preload = (*LIBRARIES, *preload)
         self._quick_places = asyncio.Semaphore(QUICK_PLACES)
+        self._entrance = asyncio.Lock()
         self._idle: list[Worker] = []
         self._busy: dict[Worker, _PoolJob] = {}
         self._fresh_memory: dict[Worker, int] = {}
@@ -111,7 +115,9 @@ class _Pool:
         # No timer: even a cancelled one keeps the caller's context, and so its data, until it is due.
         queued_at = time.monotonic()
         self._starts.append(queued_at)
-        await self._quick_places.acquire()
+        async with nullcontext() if _has_waited.get() else self._entrance:
+            await self._quick_places.acquire()
+        _has_waited.set(True)
         if time.monotonic() - queued_at > QUEUE_SECONDS:
             self._quick_places.release()
             log.warning("A call was refused: it waited over %d s for a worker", QUEUE_SECONDS)

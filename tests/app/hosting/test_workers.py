@@ -2,6 +2,7 @@ import asyncio
 import contextvars
 import gc
 import os
+import time
 import weakref
 from functools import partial, wraps
 from pathlib import Path
@@ -72,6 +73,20 @@ async def test_a_call_takes_its_data_as_they_were_however_the_page_goes_on_to_ch
             data[len(data)] = ""  # as a cached property adds to an object's dict
             await asyncio.sleep(0)
         assert task.result() == 20_000
+
+
+@with_pool()
+async def test_the_later_calls_of_one_task_do_not_queue_again():
+    finished = []
+
+    async def work_through(name, calls):
+        for _ in range(calls):
+            await run(partial(time.sleep, 0.01))
+        finished.append(name)
+
+    crowd = [work_through("change", 1) for _ in range(50 * workers.QUICK_PLACES)]
+    await asyncio.gather(work_through("upload", 3), *crowd)
+    assert finished.index("upload") < len(crowd) - 2 * workers.QUICK_PLACES
 
 
 @with_pool()
