@@ -2,7 +2,7 @@
 
 Before a page keeps something large, it asks, and shows the InputError if the answer is no:
 
-    memory.reserve(session_id, job, Pickled(result).size)
+    memory.reserve(session_id, job, size)
 
 `job` is any key: a later call with the same key replaces the earlier amount. The server calls
 `release` when the page closes.

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
 from shiny import reactive
@@ -103,10 +104,10 @@ class Job(Generic[Returned]):
     async def _run(self, call: Callable[[], Returned], key: tuple[str, Hashable] | None) -> None:
         outcome: Returned | InputError
         try:
-            outcome = await workers.run(call, self._on_progress)
+            outcome, size = await workers.run(partial(_with_size, call), self._on_progress)
             if key:
                 _shared_results[key] = outcome
-            memory.reserve(shiny_internals.session_id(self._session), self, Pickled(outcome).size)
+            memory.reserve(shiny_internals.session_id(self._session), self, size)
         except InputError as error:
             outcome = error
         async with reactive.lock():
@@ -126,6 +127,12 @@ class Job(Generic[Returned]):
 
         if self._ticker is None or self._ticker.done():
             self._ticker = asyncio.create_task(show())
+
+
+def _with_size(call: Callable[[], Returned]) -> tuple[Returned, int]:
+    """Measured in the worker, where it holds nobody up."""
+    result = call()
+    return result, Pickled(result).size
 
 
 class Jobs:

@@ -73,12 +73,19 @@ def fit_outcomes(
             outcomes.append(Outcome(ratings, fit))
         except InputError as error:
             outcomes.append(Outcome(ratings, None, str(error)))
-    chosen = next((outcome for outcome in outcomes if outcome.fit), outcomes[0])
-    if opened and chosen.fit:
-        chosen = outcomes[data.index(named_outcome(data, opened))]
-    if chosen.fit is None:
-        raise InputError(chosen.reason)
+    chosen = outcomes[place_to_open(data, [outcome.reason for outcome in outcomes], opened)]
+    assert chosen.fit is not None
     return FittedOutcomes(tuple(outcomes), chosen, chosen.fit, log)
+
+
+def place_to_open(data: Sequence[Ratings], refusals: Sequence[str], name: str) -> int:
+    """That of the named outcome, or else of the first that has a fit. One without a fit is an error."""
+    place = refusals.index("") if "" in refusals else 0
+    if name and not refusals[place]:
+        place = data.index(named_outcome(data, name))
+    if refusals[place]:
+        raise InputError(refusals[place])
+    return place
 
 
 def examine(ratings: Ratings, fit: IccFit, log: bool) -> Examination:

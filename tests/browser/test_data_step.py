@@ -1,6 +1,9 @@
 import pandas as pd
+import pytest
 
 from tests.support.paths import DATA
+
+pytestmark = pytest.mark.slow
 
 FILES = DATA / "files"
 THREE_RATERS = "0.76 (0.60 to 0.87) moderate to good"

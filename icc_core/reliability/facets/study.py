@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from icc_core.messages import InputError
-from icc_core.reliability.analysis import named_outcome, prepared
+from icc_core.reliability.analysis import prepared
 from icc_core.reliability.choice import IccModel
 from icc_core.reliability.facets.design import as_stated
 from icc_core.reliability.facets.fit import fit_facets
 from icc_core.reliability.facets.result import FacetFit
+from icc_core.reliability.study import place_to_open
 from icc_core.tables.ratings.data import Ratings, StudyKind
 
 
@@ -49,9 +50,6 @@ def fit_facet_outcomes(
             outcomes.append(FacetOutcome(ratings, fit))
         except InputError as error:
             outcomes.append(FacetOutcome(ratings, None, str(error)))
-    chosen = next((outcome for outcome in outcomes if outcome.fit), outcomes[0])
-    if opened and chosen.fit:
-        chosen = outcomes[data.index(named_outcome(data, opened))]
-    if chosen.fit is None:
-        raise InputError(chosen.reason)
+    chosen = outcomes[place_to_open(data, [outcome.reason for outcome in outcomes], opened)]
+    assert chosen.fit is not None
     return FacetOutcomes(tuple(outcomes), chosen, chosen.fit)
