@@ -39,7 +39,7 @@ def drop_zone(prompt: str, namespace: str, takes_several: bool) -> Markup:
             tags.strong(prompt),
             tags.span("Drop it here, or ", tags.u("choose a file")),
             tags.small(f"Excel, CSV, text, ODS, SPSS, Stata or SAS, up to {current().max_upload_mb:,} MB"),
-            tags.small("A file for each rater or occasion? Give them all at once.")
+            tags.small("A file for each rater, visit or batch? Give them all at once.")
             if takes_several
             else None,
             class_="drop-zone",

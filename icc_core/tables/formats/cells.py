@@ -42,7 +42,9 @@ _MISSING = re.compile(
     r"|not (?:done|rated|scored|assessed|measured|available|applicable|recorded|tested)|no data"
     r"|#(?:n/a|nv|n/d|null!|div/0!)|" + re.escape(UNSAVED_FORMULA)
 )
-_UNDETECTED = re.compile(r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dq]|m?dl)")
+_UNDETECTED = re.compile(
+    r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dq]|m?dl|nw?g|bg)"
+)
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"

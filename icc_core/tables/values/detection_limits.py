@@ -13,7 +13,7 @@ from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
 from icc_core.values import Floats
 
-QUANTIFICATION = words.vocabulary("loq lloq bql blq quantification quantitation")
+QUANTIFICATION = words.vocabulary("loq lloq bql blq bg quantification quantitation")
 REAL = "stand-in:real"
 # What to multiply a stand-in by, to get its limit back.
 _STAND_INS = {
@@ -23,6 +23,7 @@ _STAND_INS = {
     "stand-in:other": ("Something else below detection: I will state the limit", math.nan),
 }
 _FARTHEST_ABOVE = 3  # where some results are undetected, the lowest detected one is within this factor
+_MOST_REPORTED_UNDER = 0.1  # of the detected results: a laboratory may report a few below its own limit
 # A heading whose bracket never closes may have been cut off in the middle of the number.
 IN_HEADING = re.compile(
     r"[(\[][^()\[\]]*?\b(?:l?lo[dq]|mdl)\s*[=:]?\s*(\d*[.,]?\d+)(?=.*[)\]])", re.IGNORECASE | re.DOTALL
@@ -35,7 +36,8 @@ def typed_limits(
     """Each chemical's limit, from entries such as "BPA=0.4". `find` gives the name that a typed one means.
 
     A chemical is its values and which are below detection: those hold their limit, or NaN. Among several, a
-    bare number is for the one that lacks a limit, or for those whose detected values begin just above it.
+    bare number is for the one that lacks a limit, if it fits, or for those whose detected values begin just
+    above it.
     """
     limits: dict[str, float] = {}
     for entry in filter(str.strip, entries):
@@ -59,8 +61,13 @@ def _served(limit: float, chemicals: Mapping[str, tuple[Floats, Mask]]) -> list[
         lowest = np.fmin.reduce(values[~below], initial=math.inf)
         return bool(limit <= lowest <= _FARTHEST_ABOVE * limit or lowest == math.inf)
 
+    def is_mostly_above(values: Floats, below: Mask) -> bool:
+        detected = values[~below & np.isfinite(values)]
+        return bool((detected < limit).sum() <= _MOST_REPORTED_UNDER * len(detected))
+
     lacking = [name for name, (values, below) in chemicals.items() if np.isnan(values[below]).any()]
-    served = [name for name in lacking if len(lacking) == 1 or begins_above(*chemicals[name])]
+    fits = is_mostly_above if len(lacking) == 1 else begins_above
+    served = [name for name in lacking if fits(*chemicals[name])]
     if not served and (lacking or any((values < limit).any() for values, _ in chemicals.values())):
         raise InputError(
             f"It is not clear which chemical the detection limit of {limit:g} is for. Write its name first, "

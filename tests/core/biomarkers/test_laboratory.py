@@ -231,6 +231,14 @@ def test_a_typed_limit_is_not_lent_to_a_chemical_that_it_does_not_fit():
     assert shares_below(table, "0.08", "lead=1.5") == {"lead": LEAD, "cadmium": CADMIUM}
 
 
+@pytest.mark.parametrize("mark", ["ND", "<LOD", "<NWG", "< BG"])
+def test_nor_is_it_lent_to_the_only_chemical_that_lacks_one(mark):
+    table = long(lead=FIRST, cadmium=marked(LOW, 0.08, mark))
+    assert shares_below(table, "0.08") == {"lead": 0, "cadmium": CADMIUM}
+    with pytest.raises(InputError, match="not clear which chemical"):
+        shares_below(table, "1.5")
+
+
 def test_two_limits_for_one_chemical_are_refused():
     table = long(lead=marked(FIRST, 1.5, "ND"), cadmium=marked(LOW, 0.08, "<0.08"))
     assert shares_below(table, "lead=1.5", "Lead=1.50") == {"lead": LEAD, "cadmium": CADMIUM}
