@@ -168,6 +168,8 @@ def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dic
     truth = -1 - 0.05 * (subjects.age.mean() - 60) if "age" in table else -1
     icc = LIKE[0] ** 2 / (LIKE[0] ** 2 + LIKE[3] ** 2)
     intervals = {"mean slope": (first.slope.ci, truth), "baseline ICC": (first.icc(0).ci, icc)}
+    if len(groups) > 1 and "age" not in table:
+        intervals["the other group's mean slope"] = groups[1].slope.ci, truth
     if "age" in table:
         intervals["age on slope"] = effects(full[0], adjustment, 0.95)["age"].slope.ci, -0.05
     found |= {
@@ -202,7 +204,7 @@ def coverage(studies: int) -> None:
     _tally("The same, from time 0", lambda seed: by_age(seed, 60), few, "zero")
     _tally("Two eyes, 30 + 30 patients", lambda seed: two_eyes(seed, [30, 30]), studies)
     _tally("The same, as independent", lambda seed: two_eyes(seed, [30, 30]).drop(columns="patient"), few)
-    _tally("An eye in each group, 30 patients", lambda seed: fellow_eyes(seed, 30), studies)
+    _tally("An eye in each group, 30 patients", lambda seed: fellow_eyes(seed, 30), 3 * studies)
     _tally("Two eyes, 10 patients", lambda seed: two_eyes(seed, [10]), studies)
     _tally("A covariate, 30 + 30", lambda seed: confounded(seed, [30, 30]), studies)
     _tally("The same, unadjusted", lambda seed: confounded(seed, [30, 30]).drop(columns="age"), few)

@@ -15,6 +15,7 @@ from icc_core.trends.new_patient import classify_patient, read_patient
 from icc_core.trends.notes import notes_on
 from icc_core.trends.progression import Direction, find_progression, judge_schedule, typical_schedule
 from icc_core.trends.reader import IDS_RESTART, require_visits
+from icc_core.trends.reference import lacks_reference
 from icc_core.trends.result import Trends
 from icc_core.trends.visits import Origin, Visits
 
@@ -63,7 +64,8 @@ def fit_trends(
         What to adjust baseline and slope for. Each subject's first value is used.
     reference : label, optional
         The group that the others are compared with. By default, the one that is named as the controls.
-        Failing that, a file raises `InputError`, and a DataFrame takes its first group with a warning.
+        Failing that, a file raises `InputError`, and a DataFrame gives the model with a warning, but no
+        `progression` and no report.
     min_visits : int
         Subjects with fewer visits are left out.
     origin : {"first-visit", "zero"}, optional
@@ -170,7 +172,14 @@ def conclude(fit: TrendFit, percentile: float, direction: Direction, schedule: A
     """The quick part, which needs no new fit when a choice changes."""
     times = typical_schedule(fit.lines) if schedule is None else np.asarray(schedule, float)
     progression = find_progression(fit.judged_lines, fit.groups, percentile, direction)
-    return Trends(fit, progression, judge_schedule(fit.groups, times), None, notes_on(fit))
+    # The first group may be the patients, who are no norm for themselves.
+    return Trends(
+        fit,
+        None if lacks_reference(fit.visits) else progression,
+        judge_schedule(fit.groups, times),
+        None,
+        notes_on(fit),
+    )
 
 
 def with_patient(result: Trends, visits: Visits) -> Trends:

@@ -1,5 +1,6 @@
 """Evidence on which column holds the time, the value, a side or the groups."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,8 +16,10 @@ from icc_core.tables.roles.resolver import Candidates, Choice, Found, choose
 from icc_core.tables.roles.within import BEYOND_CHANCE, MOST, Subjects
 from icc_core.tables.structure.findings import Findings
 from icc_core.tables.values.dates import read_dates
-from icc_core.trends.time_labels import COUNT
-from icc_core.trends.times import label_units, states_real_time, unpacked
+from icc_core.trends.packed_dates import unpacked
+from icc_core.trends.sides import are_sides
+from icc_core.trends.time_labels import COUNT, says_when, unit_in
+from icc_core.trends.times import label_units, states_real_time
 from icc_core.trends.visits import MOST_GROUPS
 from icc_core.values import Floats
 
@@ -24,14 +27,16 @@ _SAME_TIME = 0.95  # the cosine between two clocks' steps
 _PAIRED = 0.25  # share of the rows that repeat a subject's time
 _FEW_GROUPS = 3
 _MOST_UNITS = 8
+_MOST_SIDE_LABELS = 8
 _FEWEST_IDS_PER_ROW = 0.25
+_LIKE_A_DATE = re.compile(r"\d{1,4}([-/._ ]\d{1,4}){1,2}")
 _NOT_GROUPS = (
     words.BACKGROUND | words.REMARK | words.RATER | words.IDENTIFIER | words_of_time.PAIRED_PART
 ) | words_of_time.SEX
 
 
 def numbers_rows(column: ColumnProfile) -> bool:
-    if words_of_time.names_time(column.title) or _holds_dates(column):
+    if says_when(column.title) or _holds_dates(column):
         return False
     is_unnamed_first = column.index == 0 and bool(column.table.header) and not column.heading.written
     is_id = words.names_subjects(column.title) and column.can_label and not column.repeats
@@ -54,17 +59,40 @@ def states_units(column: ColumnProfile) -> bool:
     )
 
 
-def is_side(subjects: Subjects, column: ColumnProfile, others: Sequence[ColumnProfile]) -> bool:
-    """Two labels within subjects, under a side's name, or reading left and right at the same visits."""
-    if column.distinct != 2 or not subjects.varies(column):
-        return False
-    if column.means(words_of_time.PAIRED_PART):
+def names_sides(column: ColumnProfile) -> bool:
+    return column.means(words_of_time.PAIRED_PART) or are_sides(column.labels.names)
+
+
+def may_be_side(subjects: Subjects, column: ColumnProfile) -> bool:
+    """A few labels within subjects, under a side's name or reading left and right."""
+    is_few = 1 < column.distinct <= _MOST_SIDE_LABELS and (column.distinct == 2 or not column.is_numeric)
+    return is_few and names_sides(column) and subjects.varies(column)
+
+
+def is_surely_side(subjects: Subjects, column: ColumnProfile, others: Sequence[ColumnProfile]) -> bool:
+    """Left and right at different visits may only say which arm gave the blood."""
+    if column.mentions(words_of_time.PAIRED_PART):
         return True
-    if not all(words.means(label, words.SIDE) for label in column.labels.names):
-        return False
     return not subjects.ties(column) or any(
         subjects.ties(one) > _PAIRED > subjects.ties(one, column) for one in others if one is not column
     )
+
+
+def names_groups(column: ColumnProfile) -> bool:
+    return any(
+        words.mentions(label, words_of_time.GROUP_LABEL) for label in column.labels.names[:MOST_GROUPS]
+    )
+
+
+def only_counts(subjects: Subjects, column: ColumnProfile) -> bool:
+    return not _has_unit(column) and not _holds_dates(column) and _counts_visits(subjects, column)
+
+
+def may_say_when(column: ColumnProfile) -> bool:
+    """Dates in a spelling that is not read, such as 03/18, are still better than a visit's number."""
+    like_dates = sum(bool(_LIKE_A_DATE.fullmatch(text)) for text in column.first_cells)
+    is_written_so = not column.is_numeric and like_dates > MOST * len(column.first_cells)
+    return is_written_so or column.mentions(words_of_time.DATE) or _has_unit(column)
 
 
 def _holds_dates(column: ColumnProfile) -> bool:
@@ -72,18 +100,18 @@ def _holds_dates(column: ColumnProfile) -> bool:
 
 
 def _is_clock(column: ColumnProfile) -> bool:
-    return _holds_dates(column) or words_of_time.names_time(column.title)
+    return _holds_dates(column) or says_when(column.title)
 
 
 def _names_elapsed_time(column: ColumnProfile) -> bool:
     """Not an age or a visit's number. A bare "year" or "day" beside a date may be a piece of that date."""
     is_piece = words.tokens(column.title) in (("year",), ("month",), ("day",))
     is_other = column.mentions(words_of_time.AGE | words_of_time.DATE | words_of_time.UNITS["visit"])
-    return words_of_time.names_time(column.title) and not (is_piece or is_other)
+    return says_when(column.title) and not (is_piece or is_other)
 
 
 def _has_unit(column: ColumnProfile) -> bool:
-    return _is_clock(column) and words_of_time.time_unit(column.title) not in ("", COUNT)
+    return _is_clock(column) and unit_in(column.title) not in ("", COUNT)
 
 
 def _counts_visits(subjects: Subjects, column: ColumnProfile) -> bool:
@@ -97,7 +125,12 @@ def times(subjects: Subjects, candidates: Candidates) -> Found:
     clocks = [one for one in columns if _is_clock(one) and one not in counters]
     ordered = [one for one in columns if subjects.rises(one)]
     labelled = {one: units for one in columns if (units := _visit_labels(subjects, one))}
-    is_timed = any(_holds_dates(one) or (one in ordered and one not in labelled) for one in clocks)
+    # An age in whole years cannot part the visits of one year, as their labels do.
+    most_ties = min(map(subjects.ties, labelled), default=1) + _PAIRED
+    is_timed = any(
+        _holds_dates(one) or (one in ordered and one not in labelled and subjects.ties(one) < most_ties)
+        for one in clocks
+    )
     for column in columns:
         if _holds_dates(column):
             yield column, supporting(Kind.STRUCTURE, Strength.DECISIVE, "holds the date of each visit")
@@ -123,7 +156,7 @@ def times(subjects: Subjects, candidates: Candidates) -> Found:
             yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a time")
             if not _names_elapsed_time(column):
                 yield column, opposing(Kind.NAME, Strength.WEAK, "does not count from the start")
-            elif column not in counters or words_of_time.time_unit(column.title):
+            elif column not in counters or unit_in(column.title):
                 yield column, supporting(Kind.NAME, Strength.WEAK, "counts from the start")
         if column in counters and _is_outdone(subjects, column, clocks, ordered, list(labelled)):
             yield column, opposing(Kind.NUMBERS, Strength.DECISIVE, "only numbers the visits")
@@ -153,7 +186,7 @@ def _is_outdone(
         for one in clocks
         if _holds_dates(one) or one in ordered or (one.is_numeric and counter not in ordered)
     ]
-    has_unit = words_of_time.time_unit(counter.title) not in ("", "visit")
+    has_unit = unit_in(counter.title) not in ("", "visit")
     return any(
         not has_unit or (_holds_dates(one) and not keep_same_time(subjects, counter, one)) for one in real
     )
@@ -209,7 +242,7 @@ def _group_names(column: ColumnProfile) -> list[Evidence]:
     found = []
     if column.mentions(words_of_time.GROUP):
         found.append(supporting(Kind.NAME, Strength.STRONG, "is named like a group"))
-    elif any(words.mentions(label, words_of_time.GROUP_LABEL) for label in column.labels.names[:MOST_GROUPS]):
+    elif names_groups(column):
         found.append(supporting(Kind.NAME, Strength.WEAK, "names groups"))
     elif not (column.table.header or column.is_numeric):
         found.append(supporting(Kind.STRUCTURE, Strength.WEAK, "sorts the subjects, and has no heading"))

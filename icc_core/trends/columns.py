@@ -39,19 +39,30 @@ ROW_PER_VISIT = (
     "column for each visit, with headings such as Baseline and Month 6."
 )
 _MOST_OFFERED = 12
+_WHEN = "Which column says when each visit was?"
 
 
 def propose_roles(table: Table, find_group: bool = True) -> Roles:
     proposal = Proposal(table, VISIT_ROLES)
+    if table.options.transpose is None and not table.options.roles and wide.has_visits_down(proposal.free):
+        table.findings.ask(
+            "transpose",
+            f'"{table.names[0]}" seems to list the visits. Is there a column for each subject?',
+            answer("Yes: swap rows and columns", transpose=True),
+            answer("No", transpose=False),
+        )
+        return proposal.roles
     is_wide = _propose_visits(proposal)
     if not proposal.is_chosen(SUBJECT):
-        _propose_subject(proposal, is_wide)
+        _propose_subject(proposal, is_wide, find_group and not proposal.is_chosen(GROUP))
     subjects = _subjects(proposal)
-    if not proposal.is_chosen(CLUSTER) and (owner := owner_among(subjects, proposal.free)):
+    if not proposal.is_chosen(CLUSTER) and (
+        owner := owner_among(subjects, proposal.having(SUBJECT), proposal.free)
+    ):
         proposal.give(owner, CLUSTER, "says whose the subjects are")
     if not is_wide and subjects.count < table.row_count:
         _propose_time_and_value(proposal, subjects)
-    if (is_wide or subjects.count < table.row_count) and find_group and not proposal.is_chosen(GROUP):
+    if (is_wide or subjects.count < table.row_count) and find_group and not proposal.having(GROUP):
         _propose_group(proposal, subjects)
     return proposal.finish(partial(_can_play, is_wide))
 
@@ -74,7 +85,7 @@ def _propose_visits(proposal: Proposal) -> bool:
             proposal.doubt(column, "holds values like the visits'", "Which columns are visits?")
     visits = proposal.having(VISIT)
     for column in wide.dates_of(visits, proposal.free) if visits and not proposal.is_chosen(TIME) else ():
-        proposal.give(column, TIME, "holds the dates of one visit")
+        proposal.give(column, TIME, "says when one visit was")
     return bool(visits)
 
 
@@ -88,18 +99,26 @@ def propose_for_one_subject(table: Table) -> Roles:
 def _subjects(proposal: Proposal) -> Subjects:
     """Labels such as left and right name a subject only within a cluster."""
     ids = proposal.having(SUBJECT)
-    return Subjects.of(ids and ids + proposal.having(CLUSTER), proposal.table.row_count)
+    sides = list(filter(column_rules.names_sides, proposal.having(GROUP)))
+    return Subjects.of(ids and ids + proposal.having(CLUSTER) + sides, proposal.table.row_count)
 
 
-def _propose_subject(proposal: Proposal, is_wide: bool) -> None:
+def _propose_subject(proposal: Proposal, is_wide: bool, find_group: bool) -> None:
     choice = find_subject(proposal.free, Rows.ANY) if is_wide else find_followed(proposal.free)
     if is_wide and choice.column and not column_rules.tells_rows_apart(choice.column):
         return
     proposal.take_choice(choice, SUBJECT, "Which column names the subjects?")
     subjects, others = _subjects(proposal), proposal.free
+    has_groups = column_rules.choose_group(subjects, others).is_settled
     for column in others:
-        if column_rules.is_side(subjects, column, others):
+        if not column_rules.may_be_side(subjects, column):
+            continue
+        if find_group and not has_groups and column_rules.names_groups(column):
+            proposal.give(column, GROUP, "puts a side in each group")
+        else:
             proposal.give(column, SUBJECT, "names sides, and each has its own trend")
+            if not column_rules.is_surely_side(subjects, column, others):
+                proposal.doubt(column, "may name sides", "Does each side have its own trend?")
 
 
 def _propose_time_and_value(proposal: Proposal, subjects: Subjects) -> None:
@@ -112,12 +131,17 @@ def _propose_time_and_value(proposal: Proposal, subjects: Subjects) -> None:
     elif not proposal.is_chosen(TIME):
         rules = [partial(column_rules.times, subjects)]
         choice = choose(changing(), rules, partial(column_rules.keep_same_time, subjects))
-        proposal.take_choice(choice, TIME, "Which column says when each visit was?")
+        proposal.take_choice(choice, TIME, _WHEN)
     if not proposal.is_chosen(VALUE):
         choice = choose(
             [one for one in changing() if one.is_numeric], [partial(column_rules.values, subjects)]
         )
         proposal.take_choice(choice, VALUE, "Which measurement do you want to follow?")
+    clocks = [] if proposal.is_chosen(TIME) else proposal.having(TIME)
+    if len(clocks) == 1 and column_rules.only_counts(subjects, clocks[0]):
+        for column in filter(column_rules.may_say_when, changing()):
+            proposal.doubt(clocks[0], "only numbers the visits", _WHEN)
+            proposal.doubt(column, "could be the time", _WHEN)
 
 
 def _propose_group(proposal: Proposal, subjects: Subjects) -> None:

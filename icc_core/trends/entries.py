@@ -87,6 +87,8 @@ def _wide_times(table: Table, roles: Roles) -> tuple[Times, list[int]]:
             'With a column for each visit, "Time" needs a column of dates for each, named to match, such as '
             '"Date 1" for "Score 1". Without them the headings give the times.'
         )
+    if all(one.is_numeric for one in clocks):  # ages
+        return Times(table.numbers(columns).values, False, ""), columns
     # One visit's dates may settle the order of day and month for the others.
     options = replace(table.options, date_order=date_order(table, columns))
     days = [read_dates(table.body.take(columns=[column]), options, table.findings) for column in columns]
@@ -97,6 +99,8 @@ def _measure(table: Table, columns: list[int]) -> str:
     """What the headings say besides the time, as they spell it."""
     last = ColumnProfile(table, columns[-1])
     found, written = wide.when(last), last.heading.written
+    if written == table.headings[columns[0]].written:
+        return written
     parts = written.replace("_", " ").replace(".", " ").split()
     return " ".join(part for part in parts if found and {*words.tokens(part)} <= {*found.stem})
 

@@ -1,9 +1,7 @@
 """Whose the subjects are: the patient behind two eyes, or the family behind its members."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 import numpy as np
 
@@ -13,16 +11,16 @@ from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.within import Subjects
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
-from icc_core.tables.values.labels import Labels, joint_labels, merge_spellings
+from icc_core.tables.values.labels import Labels, joint_labels
+from icc_core.trends.sides import one_spelling, owners_in
 from icc_core.trends.visits import subject_groups
 from icc_core.values import Codes
 
 _OWNERS = words_of_samples.PERSON | words.FAMILY | {"cluster", "cage"}
 _PARTS = words.BODY_PART | words_of_time.PAIRED_PART
 _PLACES = words.PLACE | words_of_time.GROUP | {"site"}
-_SIDED_ID = re.compile(
-    rf"(.*?\d|.+?(?=[-_ /]))[-_ /]*(?:{'|'.join(sorted(words.SIDE))}|re|le)", re.IGNORECASE
-)
+_RECORD_KEEPERS = (("hospital",), ("clinic",))  # whose "number" is a patient's
+_OWNER = "individual"  # of two sides, where no heading says what kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,33 +33,51 @@ class Nesting:
     owner_noun: str = "cluster"
 
 
-def owner_among(subjects: Subjects, columns: Sequence[ColumnProfile]) -> ColumnProfile | None:
+def owner_among(
+    subjects: Subjects, ids: Sequence[ColumnProfile], columns: Sequence[ColumnProfile]
+) -> ColumnProfile | None:
     """The widest column that is named for people or families, and holds several subjects under a label."""
+    are_sides = len(ids) == 1 and ids[0].mentions(words_of_time.PAIRED_PART)
+
+    def pairs_them(one: ColumnProfile) -> bool:  # "Hospital number" beside "Eye ID"
+        is_id = one.mentions(words.IDENTIFIER | words.COUNTER | words.PERSONAL_NAME)
+        return are_sides and is_id and 2 * one.distinct >= subjects.count
+
     owners = [
         one
         for one in columns
-        if one.means(_OWNERS) and 2 < one.distinct < subjects.count and not subjects.varies(one)
+        if (one.means(_OWNERS) or pairs_them(one))
+        and 2 < one.distinct < subjects.count
+        and not subjects.varies(one)
     ]
     return min(owners, key=lambda one: one.distinct, default=None)
 
 
 def read_nesting(table: Table, ids: list[int], cluster: int | None, rows: Mask) -> Nesting:
-    subjects, columns = table.identify(ids, rows), [ColumnProfile(table, column) for column in ids]
+    subjects = joint_labels([one_spelling(table.identify([column], rows)) for column in ids])
+    columns = [ColumnProfile(table, column) for column in ids]
     part = _part(columns)
     noun = _noun(part or columns[-1], "subject")
+    unnamed = _OWNER if (part or columns[-1]).mentions(words_of_time.PAIRED_PART) else "cluster"
     if cluster is not None:
         owners = table.identify([cluster], rows)
         subjects = _within(table, subjects, owners, cluster)
-        return Nesting(subjects, owners, noun, _noun(ColumnProfile(table, cluster), "cluster"))
+        return Nesting(subjects, owners, noun, _noun(ColumnProfile(table, cluster), unnamed))
     if part:
         wholes = [one for one in columns if one is not part]
-        return Nesting(
-            subjects, joint_labels([one.labels for one in wholes]), noun, _noun(wholes[-1], "cluster")
-        )
-    stems = [match[1] for match in takewhile(bool, map(_SIDED_ID.fullmatch, subjects.names)) if match]
-    if len(stems) == len(subjects.names):  # P01-OD and P01-OS
-        return Nesting(subjects, merge_spellings(subjects.codes, stems), "side", "person")
+        owner = _noun(wholes[-1], unnamed)
+        return Nesting(subjects, joint_labels([one.labels for one in wholes]), noun, owner)
+    if stems := owners_in(subjects, columns[-1].title):
+        return Nesting(subjects, stems, noun if noun in _PARTS else "side", "person")
     return Nesting(subjects)
+
+
+def one_in_each_group(nesting: Nesting, ids: Sequence[ColumnProfile], group: ColumnProfile) -> Nesting:
+    """Each ID has a part in each group, such as a treated eye and its fellow."""
+    if nesting.owners:
+        return nesting
+    noun = _noun(group, "subject") if group.mentions(words.BODY_PART) else "subject"
+    return Nesting(nesting.subjects, nesting.subjects, noun, _noun(ids[-1], _OWNER))
 
 
 def _part(columns: Sequence[ColumnProfile]) -> ColumnProfile | None:
@@ -76,7 +92,8 @@ def _part(columns: Sequence[ColumnProfile]) -> ColumnProfile | None:
 
 def _noun(column: ColumnProfile, otherwise: str) -> str:
     nouns = (word for token in words.tokens(column.title) for word in (token, words.stem(token)))
-    return next((word for word in nouns if word in words.NOUN), otherwise)
+    is_record = words.tokens(column.title)[:1] in _RECORD_KEEPERS and column.mentions(words.COUNTER)
+    return next((word for word in nouns if word in words.NOUN and not is_record), otherwise)
 
 
 def _within(table: Table, subjects: Labels, owners: Labels, column: int) -> Labels:

@@ -11,6 +11,7 @@ from icc_core.tables.formats.cells import ERASED, Mask
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
@@ -18,16 +19,19 @@ from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
 from icc_core.tables.values.labels import Labels, joint_codes, joint_labels
 from icc_core.trends import columns
+from icc_core.trends.column_rules import names_sides
 from icc_core.trends.columns import CLUSTER, GROUP, SUBJECT, TIME, VISIT
 from icc_core.trends.covariates import read_covariates
 from icc_core.trends.entries import Entries, read_entries
-from icc_core.trends.nesting import Nesting, clusters_of, read_nesting
+from icc_core.trends.nesting import Nesting, clusters_of, one_in_each_group, read_nesting
+from icc_core.trends.scale_checks import ask_about_scales
+from icc_core.trends.sides import one_spelling
 from icc_core.trends.time_checks import ask_about_repeats, ask_about_strays
 from icc_core.trends.times import date_order
 from icc_core.trends.visits import SheetLayout, Visits, one_group, subject_groups
 from icc_core.values import Codes
 
-IDS_RESTART = "ids-restart"
+IDS_RESTART, _PAIRED = "ids-restart", "paired-groups"
 _FEWEST_RESTARTED = 3  # IDs
 
 
@@ -68,6 +72,8 @@ def require_visits(source: TableLike, options: ReadOptions, find_group: bool) ->
 
 
 def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
+    if not any(map(roles.columns, (SUBJECT, TIME, VISIT))):
+        table.stop_if_blocked()
     is_wide = bool(roles.columns(VISIT))
     if not is_wide:
         columns.require_repeats(table, roles)
@@ -82,16 +88,28 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
         names = table.names[(roles.columns(VISIT) or roles.columns(columns.VALUE))[0]]
         raise InputError(f'There are no numbers in "{names}".')
     table.mark_left_out(table.body, np.flatnonzero(~rows), "no value")
-    subjects, groups = _subjects_and_groups(table, nesting.subjects, group, entries.rows)
+    is_paired = group is not None and bool(ids) and _is_paired(ColumnProfile(table, group))
+    if group is not None and is_paired:
+        nesting = one_in_each_group(
+            nesting, [ColumnProfile(table, at) for at in ids], ColumnProfile(table, group)
+        )
+    subjects, groups = _subjects_and_groups(table, nesting.subjects, group, entries.rows, is_paired)
     subject = subjects.factor(entries.rows)
     ask_about_repeats(table, roles, entries, subject)
-    ask_about_strays(table, entries, subject.codes)
+    ask_about_strays(table, roles, entries, subject.codes)
+    ask_about_scales(table, entries, subject, groups)
     positions = np.full(len(subjects.names) + 1, -1)
     positions[subjects.codes[entries.rows]] = subject.codes
     covariates = read_covariates(table, roles, entries, positions[subjects.codes], subject)
     table.stop_if_blocked()
     owners = nesting.owners
-    if owners and cluster is None and subjects is not nesting.subjects:  # the IDs restart in each group
+    if (
+        owners
+        and cluster is None
+        and not is_paired
+        and IDS_RESTART in table.options.accept
+        and group is not None
+    ):
         owners = joint_labels([table.filled_labels(roles.one(GROUP)), owners])
     clusters = clusters_of(owners, subject, entries.rows)
     visits = Visits(
@@ -140,8 +158,13 @@ def _layout(table: Table, roles: Roles, entries: Entries) -> SheetLayout:
     )
 
 
+def _is_paired(group: ColumnProfile) -> bool:
+    """Whether one ID in two groups is one individual, with a side or a period in each."""
+    return _PAIRED in group.table.options.accept or names_sides(group)
+
+
 def _subjects_and_groups(
-    table: Table, subjects: Labels, column: int | None, rows: Codes
+    table: Table, subjects: Labels, column: int | None, rows: Codes, is_paired: bool
 ) -> tuple[Labels, Factor]:
     """Each row's subject, and the group of each that has a value. It may be written on any of their rows."""
     if column is None:
@@ -153,7 +176,12 @@ def _subjects_and_groups(
         table.findings.note(
             "filled-down", f'Blank cells in "{table.names[column]}" were given the entry above them.'
         )
-    if IDS_RESTART in table.options.accept:
+    groups = one_spelling(groups)
+    is_split = (
+        is_paired
+        and subject_groups(subjects.codes + 1, np.where(subjects.present, groups.codes, -1))[1].any()
+    )
+    if is_split or IDS_RESTART in table.options.accept:
         subjects = joint_labels([groups, subjects])
     # Slot 0 gathers the rows that have no subject.
     own, conflicts = subject_groups(subjects.codes + 1, np.where(subjects.present, groups.codes, -1))
@@ -185,5 +213,6 @@ def _report_conflicts(table: Table, subjects: Labels, groups: Labels, column: in
         f'{counted(len(twice), "ID")} appear under more than one "{name}", such as '
         f'"{subjects.names[twice[0]]}". Are they different subjects who share a number?',
         accepting("Yes, different subjects", IDS_RESTART),
+        accepting("No: one individual, with a side or a period in each group", _PAIRED),
         answer(f'No: analyse them without "{name}"', roles={name: "ignore"}),
     )

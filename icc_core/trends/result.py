@@ -17,6 +17,7 @@ from icc_core.trends.groups import Bounded, GroupTrend
 from icc_core.trends.lines import Lines
 from icc_core.trends.new_patient import NewPatient
 from icc_core.trends.progression import Progression, Schedule
+from icc_core.trends.reference import ask_for_reference
 from icc_core.values import plain
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Trends(Result):
         also holds the `contrasts` between groups, the simpler `models`, the covariates' `effects`, and each
         subject's own `lines`.
     progression : Progression
-        The subjects who change unusually fast.
+        The subjects who change unusually fast. It raises `InputError` if no group is known to be the norm.
     schedule : Schedule
         How well one schedule of visits measures a subject's slope.
     new_patient : NewPatient or None
@@ -50,10 +51,16 @@ class Trends(Result):
     """
 
     fit: TrendFit
-    progression: Progression
+    _beyond: Progression | None
     schedule: Schedule
     new_patient: NewPatient | None
     notes: tuple[Note, ...]
+
+    @property
+    def progression(self) -> Progression:
+        if self._beyond is None:
+            raise ask_for_reference(self.fit.visits.group.names, "Name it with reference= in fit_trends.")
+        return self._beyond
 
     def _headline(self) -> str:
         fit, first = self.fit, self.fit.groups[0]
@@ -113,7 +120,7 @@ class Trends(Result):
             **{key: _simpler(key, simpler, names) for key, simpler in fit.simpler.items()},
             "misclassified": _by_rule({key: _both_ways(rule, "errors") for key, rule in fit.rules.items()}),
             "classification": _by_rule({key: _both_ways(rule, "table") for key, rule in fit.rules.items()}),
-            "progression": self._progression(),
+            "progression": self._beyond and self._progression(),
             "schedule": self.schedule.times,
             "new_patient": self.new_patient and self._new_patient(self.new_patient),
             "left_out": fit.left_out,
@@ -164,7 +171,7 @@ class Trends(Result):
         }
         return {
             **next(_lines(patient.line, self.fit.confidence)),
-            "beyond_cutoff": self.progression.is_beyond(patient.line.slope[0]),
+            "beyond_cutoff": self._beyond and self._beyond.is_beyond(patient.line.slope[0]),
             **_by_rule(verdicts),
             "notes": [note.to_dict() for note in patient.notes],
         }

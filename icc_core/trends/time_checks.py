@@ -1,15 +1,21 @@
 """Times that cannot be what was meant: a mistyped year, or two values at one time."""
 
 import numpy as np
+import pandas as pd
 
 from icc_core.messages import counted, listed
 from icc_core.tables.roles.assignment import Roles
+from icc_core.tables.roles.profile import ColumnProfile
+from icc_core.tables.roles.within import Subjects
+from icc_core.tables.roles.words_of_time import UNITS
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
 from icc_core.tables.values.labels import joint_codes
-from icc_core.trends.columns import SUBJECT
+from icc_core.trends.columns import SUBJECT, VISIT
 from icc_core.trends.entries import Entries
+from icc_core.trends.time_labels import COUNT
+from icc_core.trends.times import planned_years
 from icc_core.values import Codes, Floats
 
 _REPEATS, _STRAYS = "same-time", "stray-times"
@@ -17,15 +23,16 @@ _MOST_PARTS = 8  # of a subject, each with its own trend
 _FEWEST_SUBJECTS = 4  # from whom to learn the usual gap
 _LONG_GAP = 4  # times the upper quartile of the subjects' longest gaps
 _IN_ORDER = 0.95  # share of the steps, in a sheet that is kept in order of time
+_ON_SCHEDULE = 0.25  # years from the planned time
 
 
-def ask_about_strays(table: Table, entries: Entries, subject: Codes) -> None:
+def ask_about_strays(table: Table, roles: Roles, entries: Entries, subject: Codes) -> None:
     """A wrong year hides among dates that span years, but not among one subject's own."""
     if _STRAYS in table.options.accept or entries.time_columns.min() < 0:
         return
     found = _cut_off(entries.time, subject)
     if entries.dated:
-        found = np.union1d(found, _out_of_turn(entries.time, subject))
+        found = np.union1d(found, _against_visits(table, roles, entries, subject))
     else:  # a late visit that others share is on the schedule
         times, counts = np.unique(entries.time, return_counts=True)
         found = found[np.isin(entries.time[found], times[counts == 1])]
@@ -61,9 +68,36 @@ def _cut_off(time: Floats, subject: Codes) -> Codes:
     return np.unique(np.concatenate(found))
 
 
-def _out_of_turn(time: Floats, subject: Codes) -> Codes:
-    """Dates that break the order of the sheet, and would keep it in another year."""
-    order = np.argsort(subject, kind="stable")
+def _against_visits(table: Table, roles: Roles, entries: Entries, subject: Codes) -> Codes:
+    """Dates that disagree with their visits' labels or numbers, or else with the order of the sheet."""
+    subjects, turns = Subjects(subject), np.arange(len(subject), dtype=float)
+    for column in (ColumnProfile(table, at) for at in roles.free if not roles.columns(VISIT)):
+        if (planned := planned_years(column)) is not None:
+            if subjects.steps(planned[entries.rows]).any():
+                return np.union1d(
+                    _off_schedule(entries.time - planned[entries.rows], subject),
+                    _out_of_turn(entries.time, subject, planned[entries.rows]),
+                )
+        elif column.means(UNITS[COUNT]) and column.is_numeric:
+            turns = column.values[entries.rows]
+    return _out_of_turn(entries.time, subject, turns)
+
+
+def _off_schedule(starts: Floats, subject: Codes) -> Codes:
+    """Each date less its planned time gives the subject's start, which a mistyped year moves."""
+    by_subject = pd.Series(starts).groupby(subject)
+    lateness = np.abs(starts - by_subject.transform("median").to_numpy())
+    lateness[by_subject.transform("count").to_numpy() < 3] = np.nan  # of two, either may be wrong
+    known = lateness[np.isfinite(lateness)]
+    if not len(known) or np.quantile(known, _IN_ORDER) > _ON_SCHEDULE:
+        return subject[:0]
+    return np.flatnonzero(lateness > 1 - _ON_SCHEDULE)
+
+
+def _out_of_turn(time: Floats, subject: Codes, turns: Floats) -> Codes:
+    """Dates that break the order of the visits, and would keep it in another year."""
+    order = np.lexsort((turns, subject))
+    order = order[np.isfinite(turns[order])]
     years, is_same = time[order], np.diff(subject[order]) == 0
     steps = np.diff(years)[is_same]
     if not len(steps) or max((steps >= 0).mean(), (steps <= 0).mean()) < _IN_ORDER:

@@ -8,20 +8,32 @@ import numpy as np
 
 from icc_core.messages import InputError, listed
 from icc_core.tables.formats import cells
-from icc_core.tables.formats.cells import NUMBER, TEXT, read_text
+from icc_core.tables.formats.cells import TEXT, read_text
 from icc_core.tables.roles import words, words_of_time
 from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.within import NEARLY_ALL
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.dates import DAY_AND_MONTH
 from icc_core.tables.values.numbers import read_numbers
-from icc_core.trends.time_labels import DATE, UNSTATED, When, calendar_years, place, read_label
+from icc_core.trends.packed_dates import MID_MONTH, read_packed
+from icc_core.trends.time_labels import (
+    COUNT,
+    DATE,
+    MONTHS,
+    START,
+    UNSTATED,
+    When,
+    calendar_years,
+    on_calendar,
+    place,
+    read_label,
+    unit_in,
+)
 from icc_core.trends.visits import DAYS_PER_YEAR, FIRST_YEAR, LAST_YEAR, PER_YEAR
 from icc_core.values import Floats
 
 _LAST_DAY_NUMBER = 100_000
-_MID_MONTH = 15
-_FEWEST_MONTHS = 4
+_LATEST_FIRST_VISIT = 2  # its number, where screening was visit 1
 _MOST_LABELS = 2_000
 _PIECES = ("year", "month", "day")
 
@@ -36,7 +48,7 @@ def read_times(table: Table, columns: Sequence[int]) -> Times:
     if len(columns) > 1:
         return _from_pieces(table, columns)
     column = columns[0]
-    if table.date_share(column) > 0.5:
+    if table.date_share(column) > 0.5 and not holds_months(ColumnProfile(table, column)):
         return Times(table.dates(column) / DAYS_PER_YEAR, not table.has_dtype(column, "m"), "year")
     return _from_labels(table, column) or _from_numbers(table, column)
 
@@ -52,6 +64,12 @@ def date_order(table: Table, columns: Sequence[int]) -> Literal["day-first", "mo
     return "day-first" if large == {1} else "month-first" if large == {2} else None
 
 
+def holds_months(column: ColumnProfile) -> bool:
+    """Jan-18 looks like a date, but has no day."""
+    texts = column.first_cells
+    return 2 * sum(text[0].isalpha() and bool(on_calendar(text)) for text in texts) > len(texts)
+
+
 def _whole_label(label: str) -> When | None:
     found = read_label(label)
     return found if found and not found.stem else None
@@ -61,6 +79,8 @@ def label_units(column: ColumnProfile) -> set[str]:
     """The units and kinds of time that a column's words state, if most of its words state one."""
     body = column.table.body
     is_worded = (body.kinds[:, column.index] == TEXT) | body.lexicon.has_unit[body.codes[:, column.index]]
+    if holds_months(column):
+        return {DATE}
     if not is_worded.any() or column.distinct > _MOST_LABELS:
         return set()
     texts = dict.fromkeys(body.take(is_worded, [column.index]).column_text(0)[:_MOST_LABELS])
@@ -81,8 +101,19 @@ def _from_labels(table: Table, column: int) -> Times | None:
         rows = np.flatnonzero(labels.present & is_slip[labels.codes])
         table.findings.reject(table.body, rows, column, "this is not a month, written like the others")
         return Times(np.full(table.row_count, np.nan), True, "year")
-    times, dated, unit = place(table, labels.names, read, words_of_time.time_unit(table.names[column]))
+    times, dated, unit = place(table, labels.names, read, unit_in(table.names[column]))
     return Times(np.append(times, np.nan)[labels.codes], dated, unit)
+
+
+def planned_years(column: ColumnProfile) -> Floats | None:
+    """Each row's time by labels such as Baseline and Month 6, with NaN for those that state none."""
+    if not label_units(column) & set(PER_YEAR):
+        return None
+    years = [
+        one.time / PER_YEAR.get(one.unit, 1) if one and one.unit in (START, *PER_YEAR) else np.nan
+        for one in map(_whole_label, column.labels.names)
+    ]
+    return np.append(years, np.nan)[column.labels.codes]
 
 
 def states_real_time(units: set[str]) -> bool:
@@ -98,7 +129,7 @@ def _from_numbers(table: Table, column: int) -> Times:
     block, units = table.body.take(columns=[column]), [table.headings[column].unit]
     numbers = read_numbers(block, units, options, table.findings, allow_limits=False)
     times, name = numbers.values[:, 0], table.names[column]
-    if (dates := unpacked(times)) is not None:
+    if (dates := read_packed(table, column, times)) is not None:
         bad = np.flatnonzero(np.isfinite(times) & np.isnan(dates))
         table.findings.reject(table.body, bad, column, "this is not a date, written like the others")
         example = times[np.isfinite(dates)][0]
@@ -118,40 +149,36 @@ def _from_numbers(table: Table, column: int) -> Times:
             f'"{name}" seems to hold dates stored as plain numbers, such as {known[0]:.0f}. '
             "Format them as dates, such as 2024-03-01."
         )
-    unit = words_of_time.time_unit(f"{numbers.unit} {name}")
-    return Times(times, False, unit)
+    unit = unit_in(f"time {numbers.unit}") or unit_in(name)
+    return Times(times, False, "" if unit == COUNT and not _are_counts(known) else unit)
 
 
-def unpacked(numbers: Floats) -> Floats | None:
-    """201702, 2017.02 and 20170220 as years since 1970, if nearly all are such dates."""
-    is_known = np.isfinite(numbers)
-    middle = np.median(numbers[is_known]) if is_known.any() else 0
-    # Decimal years do not keep to .01 to .12.
-    if FIRST_YEAR < middle < LAST_YEAR and len(np.unique((numbers[is_known] % 1).round(6))) >= _FEWEST_MONTHS:
-        numbers = (numbers * 100).round(6)
-    elif middle < FIRST_YEAR * 100:
-        return None
-    for packed in (numbers * 100 + _MID_MONTH, numbers):
-        year = packed // 10_000
-        year[(year < FIRST_YEAR) | (year > LAST_YEAR) | (numbers % 1 > 0)] = np.nan
-        dates = calendar_years(year, packed // 100 % 100, packed % 100)
-        if np.isfinite(dates).sum() >= NEARLY_ALL * is_known.sum():
-            return dates
-    return None
+def _are_counts(times: Floats) -> bool:
+    """Under "Visit", 0, 3, 6, 12 are times in some other unit, and so is an "Age at visit"."""
+    distinct = np.unique(times)
+    return bool(len(distinct) and distinct[0] <= _LATEST_FIRST_VISIT and (np.diff(distinct) == 1).all())
+
+
+def _piece(column: ColumnProfile) -> Floats:
+    """Its numbers, or those of the months that it names."""
+    if column.is_numeric or column.distinct > _MOST_LABELS:
+        return column.values
+    months = [MONTHS.get(name[:3].lower(), np.nan) for name in column.labels.names]
+    return np.append(months, np.nan)[column.labels.codes]
 
 
 def date_pieces(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
     """A column of calendar years, one of their months, and any of days."""
     found = []
     for piece, (low, high) in zip(_PIECES, ((FIRST_YEAR, LAST_YEAR), (1, 12), (1, 31)), strict=True):
-        named = (one for one in columns if one.is_numeric and words_of_time.time_unit(one.title) == piece)
+        named = (one for one in columns if words_of_time.time_unit(one.title) == piece)
         fitting = (
             one
             for one in named
             if words_of_time.names_time(one.title)
             and one.can_label
-            and ((one.values >= low) & (one.values <= high)).sum()
-            >= NEARLY_ALL * np.isfinite(one.values).sum()
+            and ((_piece(one) >= low) & (_piece(one) <= high)).sum()
+            >= NEARLY_ALL * max(np.isfinite(_piece(one)).sum(), 1)
         )
         if (column := next(fitting, None)) is None:
             break
@@ -164,9 +191,12 @@ def _from_pieces(table: Table, columns: Sequence[int]) -> Times:
     if len(pieces) < len(columns):
         names = listed([table.names[column] for column in columns])
         raise InputError(f'Only one column can be "Time", but {names} are.')
-    year, month, *day = (table.numbers([one.index], ask_codes=False).values[:, 0] for one in pieces)
-    dates = calendar_years(year, month, day[0] if day else np.full(len(year), _MID_MONTH))
-    is_filled = (table.body.kinds[:, list(columns)] >= NUMBER).all(axis=1)
+    year, month, *day = (
+        table.numbers([one.index], ask_codes=False).values[:, 0] if one.is_numeric else _piece(one)
+        for one in pieces
+    )
+    dates = calendar_years(year, month, day[0] if day else np.full(len(year), MID_MONTH))
+    is_filled = (table.body.kinds[:, list(columns)] >= TEXT).all(axis=1)
     bad = np.flatnonzero(is_filled & np.isnan(dates))
     table.findings.reject(table.body, bad, pieces[-1].index, "with the cells beside it, this makes no date")
     return Times(dates, True, "year")

@@ -10,13 +10,15 @@ from icc_core.tables.roles import words, words_of_time
 from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.subjects import FEWEST_IDS
 from icc_core.tables.roles.within import Subjects, find_followed
-from icc_core.trends.time_labels import START, UNSTATED, When, read_label
+from icc_core.trends.time_labels import START, UNSTATED, When, read_label, says_when
+from icc_core.trends.times import label_units
 from icc_core.trends.visits import PER_YEAR
 
 Series = list[ColumnProfile]
 
 _ALIKE = 0.5  # a correlation with the mean of the visits
 _MOST_ROWS_EACH = 2.2  # of a subject in a wide sheet, who may have two sides
+_FEWEST_ACROSS = 3  # subjects, in a sheet with a column for each
 
 
 def when(column: ColumnProfile) -> When | None:
@@ -48,24 +50,62 @@ def visit_series(columns: Sequence[ColumnProfile]) -> list[Series]:
     """The measurements that have a column for each visit, the longest first. None in a long table."""
     # A late visit may hold more remarks, such as "lost", than numbers.
     numeric = [one for one in columns if one.number_share > 0 and not one.mentions(words_of_time.DATE)]
-    ranked = sorted(series_among(numeric), key=len, reverse=True)
+    dates = _holding_dates(columns)
+    ranked = sorted(series_among([one for one in numeric if not _holds_age(one)]), key=len, reverse=True)
+    ranked = ranked or [series for series in _repeated(numeric) if _dates_beside(series, dates)]
     if not ranked:
         return []
     # The columns of an array are called 0, 1 and 2.
     named = {one for series in ranked for one in series if not one.title.isdigit()}
-    others = [one for one in columns if one not in named]
+    others = [one for one in columns if one not in named and not _holds_age(one)]
     followed = find_followed(others)
     if followed.column is None:
         return ranked
     rows = followed.column.table.row_count
     subjects = Subjects.of([followed.column], rows)
     is_id = followed.is_settled or subjects.count >= FEWEST_IDS
-    clocks = [one for one in others if words_of_time.names_time(one.title) and not when(one)]
+    clocks = [one for one in others if says_when(one.title) and not when(one)]
     if is_id and subjects.recur and any(map(subjects.varies, clocks)):
         return []
     is_timed = any(found and found.unit in PER_YEAR for found in map(when, ranked[0]))
     is_long = (is_id or followed.column in ranked[0]) and rows > _MOST_ROWS_EACH * subjects.count
     return [] if is_long and not is_timed else ranked
+
+
+def has_visits_down(columns: Sequence[ColumnProfile]) -> bool:
+    """Whether the first column lists the visits, and each of the others is a subject's."""
+    if len(columns) <= _FEWEST_ACROSS or columns[0].repeats or not all(one.is_numeric for one in columns[1:]):
+        return False
+    if any(found and found.unit in (START, *PER_YEAR) for found in map(when, columns[1:])):
+        return False
+    return says_when(columns[0].title) or bool(label_units(columns[0]) & set(PER_YEAR))
+
+
+def _holding_dates(columns: Sequence[ColumnProfile]) -> Series:
+    return [one for one in columns if one.table.date_share(one.index) > 0.5]
+
+
+def _holds_age(column: ColumnProfile) -> bool:
+    """At one visit, as "age2" does."""
+    found = when(column) if column.is_numeric and column.mentions(words_of_time.AGE) else None
+    return bool(found and set(found.stem) <= words_of_time.AGE)
+
+
+def _repeated(columns: Sequence[ColumnProfile]) -> list[Series]:
+    by_heading = defaultdict(list)
+    for column in columns:
+        by_heading[column.heading.written].append(column)
+    return [series for heading, series in by_heading.items() if heading and len(series) > 1]
+
+
+def _dates_beside(series: Series, dates: Series) -> Series:
+    """Under Date, IOP, Date, IOP the place alone says which date is whose."""
+    for own in _repeated(dates):
+        if len(own) == len(series):
+            offsets = {date.index - one.index for date, one in zip(own, series, strict=True)}
+            if len(offsets) == 1 and abs(offsets.pop()) < series[1].index - series[0].index:
+                return own
+    return []
 
 
 def look_alikes(series: Series, columns: Sequence[ColumnProfile]) -> Series:
@@ -83,10 +123,15 @@ def look_alikes(series: Series, columns: Sequence[ColumnProfile]) -> Series:
 
 
 def times_in(visits: Series) -> list[When | None]:
-    """A bare number under another name, as in "Mnth 12", may be in any unit."""
+    """Under another name, a bare number may be in any unit, and a second number may be part of the time."""
     read = list(map(when, visits))
     usual = Counter(one.stem for one in read if one).most_common(1)
-    return [one if one and (one.unit or one.stem == usual[0][0]) else None for one in read]
+
+    def is_clear(one: When) -> bool:
+        own = set(one.stem) - set(usual[0][0])
+        return one.stem == usual[0][0] or bool(one.unit and all(map(str.isalpha, own)))
+
+    return [one if one and is_clear(one) else None for one in read]
 
 
 def visit_key(column: ColumnProfile) -> tuple[float, str] | None:
@@ -97,11 +142,14 @@ def visit_key(column: ColumnProfile) -> tuple[float, str] | None:
 
 
 def dates_of(series: Series, columns: Sequence[ColumnProfile]) -> Series:
-    """A column of dates for each of these visits, or none."""
-    dated = {visit_key(one): one for one in columns if one.table.date_share(one.index) > 0.5}
-    keys = list(map(visit_key, series))
-    is_complete = None not in keys and len(set(keys)) == len(keys) and set(keys) <= set(dated)
-    return [dated[key] for key in keys] if is_complete else []
+    """A column of dates for each of these visits, or else of ages where the visits are only numbered."""
+    keys, dates = list(map(visit_key, series)), _holding_dates(columns)
+    is_timed = any(key and key[1] in PER_YEAR for key in keys)
+    for clocks in (dates, [] if is_timed else filter(_holds_age, columns)):
+        by_key = {visit_key(one): one for one in clocks}
+        if None not in keys and len(set(keys)) == len(keys) and set(keys) <= set(by_key):
+            return [by_key[key] for key in keys]
+    return _dates_beside(series, dates)
 
 
 def described(series: Series) -> str:
