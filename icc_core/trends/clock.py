@@ -19,7 +19,12 @@ def _follow_up(visits: Visits) -> float:
 
 def enter_apart(visits: Visits) -> bool:
     """Whether subjects start at such different times that those differences would weigh on the slope."""
-    return bool(visits.first_times.std() > _STAGGERED * _follow_up(visits))
+    first = visits.first_times
+    if first.std() <= _STAGGERED * _follow_up(visits):
+        return False
+    # On one schedule that most kept from its start, the others missed their baseline.
+    is_scheduled = len(np.unique(visits.time)) <= visits.counts.max()
+    return not (is_scheduled and np.median(first) == first.min())
 
 
 def start_far_from_zero(visits: Visits) -> bool:

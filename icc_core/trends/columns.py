@@ -9,7 +9,7 @@ from icc_core.tables.options import Role
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.proposal import Proposal
-from icc_core.tables.roles.resolver import choose
+from icc_core.tables.roles.resolver import Choice, choose
 from icc_core.tables.roles.subjects import Rows, find_subject
 from icc_core.tables.roles.within import Subjects, find_followed
 from icc_core.tables.structure.findings import answer
@@ -105,6 +105,9 @@ def _subjects(proposal: Proposal) -> Subjects:
 
 def _propose_subject(proposal: Proposal, is_wide: bool, find_group: bool) -> None:
     choice = find_subject(proposal.free, Rows.ANY) if is_wide else find_followed(proposal.free)
+    if is_wide and not choice.column and proposal.table.options.transpose and proposal.free:
+        # The former headings, under a corner that names the visits.
+        choice = Choice(proposal.free[0], "was the row of headings", is_settled=proposal.free[0].index == 0)
     if is_wide and choice.column and not column_rules.tells_rows_apart(choice.column):
         return
     proposal.take_choice(choice, SUBJECT, "Which column names the subjects?")

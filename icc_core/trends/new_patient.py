@@ -1,6 +1,5 @@
 """A new patient's pasted visits, and the group that each rule gives them."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,12 +23,12 @@ from icc_core.trends.discriminant import Features, Method
 from icc_core.trends.entries import read_entries
 from icc_core.trends.fit import TrendFit
 from icc_core.trends.lines import Lines, fit_lines
+from icc_core.trends.pasted_rows import as_in_sheet
 from icc_core.trends.visits import PER_YEAR, SheetLayout, Visits, one_group
 from icc_core.values import Floats
 
 # In a typed line only this gap parts two cells: a date, or a number with its unit, may hold spaces too.
 _BEFORE_VALUE = re.compile(r"(?<! ),? +(?=\S+(?: [^\d\s]+)?$)")
-_TWO_NUMBERS = re.compile(r"\d+ +-?\d+")  # what commas leave in the middle of "0,5 69,5"
 _READ = (SUBJECT, TIME, VALUE, VISIT)
 _HOW = "Give a line for each visit, with the time and then the value, such as 0.5 88.2."
 
@@ -50,9 +49,10 @@ def read_patient(lines: Sequence[str], options: ReadOptions, study: Visits | Non
         raise InputError(f"The new patient has no visits. {_HOW}")
     layout = study.layout if study else SheetLayout()
     options = layout.options.merged(options)
-    if rows := _as_in_sheet(text, layout):
-        text = "\n".join(map("\t".join, rows))
-        roles = {name: layout.roles[name] if layout.roles[name] in _READ else IGNORE for name in rows[0]}
+    columns, rows = as_in_sheet(text, layout)
+    if columns:
+        text = "\n".join(map("\t".join, [[one.heading for one in columns], *rows]))
+        roles = {one.name: one.role if one.role in _READ else IGNORE for one in columns}
         options = replace(options, roles=roles, header_rows=1, separator="tab", transpose=False)
     else:
         if not {"\t", ";"} & set(text):
@@ -65,29 +65,6 @@ def read_patient(lines: Sequence[str], options: ReadOptions, study: Visits | Non
     if reading.data is None:
         raise InputError(f"The new patient's visits were not read. {_obstacle(reading)}")
     return reading.data
-
-
-def _as_in_sheet(text: str, layout: SheetLayout) -> list[list[str]]:
-    """The cells under the study's headings, or none if the lines are not rows of its sheet."""
-    names = list(layout.roles)
-    by_key = {label_key(name): name for name in names}
-    needed = [at for at, name in enumerate(names) if layout.roles[name] in (TIME, VALUE, VISIT)]
-    separator = next((mark for mark in "\t;" if mark in text), ",")
-    try:
-        rows = [row for row in csv.reader(text.splitlines(), delimiter=separator) if any(row)]
-    except csv.Error:
-        return []
-    if not (needed and rows) or any(_TWO_NUMBERS.fullmatch(cell) for cell in rows[0]):
-        return []
-    headings = [by_key.get(label_key(cell), "") for cell in rows[0]]
-    if all(headings) and {names[at] for at in needed} <= set(headings):
-        return [headings, *rows[1:]]
-    # Two cells are a time and a value. A wide row may stop at the last visit so far.
-    least = max(needed[1] if VISIT in layout.roles.values() else needed[-1], 2)
-    has_number = any(read_text(cell.strip())[0] >= NUMBER for cell in rows[0])
-    if has_number and least < max(map(len, rows)) <= len(names):
-        return [names, *(row + [""] * (len(names) - len(row)) for row in rows)]
-    return []
 
 
 def _obstacle(reading: Reading[Visits]) -> str:

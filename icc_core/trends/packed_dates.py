@@ -10,17 +10,18 @@ from icc_core.trends.visits import FIRST_YEAR, LAST_YEAR
 from icc_core.values import Floats
 
 MID_MONTH = 15
+PACKED = "packed-dates"  # once accepted, a few rows need not show it again
 _FEWEST_MONTHS = 4
 _SHORT_YEARS, _PLAIN_TIMES = "short-years", "plain-times"
 _ORDERS = {"day-first": "The day", "month-first": "The month"}
 
 
-def _readings(numbers: Floats) -> dict[str, Floats]:
+def _readings(numbers: Floats, fewest_months: int = _FEWEST_MONTHS) -> dict[str, Floats]:
     """The ways in which nearly all are dates with a four-digit year, as years since 1970."""
     known = numbers[np.isfinite(numbers)]
     middle = np.median(known) if len(known) else 0
     # Decimal years do not keep to .01 to .12.
-    if FIRST_YEAR < middle < LAST_YEAR and len(np.unique((known % 1).round(6))) >= _FEWEST_MONTHS:
+    if FIRST_YEAR < middle < LAST_YEAR and len(np.unique((known % 1).round(6))) >= fewest_months:
         numbers = (numbers * 100).round(6)
     elif 1 < middle < 13 and FIRST_YEAR < np.median(known % 1) * 10_000 < LAST_YEAR:
         # Times such as 1.2 and 2.2 are not months of the year 2000.
@@ -37,6 +38,8 @@ def _readings(numbers: Floats) -> dict[str, Floats]:
         "day-first": (low, high % 100, high // 100),
         "month-first": (low, high // 100, high % 100),
     }
+    if len(np.unique(high[np.isfinite(high)])) < fewest_months:  # 12001 to 12180 may be serial numbers
+        del ways["month and year"]
     found = {
         way: calendar_years(np.where((year >= FIRST_YEAR) & (year <= LAST_YEAR), year, np.nan), month, day)
         for way, (year, month, day) in ways.items()
@@ -50,16 +53,20 @@ def unpacked(numbers: Floats) -> Floats | None:
 
 def read_packed(table: Table, column: int, numbers: Floats) -> Floats | None:
     """As `unpacked`, but what may be read in two ways is asked about."""
-    readings, name, options = _readings(numbers), table.names[column], table.options
+    name, options = table.names[column], table.options
+    are_dates = PACKED in options.accept
+    readings = _readings(numbers, 1 if are_dates else _FEWEST_MONTHS)
     if set(readings) == set(_ORDERS):
         if not options.date_order:
             answers = (answer(label, date_order=order) for order, label in _ORDERS.items())
             table.findings.ask("date-order", f'Does the day or the month come first in "{name}"?', *answers)
         return readings[options.date_order or "day-first"]
-    if readings or _PLAIN_TIMES in options.accept or (dates := _with_short_years(numbers)) is None:
+    if readings or _PLAIN_TIMES in options.accept or (dates := _with_short_years(numbers, are_dates)) is None:
         return next(iter(readings.values()), None)
     if _SHORT_YEARS in options.accept:
         return dates
+    if are_dates:  # the study's years have four digits, so these are plain times
+        return None
     fact = (
         f'Numbers such as {np.nanmax(numbers):.0f} in "{name}" may be dates that start with a two-digit year.'
     )
@@ -73,13 +80,14 @@ def read_packed(table: Table, column: int, numbers: Floats) -> Floats | None:
     return None
 
 
-def _with_short_years(numbers: Floats) -> Floats | None:
+def _with_short_years(numbers: Floats, are_dates: bool) -> Floats | None:
     """1702 or 170220. Every one must fit, in several years and months, as 2001 to 2012 do not."""
     is_known = np.isfinite(numbers)
     for packed in (numbers * 100 + MID_MONTH, numbers):
         year, month = packed // 10_000, packed // 100 % 100
         dates = calendar_years(np.where(year < 100, full_years(year), np.nan), month, packed % 100)
         is_varied = len(set(year[is_known])) > 1 and len(set(month[is_known])) >= _FEWEST_MONTHS
+        is_varied = is_varied or (are_dates and year[is_known].all())  # 1, 2, 3 are plain times
         if is_varied and np.isfinite(dates[is_known]).all() and not (numbers[is_known] % 1).any():
             return dates
     return None

@@ -24,6 +24,8 @@ from icc_core.trends.columns import CLUSTER, GROUP, SUBJECT, TIME, VISIT
 from icc_core.trends.covariates import read_covariates
 from icc_core.trends.entries import Entries, read_entries
 from icc_core.trends.nesting import Nesting, clusters_of, one_in_each_group, read_nesting
+from icc_core.trends.packed_dates import PACKED
+from icc_core.trends.pasted_rows import sheet_columns
 from icc_core.trends.scale_checks import ask_about_scales
 from icc_core.trends.sides import one_spelling
 from icc_core.trends.time_checks import ask_about_repeats, ask_about_strays
@@ -150,10 +152,11 @@ def _layout(table: Table, roles: Roles, entries: Entries) -> SheetLayout:
     given = table.options
     # A time given for a label is in the commonest unit of all the labels, which a few rows may not show.
     levels = given.levels if roles.columns(VISIT) or not entries.time_unit else {}
-    options = ReadOptions(decimal=given.decimal, levels=levels, accept=given.accept)
+    packed = (PACKED,) if any(note.code == PACKED for note in table.findings.notes) else ()
+    options = ReadOptions(decimal=given.decimal, levels=levels, accept=(*given.accept, *packed))
     own = range(len(table.names) - table.added_columns)
     return SheetLayout(
-        {table.names[column]: roles.of(column)[0] for column in own},
+        sheet_columns(table, [roles.of(column)[0] for column in own]),
         replace(options, date_order=date_order(table, roles.columns(TIME))),
     )
 

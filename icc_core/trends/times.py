@@ -15,7 +15,7 @@ from icc_core.tables.roles.within import NEARLY_ALL
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.dates import DAY_AND_MONTH
 from icc_core.tables.values.numbers import read_numbers
-from icc_core.trends.packed_dates import MID_MONTH, read_packed
+from icc_core.trends.packed_dates import MID_MONTH, PACKED, read_packed
 from icc_core.trends.time_labels import (
     COUNT,
     DATE,
@@ -133,7 +133,7 @@ def _from_numbers(table: Table, column: int) -> Times:
         bad = np.flatnonzero(np.isfinite(times) & np.isnan(dates))
         table.findings.reject(table.body, bad, column, "this is not a date, written like the others")
         example = times[np.isfinite(dates)][0]
-        table.findings.note("packed-dates", f'Numbers such as {example:.10g} in "{name}" were read as dates.')
+        table.findings.note(PACKED, f'Numbers such as {example:.10g} in "{name}" were read as dates.')
         return Times(dates, True, "year")
     known = times[np.isfinite(times)]
     is_date = bool(len(known)) and words.mentions(name, words_of_time.DATE) and known.min() > LAST_YEAR

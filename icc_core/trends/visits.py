@@ -1,6 +1,5 @@
 """Validated visits, and the choices that come before any fit: where time starts, and who takes part."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -37,10 +36,20 @@ EVERYONE = "all"  # the name of the only group, where the data have none
 
 
 @dataclass(frozen=True)
+class SheetColumn:
+    name: str
+    heading: str  # the name, unless several columns share their heading
+    role: str
+    span: tuple[float, float] | None  # of a column of numbers
+    is_whole: bool
+    is_text: bool
+
+
+@dataclass(frozen=True)
 class SheetLayout:
     """How the study's sheet was read, so that rows copied from it can be read alike."""
 
-    roles: Mapping[str, str] = field(default_factory=dict)  # of every column, in order
+    columns: tuple[SheetColumn, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
 
 

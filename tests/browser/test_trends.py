@@ -46,6 +46,7 @@ def test_a_wide_sheet_of_two_arms_asks_for_the_reference_and_converts_to_years(a
     assert "32 subjects, 128 visits, 2 groups" in app.text(".understood")
     assert "Which is the reference group" in app.step("Results").text()
     assert "The file gives its times in months" in app.step("Your study").text()
+    assert "so choose the reference" in app.text()
     app.set("reference", "drug B").set("per", "year").step("Results")
     slopes = 12 * np.polyfit(MONTHS, VALUES.T, 1)[0]
     assert float(app.headline().split()[0]) == pytest.approx(

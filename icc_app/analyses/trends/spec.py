@@ -35,8 +35,10 @@ def _groups(visits: Visits | None, settings: TrendSettings) -> Sequence[Block]:
     # A choice that the data no longer hold stays in view, so that it can be undone.
     offered = {name: name for name in (*names, settings.reference) if name}
     controls = Controls(settings, _GROUP_FIELDS, {"reference": offered})
-    if settings.reference or not (plain := plain_controls(names)):
+    if settings.reference:
         return [controls]
+    if not (plain := plain_controls(names)):
+        return [Prose("No group is plainly the controls, so choose the reference."), controls]
     return [
         Prose(f'The reference is "{plain}", unless you choose another.', quiet=True),
         controls,

@@ -106,6 +106,64 @@ def test_clusters_are_found_however_they_are_written(table, roles, headcount):
     assert (visits.headcount, visits.group.names) == (headcount, ("g0", "g1"))
 
 
+def clusters_in(visits):
+    """Each visit's subject and cluster, numbered as they first appear."""
+    return [
+        pd.factorize(codes)[0].tolist()
+        for codes in (visits.subject.codes, visits.cluster.codes[visits.subject.codes])
+    ]
+
+
+PAIRS = [pd.factorize(EYES[name])[0].tolist() for name in ("subject", "patient")]
+IDS, SIDES = "P" + EYES.patient.astype(str), EYES.eye.map({"left": "OS", "right": "OD"})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"MRN": IDS, "Eye": SIDES.where(EYES.index % 7 > 0, EYES.eye)},
+        {"MRN": IDS, "Study eye": EYES.eye.map({"left": "LE", "right": "RE"})},
+        {"ID": SIDES + "_" + IDS},
+        {"ID": IDS + " (" + SIDES + ")"},
+        {"ID": (IDS + " " + EYES.eye + " eye").replace("P0 left eye", "P0")},
+        {"Eye ID": IDS + EYES.eye.map({"left": "_1", "right": "_2"})},
+        {"Hospital number": IDS, "Eye ID": EYES.subject},
+    ],
+)
+def test_two_eyes_are_one_cluster_of_two_lines(columns):
+    visits = read_visits(source(EYES[["time", "value"]].assign(**columns))).require()
+    assert clusters_in(visits) == PAIRS
+    assert visits.cluster_noun in ("individual", "person")
+
+
+def test_ids_that_only_look_sided_stay_apart():
+    for ids in (
+        EYES.eye.str[0].str.upper() + EYES.patient.astype(str),
+        IDS + "-" + (EYES.subject % 2 + 1).astype(str),
+    ):
+        assert read_visits(source(EYES[["time", "value"]].assign(ID=ids))).require().cluster is None
+
+
+def test_sides_that_are_seen_on_different_days_are_a_question():
+    table = EYES[["time", "value"]].assign(ID=IDS, Operated=SIDES, time=EYES.time + (SIDES == "OS") / 50)
+    (question,) = read_visits(source(table)).questions
+    assert clusters_in(read_visits(source(table), question.answers[0].options).data) == PAIRS
+
+
+def test_a_side_in_each_group_is_paired_however_it_is_said():
+    table = EYES[["time", "value"]].assign(ID=IDS, Eye=EYES.eye.map({"left": "control", "right": "treated"}))
+    expected = fit_trends(EYES, group="eye", cluster="patient").fit.contrasts["slope"].differences[0]
+    by_drug = source(table.rename(columns={"Eye": "Treatment"}))
+    (question,) = read_visits(by_drug).questions
+    for result in (
+        fit_trends(source(table)),
+        fit_trends(table, subject=["ID", "Eye"], group="Eye"),
+        fit_trends(read_visits(by_drug, question.answers[1].options).require()),
+    ):
+        gap = result.fit.contrasts["slope"].differences[0]
+        assert (gap.estimate, gap.se, gap.df) == pytest.approx((expected.estimate, expected.se, expected.df))
+
+
 def test_covariates_agree_with_statsmodels():
     from statsmodels.regression.mixed_linear_model import MixedLM
 
@@ -168,7 +226,8 @@ def test_with_age_as_time_the_slope_is_the_change_within_people():
 def test_a_slope_from_two_close_visits_is_neither_ranked_nor_classified():
     table = AGED[["subject", "group", "time", "value"]]
     brief = pd.DataFrame({"subject": 99, "group": "g0", "time": [0, 0.02], "value": [81, 79]})
-    without, found = (fit_trends(one, group="group").to_dict() for one in (table, pd.concat([table, brief])))
+    tables = table, pd.concat([table, brief])
+    without, found = (fit_trends(one, group="group", reference="g0").to_dict() for one in tables)
     assert found["subjects"] == 63
     assert (found["progression"], found["misclassified"]) == (
         without["progression"],
@@ -188,6 +247,17 @@ def test_the_controls_are_the_reference_wherever_they_stand_and_otherwise_a_file
     with pytest.raises(InputError, match="Which is the reference group"):
         fit_trends(source(table))
     assert [plain_controls(names) for names in (("1", "0"), ("1", "2"), ("No 1", "B"))] == ["0", None, None]
+
+
+def test_patients_are_never_their_own_norm():
+    assert plain_controls(("Response", "No response")) is None
+    result = fit_trends(AGED, group="group", new_patient=["0 70", "1 68"])
+    named = fit_trends(AGED, group="group", reference="g0").to_dict()
+    found = result.to_dict()
+    assert (found["fixed"], found.keys()) == (named["fixed"], named.keys())
+    assert (found["progression"], found["new_patient"]["beyond_cutoff"]) == (None, None)
+    with pytest.raises(InputError, match=r"Which is the reference group.*reference="):
+        _ = result.progression
 
 
 def test_small_groups_get_bartletts_correction_and_no_ratio_test_of_means():

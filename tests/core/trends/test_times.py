@@ -31,6 +31,13 @@ def long(**columns):
     return pd.DataFrame({"Patient": np.repeat(IDS, 4), **cells, "eGFR": VALUES.ravel()})
 
 
+REPEATED = pd.concat(
+    [pd.Series(IDS, name="Patient")]
+    + [pd.DataFrame({"Date": DATES[at::4].to_numpy(), "IOP": VALUES[:, at]}) for at in range(4)],
+    axis=1,
+)
+
+
 def assert_months(reading, tolerance=1e-9):
     visits = reading.require().counted_from("first-visit").in_unit("month")
     assert visits.time == pytest.approx(np.tile(MONTHS, 32), abs=tolerance)
@@ -47,6 +54,11 @@ def assert_months(reading, tolerance=1e-9):
         ["0m", "6m", "12m", "24m"],
         ["Visit 1 (baseline)", "Visit 2 (month 6)", "Visit 3 (month 12)", "Visit 4 (month 24)"],
         ["Monat 0", "Monat 6", "Jahr 1", "Jahr 2"],
+        ["Pre-op", "6/12", "12/12", "2 yr"],
+        ["Preop", "POM6", "POY1", "POY2"],
+        ["Randomisation", "Six months", "1st year", "Second year"],
+        ["Baseline", "½ year", "Month 12 (±4 weeks)", "1 year 12 months"],
+        ["baseline_arm_1", "6_months_arm_1", "12_months_arm_1", "24_months_arm_1"],
     ],
 )
 def test_labels_are_times_as_headings_and_in_a_column(labels):
@@ -73,10 +85,83 @@ def test_labels_are_times_as_headings_and_in_a_column(labels):
         long(Seen=DATES.dt.strftime("%b %Y")),
         long(Year=DATES.dt.year, Month=DATES.dt.month),
         long(Visit=LABELS, Date=DATES),
+        *(
+            long(Visit=[1, 2, 3, 4], **{"Visit month": DATES.dt.strftime(spelling)})
+            for spelling in ("%b-%y", "%m.%Y", "%m%Y", "%Y_%m", "%Y %b", "%d%m%Y", "%m%d%Y")
+        ),
+        long(Year=DATES.dt.year, Month=DATES.dt.strftime("%B")),
+        long(Visit=[1, 2, 3, 4], **{"Months since surgery": MONTHS}),
+        long(Visit=[1, 2, 3, 4], **{"Disease duration (y)": START / 12}),
+        long(Visit=LABELS, Age=50 + START // 12),
+        REPEATED,
     ],
 )
 def test_other_ways_to_write_the_times(table):
     assert_months(read_visits(source(table)), tolerance=0.1)
+
+
+@pytest.mark.parametrize(
+    ("table", "code"),
+    [
+        (long(Visit=[1, 2, 3, 4], Month=DATES.dt.strftime("%y%m")), "short-years"),
+        (long(Date=DATES.dt.strftime("%y%m%d")), "short-years"),
+        (long(Date=DATES.dt.strftime("01%m%Y")), "date-order"),
+        (wide().set_index("Patient").T.reset_index(names="Visit"), "transpose"),
+    ],
+)
+def test_times_that_may_be_read_in_two_ways_are_asked_about(table, code):
+    (question,) = read_visits(source(table)).questions
+    reading = read_visits(source(table), question.answers[0].options)
+    assert (question.code, reading.data.subject.names) == (code, tuple(IDS))
+    assert_months(reading, tolerance=0.1)
+
+
+def test_a_visits_number_is_not_taken_in_silence_over_dates_that_are_not_read():
+    table = long(Visit=[1, 2, 3, 4], Seen=DATES.dt.strftime("%m/%y"))
+    (question,) = read_visits(source(table)).questions
+    assert [line.label for line in question.picker.lines if line.doubt] == ["Visit", "Seen"]
+
+
+def test_a_wide_sheet_takes_its_times_from_the_ages():
+    ages = {f"age{at + 1}": 50 + START[at::4] / 12 for at in range(4)}
+    found = fit_trends(source(wide([f"mmse{at}" for at in "1234"], **ages)), time_unit="year", per="month")
+    assert found.fit.groups[0].slope.estimate == pytest.approx(SLOPE)
+
+
+@pytest.mark.parametrize(
+    ("column", "unit"),
+    [
+        ({"Visit": [1, 2, 3, 4]}, "visit"),
+        ({"Visit": MONTHS}, ""),
+        ({"Age at visit": 50 + START / 12}, ""),
+        ({"Time (d)": MONTHS}, "day"),
+        ({"Time (min)": MONTHS}, "minute"),
+    ],
+)
+def test_the_unit_of_time_is_one_that_the_numbers_bear_out(column, unit):
+    assert read_visits(source(long(**column))).require().time_unit == unit
+
+
+@pytest.mark.parametrize("layout", [wide, lambda labels: long(Visit=labels)])
+def test_labels_are_read_beside_each_other(layout):
+    visits = read_visits(source(layout(["Pre", "15 m", "30 m", "1 h"]))).require()
+    assert visits.in_unit("minute").time[:4] == pytest.approx([0, 15, 30, 60])
+    (question,) = read_visits(source(layout(["Day-7", "Day0", "Day14", "Day28"]))).questions
+    assert question.categories == ("Day-7",)
+
+
+def test_a_heading_with_a_span_of_times_is_asked_for_one():
+    headings = [*LABELS[:3], "18-24 months"]
+    reading = read_visits(source(wide(headings)), ReadOptions(roles=dict.fromkeys(headings, "visit")))
+    assert [question.categories for question in reading.questions] == [("18-24 months",)]
+
+
+def test_missed_baselines_on_a_shared_schedule_leave_time_0_the_baseline():
+    table = wide().assign(Baseline=lambda rows: rows.Baseline.mask(rows.index < 14))
+    table["Month 6"] = table["Month 6"].mask(table.index < 10)
+    fit = fit_trends(source(table)).fit
+    assert fit.origin == "zero"
+    assert fit.groups[0].intercept.estimate == pytest.approx(VALUES[:, 0].mean(), abs=0.4)
 
 
 def test_several_measurements_in_a_wide_sheet_are_a_question():
@@ -159,6 +244,38 @@ def test_mixed_units_and_impossible_months_give_no_result(table, cause):
         read_visits(source(table)).require()
 
 
+@pytest.mark.parametrize(
+    ("table", "code"),
+    [
+        (long(t=MONTHS).assign(eGFR=VALUES.ravel() * np.where(START < 60, 1, 18)), "one-scale"),
+        (long(t=MONTHS).assign(eGFR=VALUES.ravel() * np.repeat([88.4, 1, 1, 1], 32)), "one-scale"),
+        (long(t=np.tile(MONTHS, 32) * np.repeat([30, 1, 1, 1], 32)), "one-clock"),
+    ],
+)
+def test_two_units_that_the_file_does_not_state_are_a_question(table, code):
+    (question,) = read_visits(source(table)).questions
+    assert question.code == code
+    assert len(read_visits(source(table), question.answers[0].options).data.time) == 128
+
+
+def test_growth_a_diagnosis_and_dropping_out_are_not_taken_for_two_units():
+    grown = long(t=MONTHS).assign(eGFR=VALUES.ravel() * np.tile([1, 3, 3.5, 4], 32))
+    ill = long(t=MONTHS, Group=np.repeat(["ill", "control"], 64))
+    ill["eGFR"] *= np.repeat([1, 3], 64)
+    dropped = long(t=[0, 1, 12, 24]).query("t < 2 or Patient > 'P09'")
+    assert [read_visits(source(one)).questions for one in (grown, ill, dropped)] == [()] * 3
+
+
+@pytest.mark.parametrize(
+    ("visits", "row", "years"), [(LABELS, 4, -1), (LABELS, 7, 1), (LABELS, 5, 1), ([1, 2, 3, 4], 6, -1)]
+)
+def test_a_mistyped_year_is_found_by_its_visit_in_any_order_of_rows(visits, row, years):
+    dates = DATES.mask(DATES.index == row, DATES[row] + pd.DateOffset(years=years, days=3))
+    table = long(Date=dates, Visit=visits).sample(frac=1, random_state=0)
+    (question,) = read_visits(source(table)).questions
+    assert list(question.answers[0].options.corrections) == [f"B{table.index.get_loc(row) + 2}"]
+
+
 def test_one_value_in_another_unit_is_warned_of():
     table = long(t=MONTHS).assign(eGFR=lambda rows: rows.eGFR.mask(rows.index == 9, rows.eGFR * 0.45))
     assert [note.code for note in fit_trends(table).notes if "P02" in note.message] == ["stray-value"]
@@ -176,7 +293,9 @@ def test_one_value_in_another_unit_is_warned_of():
         ),
         long(Months=MONTHS, Weight=VALUES.ravel()[::-1]),
         long(Visit=LABELS),
+        long(Month=DATES.dt.strftime("%Y.%m")),
         wide(),
+        REPEATED,
     ],
 )
 def test_rows_of_the_studys_own_sheet_are_read_as_a_new_patient(table):
@@ -191,6 +310,28 @@ def test_rows_of_the_studys_own_sheet_are_read_as_a_new_patient(table):
         )
     with pytest.raises(InputError, match="one patient"):
         read_patient(table[:5].to_csv(header=False, index=False).splitlines(), ReadOptions(), data)
+
+
+@pytest.mark.parametrize(
+    ("table", "first"),
+    [
+        (long(Months=MONTHS).assign(Weight=VALUES.ravel()[::-1], Note="seen"), 1),
+        (wide(Age=np.arange(32) % 9 + 50)[["Patient", "Age", *LABELS]], 1),
+        (wide(Age=np.arange(32) % 9 + 50)[["Patient", "Age", *LABELS]], 2),
+    ],
+)
+def test_rows_copied_without_their_first_columns_are_not_shifted(table, first):
+    study = read_visits(source(table), ReadOptions(roles={"eGFR": "value"} if "eGFR" in table else {})).data
+    lines = table[table.Patient == "P00"].iloc[:, first:].to_csv(sep="\t", header=False, index=False)
+    patient = read_patient(lines.splitlines(), ReadOptions(), study)
+    assert (patient.time.tolist(), patient.value.tolist()) == (MONTHS.tolist(), VALUES[0].tolist())
+
+
+def test_cells_that_fit_several_columns_are_refused():
+    study = read_visits(source(wide(Age=np.arange(32) + 50)[["Patient", "Age", *LABELS]])).require()
+    assert read_patient(["new\t60\t70.5\t69.1"], ReadOptions(), study).time.tolist() == [0, 6]
+    with pytest.raises(InputError, match="several of the sheet's columns"):
+        read_patient(["70\t69\t68"], ReadOptions(), study)
 
 
 @pytest.mark.parametrize("lines", [["0\t70", "6\t67"], ["0,70", "6,67"], ["0,0;70,0", "6;67"]])
