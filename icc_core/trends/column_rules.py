@@ -17,7 +17,7 @@ from icc_core.tables.roles.within import BEYOND_CHANCE, MOST, Subjects
 from icc_core.tables.structure.findings import Findings
 from icc_core.tables.values.dates import read_dates
 from icc_core.trends.packed_dates import unpacked
-from icc_core.trends.sides import are_sides
+from icc_core.trends.sides import are_sides, side_by_side
 from icc_core.trends.time_labels import COUNT, says_when, unit_in
 from icc_core.trends.times import label_units, states_real_time
 from icc_core.trends.visits import MOST_GROUPS
@@ -76,6 +76,11 @@ def is_surely_side(subjects: Subjects, column: ColumnProfile, others: Sequence[C
     return not subjects.ties(column) or any(
         subjects.ties(one) > _PAIRED > subjects.ties(one, column) for one in others if one is not column
     )
+
+
+def other_side(column: ColumnProfile, others: Sequence[ColumnProfile]) -> ColumnProfile | None:
+    fellows = (one for one in others if side_by_side([column.heading.written, one.heading.written]))
+    return next((one for one in fellows if one.is_numeric), None)
 
 
 def names_groups(column: ColumnProfile) -> bool:

@@ -1,5 +1,6 @@
 """Which columns hold the subject, the time, the value and the group, or each visit."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from icc_core.tables.structure.findings import answer
 from icc_core.tables.structure.table import Table
 from icc_core.trends import column_rules, wide
 from icc_core.trends.nesting import owner_among
+from icc_core.trends.sides import side_by_side
 from icc_core.trends.times import date_pieces
 
 SUBJECT, TIME, VALUE, GROUP = "subject", "time", "value", "group"
@@ -27,7 +29,7 @@ VISIT_ROLES = (
         "who was measured; give it twice for an ID in two columns, such as patient and eye",
     ),
     Role(TIME, "Time", "when: a number, a label such as Month 6, or the date of the visit"),
-    Role(VALUE, "Value", "the measurement"),
+    Role(VALUE, "Value", "the measurement; give it twice for left and right, such as IOP OD and IOP OS"),
     Role(GROUP, "Group", "the subject's group, if there are groups"),
     Role(VISIT, "One visit", "the values of one visit, in a sheet with a column for each; repeat it"),
     Role(CLUSTER, "Cluster", "whose the subjects are, such as the patient behind two eyes"),
@@ -64,6 +66,7 @@ def propose_roles(table: Table, find_group: bool = True) -> Roles:
         _propose_time_and_value(proposal, subjects)
     if (is_wide or subjects.count < table.row_count) and find_group and not proposal.having(GROUP):
         _propose_group(proposal, subjects)
+    _doubt_both_sides(proposal)
     return proposal.finish(partial(_can_play, is_wide))
 
 
@@ -139,12 +142,27 @@ def _propose_time_and_value(proposal: Proposal, subjects: Subjects) -> None:
         choice = choose(
             [one for one in changing() if one.is_numeric], [partial(column_rules.values, subjects)]
         )
+        fellow = column_rules.other_side(choice.column, changing()) if choice.column else None
+        if fellow:
+            rivals = tuple(one for one in choice.rivals if one is not fellow)
+            choice = replace(choice, rivals=rivals, is_settled=not rivals)
+            proposal.give(fellow, VALUE, "holds the other side, which has its own trend")
         proposal.take_choice(choice, VALUE, "Which measurement do you want to follow?")
     clocks = [] if proposal.is_chosen(TIME) else proposal.having(TIME)
     if len(clocks) == 1 and column_rules.only_counts(subjects, clocks[0]):
         for column in filter(column_rules.may_say_when, changing()):
             proposal.doubt(clocks[0], "only numbers the visits", _WHEN)
             proposal.doubt(column, "could be the time", _WHEN)
+
+
+def _doubt_both_sides(proposal: Proposal) -> None:
+    """Where a column names each subject's study eye, the other eye may not belong in the study."""
+    followed = [] if proposal.is_chosen(VALUE, VISIT) else proposal.having(VISIT) or proposal.having(VALUE)
+    if followed and side_by_side([one.heading.written for one in followed]):
+        for named in filter(column_rules.names_sides, proposal.free):
+            for column in followed:
+                question = f'"{named.name}" names one side. Are both sides to be followed?'
+                proposal.doubt(column, "holds one side", question)
 
 
 def _propose_group(proposal: Proposal, subjects: Subjects) -> None:

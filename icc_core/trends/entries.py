@@ -18,6 +18,7 @@ from icc_core.tables.values.numbers import unit_key
 from icc_core.trends import wide
 from icc_core.trends.column_rules import states_units
 from icc_core.trends.columns import TIME, VALUE, VISIT
+from icc_core.trends.sides import side_by_side, without_side
 from icc_core.trends.time_labels import place
 from icc_core.trends.times import Times, date_order, read_times
 from icc_core.trends.visits import DAYS_PER_YEAR
@@ -38,10 +39,12 @@ class Entries:
     time_unit: str
     name: str
     unit: str
+    is_left: Mask | None = None  # where left and right have columns of their own
 
     def take(self, kept: Mask) -> "Entries":
         arrays = ("rows", "time_columns", "time", "value")
-        return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
+        taken = {name: getattr(self, name)[kept] for name in arrays}
+        return replace(self, **taken, is_left=None if self.is_left is None else self.is_left[kept])
 
     def filled(self, table: Table) -> Mask:
         return np.bincount(self.rows, minlength=table.row_count) > 0
@@ -49,7 +52,12 @@ class Entries:
 
 def read_entries(table: Table, roles: Roles, is_study: bool = True) -> Entries:
     """Only a whole study has enough values to tell which of them stand apart."""
-    columns = roles.columns(VISIT) or [roles.one(VALUE)]
+    columns = roles.columns(VISIT) or roles.columns(VALUE)
+    sides = side_by_side([table.headings[column].written for column in columns])
+    if sides and not is_study:
+        raise InputError("The sheet's rows hold both sides. Give the times and values of one side.")
+    if not (sides or roles.columns(VISIT)):
+        columns = [roles.one(VALUE)]
     numbers = table.numbers(columns, ask_codes=is_study)
     if is_study:
         ask_about_slips(table.body.take(columns=columns), numbers.values, table.options, table.findings)
@@ -62,11 +70,16 @@ def read_entries(table: Table, roles: Roles, is_study: bool = True) -> Entries:
         if is_study and not dated:
             _ask_about_times(table, clocks[0], times)
     rows, across = np.nonzero(np.isfinite(numbers.values))
-    time = np.broadcast_to(times.reshape(-1, len(columns)), numbers.values.shape)[rows, across]
+    time = np.broadcast_to(
+        times.reshape(-1, len(columns) if roles.columns(VISIT) else 1), numbers.values.shape
+    )[rows, across]
     _reword_categories(table)
     stated = _unit_in_columns(table, roles, rows)
     value, unit = numbers.values[rows, across], numbers.unit or stated
-    return Entries(rows, np.array(clocks)[across], time, value, dated, time_unit, name, unit)
+    time_columns = np.array(clocks)[across if roles.columns(VISIT) else 0 * across]
+    is_left = (np.array(sides) == "left")[across] if sides else None
+    name = without_side(name) if sides else name
+    return Entries(rows, time_columns, time, value, dated, time_unit, name, unit, is_left)
 
 
 def _wide_times(table: Table, roles: Roles) -> tuple[Times, list[int]]:

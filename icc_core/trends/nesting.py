@@ -12,7 +12,7 @@ from icc_core.tables.roles.within import Subjects
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
 from icc_core.tables.values.labels import Labels, joint_labels
-from icc_core.trends.sides import one_spelling, owners_in
+from icc_core.trends.sides import OWNER, one_spelling, owners_in
 from icc_core.trends.visits import subject_groups
 from icc_core.values import Codes
 
@@ -20,7 +20,6 @@ _OWNERS = words_of_samples.PERSON | words.FAMILY | {"cluster", "cage"}
 _PARTS = words.BODY_PART | words_of_time.PAIRED_PART
 _PLACES = words.PLACE | words_of_time.GROUP | {"site"}
 _RECORD_KEEPERS = (("hospital",), ("clinic",))  # whose "number" is a patient's
-_OWNER = "individual"  # of two sides, where no heading says what kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +57,7 @@ def read_nesting(table: Table, ids: list[int], cluster: int | None, rows: Mask) 
     columns = [ColumnProfile(table, column) for column in ids]
     part = _part(columns)
     noun = _noun(part or columns[-1], "subject")
-    unnamed = _OWNER if (part or columns[-1]).mentions(words_of_time.PAIRED_PART) else "cluster"
+    unnamed = OWNER if (part or columns[-1]).mentions(words_of_time.PAIRED_PART) else "cluster"
     if cluster is not None:
         owners = table.identify([cluster], rows)
         subjects = _within(table, subjects, owners, cluster)
@@ -69,7 +68,7 @@ def read_nesting(table: Table, ids: list[int], cluster: int | None, rows: Mask) 
         return Nesting(subjects, joint_labels([one.labels for one in wholes]), noun, owner)
     if stems := owners_in(subjects, columns[-1].title):
         return Nesting(subjects, stems, noun if noun in _PARTS else "side", "person")
-    return Nesting(subjects)
+    return Nesting(subjects, subject_noun=noun)
 
 
 def one_in_each_group(nesting: Nesting, ids: Sequence[ColumnProfile], group: ColumnProfile) -> Nesting:
@@ -77,7 +76,7 @@ def one_in_each_group(nesting: Nesting, ids: Sequence[ColumnProfile], group: Col
     if nesting.owners:
         return nesting
     noun = _noun(group, "subject") if group.mentions(words.BODY_PART) else "subject"
-    return Nesting(nesting.subjects, nesting.subjects, noun, _noun(ids[-1], _OWNER))
+    return Nesting(nesting.subjects, nesting.subjects, noun, _noun(ids[-1], OWNER))
 
 
 def _part(columns: Sequence[ColumnProfile]) -> ColumnProfile | None:

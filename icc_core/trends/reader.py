@@ -27,7 +27,7 @@ from icc_core.trends.nesting import Nesting, clusters_of, one_in_each_group, rea
 from icc_core.trends.packed_dates import PACKED
 from icc_core.trends.pasted_rows import sheet_columns
 from icc_core.trends.scale_checks import ask_about_scales
-from icc_core.trends.sides import one_spelling
+from icc_core.trends.sides import OWNER, one_spelling, split_sides
 from icc_core.trends.time_checks import ask_about_repeats, ask_about_strays
 from icc_core.trends.times import date_order
 from icc_core.trends.visits import SheetLayout, Visits, one_group, subject_groups
@@ -97,8 +97,10 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
         )
     subjects, groups = _subjects_and_groups(table, nesting.subjects, group, entries.rows, is_paired)
     subject = subjects.factor(entries.rows)
-    ask_about_repeats(table, roles, entries, subject)
-    ask_about_strays(table, roles, entries, subject.codes)
+    sides = None if entries.is_left is None else Labels(entries.is_left.astype(np.intp), ("right", "left"))
+    lines = subject.codes if sides is None else joint_codes([subject.codes, sides.codes])
+    ask_about_repeats(table, roles, entries, subject, lines)
+    ask_about_strays(table, roles, entries, lines)
     ask_about_scales(table, entries, subject, groups)
     positions = np.full(len(subjects.names) + 1, -1)
     positions[subjects.codes[entries.rows]] = subject.codes
@@ -121,9 +123,13 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
         cluster_noun=nesting.owner_noun,
         layout=_layout(table, roles, entries),
     )
+    if sides:
+        heading = table.names[(roles.columns(VISIT) or roles.columns(columns.VALUE))[0]]
+        owner = OWNER if nesting.subject_noun == "subject" else nesting.subject_noun
+        visits = split_sides(visits, sides, heading, owner)
     if covariates:
         visits = visits.of_subjects(
-            np.asarray(np.isfinite([one.values for one in covariates]).all(axis=0), bool)
+            np.asarray(np.isfinite([one.values for one in visits.covariates]).all(axis=0), bool)
         )
     sizes = [visits.headcount, counted(len(visits.time), "visit")]
     if group is not None:

@@ -34,11 +34,13 @@ def ask_about_strays(table: Table, roles: Roles, entries: Entries, subject: Code
     if entries.dated:
         found = np.union1d(found, _against_visits(table, roles, entries, subject))
     else:  # a late visit that others share is on the schedule
-        times, counts = np.unique(entries.time, return_counts=True)
+        cells_once = np.unique(joint_codes([entries.rows, entries.time_columns]), return_index=True)[1]
+        times, counts = np.unique(entries.time[cells_once], return_counts=True)
         found = found[np.isin(entries.time[found], times[counts == 1])]
     if not len(found):
         return
-    body, cells = table.body, list(zip(entries.rows[found], entries.time_columns[found], strict=True))
+    body = table.body
+    cells = list(dict.fromkeys(zip(entries.rows[found], entries.time_columns[found], strict=True)))
     shown = [f'"{body.text(*cell)}" in {body.place(*cell)}' for cell in cells]
     fact = f"{listed(shown)} {'do' if len(cells) > 1 else 'does'} not fit among the subject's other visits."
     table.findings.ask(
@@ -113,9 +115,9 @@ def _out_of_turn(time: Floats, subject: Codes, turns: Floats) -> Codes:
     return order[inner | (is_odd & ~is_inner & ~np.roll(inner, 1) & ~np.roll(inner, -1))]
 
 
-def ask_about_repeats(table: Table, roles: Roles, entries: Entries, subject: Factor) -> None:
+def ask_about_repeats(table: Table, roles: Roles, entries: Entries, subject: Factor, lines: Codes) -> None:
     """Two values at one time may be two eyes or two outcomes, which must not share a line."""
-    visits = joint_codes([subject.codes, np.unique(entries.time, return_inverse=True)[1]])
+    visits = joint_codes([lines, np.unique(entries.time, return_inverse=True)[1]])
     repeats = len(visits) - int(visits.max()) - 1
     if not repeats:
         return

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from icc_core.tables.roles import words, words_of_time
 from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.subjects import FEWEST_IDS
 from icc_core.tables.roles.within import Subjects, find_followed
+from icc_core.trends.sides import side_by_side, without_side
 from icc_core.trends.time_labels import START, UNSTATED, When, read_label, says_when
 from icc_core.trends.times import label_units
 from icc_core.trends.visits import PER_YEAR
@@ -52,7 +54,9 @@ def visit_series(columns: Sequence[ColumnProfile]) -> list[Series]:
     numeric = [one for one in columns if one.number_share > 0 and not one.mentions(words_of_time.DATE)]
     dates = _holding_dates(columns)
     ranked = sorted(series_among([one for one in numeric if not _holds_age(one)]), key=len, reverse=True)
-    ranked = ranked or [series for series in _repeated(numeric) if _dates_beside(series, dates)]
+    ranked = _with_both_sides(ranked) or [
+        series for series in _repeated(numeric) if _dates_beside(series, dates)
+    ]
     if not ranked:
         return []
     # The columns of an array are called 0, 1 and 2.
@@ -70,6 +74,19 @@ def visit_series(columns: Sequence[ColumnProfile]) -> list[Series]:
     is_timed = any(found and found.unit in PER_YEAR for found in map(when, ranked[0]))
     is_long = (is_id or followed.column in ranked[0]) and rows > _MOST_ROWS_EACH * subjects.count
     return [] if is_long and not is_timed else ranked
+
+
+def _with_both_sides(ranked: list[Series]) -> list[Series]:
+    """The visits of the right eye and those of the left are one measurement."""
+    merged: list[Series] = []
+    by_rest: dict[str, Series] = {}
+    for series in ranked:
+        first = by_rest.setdefault(without_side(series[-1].heading.written), series)
+        if first is not series and side_by_side([one.heading.written for one in first + series]):
+            first += series
+        else:
+            merged.append(series)
+    return merged
 
 
 def has_visits_down(columns: Sequence[ColumnProfile]) -> bool:
@@ -124,7 +141,9 @@ def look_alikes(series: Series, columns: Sequence[ColumnProfile]) -> Series:
 
 def times_in(visits: Series) -> list[When | None]:
     """Under another name, a bare number may be in any unit, and a second number may be part of the time."""
-    read = list(map(when, visits))
+    read = [
+        found and replace(found, stem=tuple(filter(without_side, found.stem))) for found in map(when, visits)
+    ]
     usual = Counter(one.stem for one in read if one).most_common(1)
 
     def is_clear(one: When) -> bool:
@@ -144,10 +163,11 @@ def visit_key(column: ColumnProfile) -> tuple[float, str] | None:
 def dates_of(series: Series, columns: Sequence[ColumnProfile]) -> Series:
     """A column of dates for each of these visits, or else of ages where the visits are only numbered."""
     keys, dates = list(map(visit_key, series)), _holding_dates(columns)
+    sides = 2 if side_by_side([one.heading.written for one in series]) else 1
     is_timed = any(key and key[1] in PER_YEAR for key in keys)
     for clocks in (dates, [] if is_timed else filter(_holds_age, columns)):
         by_key = {visit_key(one): one for one in clocks}
-        if None not in keys and len(set(keys)) == len(keys) and set(keys) <= set(by_key):
+        if None not in keys and len(set(keys)) * sides == len(keys) and set(keys) <= set(by_key):
             return [by_key[key] for key in keys]
     return _dates_beside(series, dates)
 

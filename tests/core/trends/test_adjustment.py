@@ -136,6 +136,30 @@ def test_two_eyes_are_one_cluster_of_two_lines(columns):
     assert visits.cluster_noun in ("individual", "person")
 
 
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_eyes_in_columns_side_by_side_are_eyes_in_rows(is_wide):
+    rows = EYES.assign(month=6 * EYES.groupby("subject").cumcount(), age=50 + EYES.patient * 7 % 23)
+    rows = rows[rows.subject != 3].assign(side=SIDES).query("month < 30")
+    fixed = ["patient", "group", "age"]
+    if is_wide:
+        rows["side"] = rows.side + " IOP month " + rows.month.astype(str)
+        sheet = rows.pivot(index=fixed, columns="side", values="value")
+    else:
+        sheet = rows.pivot(index=[*fixed, "month"], columns="side", values="value").add_prefix("IOP ")
+    visits = read_visits(source(sheet.reset_index()), ReadOptions(roles={"age": "covariate"})).require()
+    assert (visits.headcount, visits.name) == ("61 eyes of 31 patients", "IOP")
+    one_sided = sheet.reset_index().assign(**{"Study eye": lambda own: np.where(own.patient % 3, "R", "L")})
+    assert "both sides" in read_visits(source(one_sided)).questions[0].text
+    found = fit_trends(visits, reference="g0").fit
+    expected = fit_trends(rows, time="month", group="group", cluster="patient", covariates="age").fit
+    for fit in (found, expected):
+        assert len(fit.visits.time) == len(rows)
+    ours, theirs = (fit.contrasts["slope"].differences[0] for fit in (found, expected))
+    assert (ours.estimate, ours.se, ours.df) == pytest.approx(
+        (theirs.estimate, theirs.se, theirs.df), rel=1e-4
+    )
+
+
 def test_ids_that_only_look_sided_stay_apart():
     for ids in (
         EYES.eye.str[0].str.upper() + EYES.patient.astype(str),
