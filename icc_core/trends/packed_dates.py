@@ -87,7 +87,7 @@ def _with_short_years(numbers: Floats, are_dates: bool) -> Floats | None:
         year, month = packed // 10_000, packed // 100 % 100
         dates = calendar_years(np.where(year < 100, full_years(year), np.nan), month, packed % 100)
         is_varied = len(set(year[is_known])) > 1 and len(set(month[is_known])) >= _FEWEST_MONTHS
-        is_varied = is_varied or (are_dates and year[is_known].all())  # 1, 2, 3 are plain times
+        is_varied = is_varied or (are_dates and 0 not in year)  # 1, 2, 3 are plain times
         if is_varied and np.isfinite(dates[is_known]).all() and not (numbers[is_known] % 1).any():
             return dates
     return None
