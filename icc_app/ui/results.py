@@ -19,7 +19,7 @@ from icc_app.report.settings import declared
 from icc_app.ui.data_step import DataStep
 from icc_app.ui.downloads import Downloads, Writer
 from icc_app.ui.jobs import Jobs
-from icc_app.ui.layout import card, go_to, tabs
+from icc_app.ui.layout import STEPS, card, go_to, tabs
 from icc_app.ui.slots import fill, slot
 from icc_app.ui.state import PageSettings, handles, tell_browser
 from icc_app.ui.worked_examples import Shared
@@ -94,7 +94,7 @@ class Results:
         self._pictured = ""  # the stamp of the report whose figures they are
         fill("results", self._results)
         fill("mend", self._mend)
-        fill("unread", lambda: _warning(_UNREAD, links_to_data=True) if self._is_waiting() else None)
+        fill("unread", lambda: _warning(_UNREAD, "data") if self._is_waiting() else None)
         fill("glance", self._glance)
         handles("pictures")(self._start_pictures)
         handles("picture")(self._take_picture)
@@ -115,10 +115,11 @@ class Results:
         shown = self._job.result()
         if shown is None or self._job.stuck() or (self._jobs.stuck() and not self._keep_last):
             if self._is_waiting():
-                return tags.div(_warning(_NO_DATA, links_to_data=True))
+                return tags.div(_warning(_NO_DATA, "data"))
             text = _WITHDRAWN if self._jobs.stuck() else "The result will appear here."
             return card(tags.p(text, class_="quiet"))
-        warning = _warning(_OUTDATED, links_to_data=bool(self._files())) if self._is_outdated() else None
+        steps = ("data", "study") if self._jobs.failed() else ("data",)
+        warning = _warning(_OUTDATED, *steps if self._files() else ()) if self._is_outdated() else None
         return [tags.div(warning), Markup(shown.page)]
 
     def _mend(self) -> Content:
@@ -179,9 +180,9 @@ def _settings_in_name(settings: Any) -> str:
     return "".join(f"_{one}" for one in stated)[:_LONGEST_NAME]
 
 
-def _warning(text: str, links_to_data: bool) -> Markup:
-    back = go_to("data", "Go to your data", "plain") if links_to_data else None
-    return tags.div(tags.p(text), back, class_="callout warning")
+def _warning(text: str, *steps: str) -> Markup:
+    links = [go_to(step, f"Go to {STEPS[step].lower()}", "plain") for step in steps]
+    return tags.div(tags.p(text), links, class_="callout warning")
 
 
 def _report_view(report: Report, stamp: str) -> Markup:
