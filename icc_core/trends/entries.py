@@ -18,6 +18,7 @@ from icc_core.tables.values.numbers import unit_key
 from icc_core.trends import wide
 from icc_core.trends.column_rules import states_units
 from icc_core.trends.columns import TIME, VALUE, VISIT
+from icc_core.trends.sides import side_by_side, without_side
 from icc_core.trends.time_labels import place
 from icc_core.trends.times import Times, date_order, read_times
 from icc_core.trends.visits import DAYS_PER_YEAR
@@ -38,10 +39,12 @@ class Entries:
     time_unit: str
     name: str
     unit: str
+    is_left: Mask | None = None  # where left and right have columns of their own
 
     def take(self, kept: Mask) -> "Entries":
         arrays = ("rows", "time_columns", "time", "value")
-        return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
+        taken = {name: getattr(self, name)[kept] for name in arrays}
+        return replace(self, **taken, is_left=None if self.is_left is None else self.is_left[kept])
 
     def filled(self, table: Table) -> Mask:
         return np.bincount(self.rows, minlength=table.row_count) > 0
@@ -49,7 +52,12 @@ class Entries:
 
 def read_entries(table: Table, roles: Roles, is_study: bool = True) -> Entries:
     """Only a whole study has enough values to tell which of them stand apart."""
-    columns = roles.columns(VISIT) or [roles.one(VALUE)]
+    columns = roles.columns(VISIT) or roles.columns(VALUE)
+    sides = side_by_side([table.headings[column].written for column in columns])
+    if sides and not is_study:
+        raise InputError("The sheet's rows hold both sides. Give the times and values of one side.")
+    if not (sides or roles.columns(VISIT)):
+        columns = [roles.one(VALUE)]
     numbers = table.numbers(columns, ask_codes=is_study)
     if is_study:
         ask_about_slips(table.body.take(columns=columns), numbers.values, table.options, table.findings)
@@ -62,11 +70,16 @@ def read_entries(table: Table, roles: Roles, is_study: bool = True) -> Entries:
         if is_study and not dated:
             _ask_about_times(table, clocks[0], times)
     rows, across = np.nonzero(np.isfinite(numbers.values))
-    time = np.broadcast_to(times.reshape(-1, len(columns)), numbers.values.shape)[rows, across]
+    time = np.broadcast_to(
+        times.reshape(-1, len(columns) if roles.columns(VISIT) else 1), numbers.values.shape
+    )[rows, across]
     _reword_categories(table)
     stated = _unit_in_columns(table, roles, rows)
     value, unit = numbers.values[rows, across], numbers.unit or stated
-    return Entries(rows, np.array(clocks)[across], time, value, dated, time_unit, name, unit)
+    time_columns = np.array(clocks)[across if roles.columns(VISIT) else 0 * across]
+    is_left = (np.array(sides) == "left")[across] if sides else None
+    name = without_side(name) if sides else name
+    return Entries(rows, time_columns, time, value, dated, time_unit, name, unit, is_left)
 
 
 def _wide_times(table: Table, roles: Roles) -> tuple[Times, list[int]]:
@@ -87,6 +100,8 @@ def _wide_times(table: Table, roles: Roles) -> tuple[Times, list[int]]:
             'With a column for each visit, "Time" needs a column of dates for each, named to match, such as '
             '"Date 1" for "Score 1". Without them the headings give the times.'
         )
+    if all(one.is_numeric for one in clocks):  # ages
+        return Times(table.numbers(columns).values, False, ""), columns
     # One visit's dates may settle the order of day and month for the others.
     options = replace(table.options, date_order=date_order(table, columns))
     days = [read_dates(table.body.take(columns=[column]), options, table.findings) for column in columns]
@@ -97,6 +112,8 @@ def _measure(table: Table, columns: list[int]) -> str:
     """What the headings say besides the time, as they spell it."""
     last = ColumnProfile(table, columns[-1])
     found, written = wide.when(last), last.heading.written
+    if written == table.headings[columns[0]].written:
+        return written
     parts = written.replace("_", " ").replace(".", " ").split()
     return " ".join(part for part in parts if found and {*words.tokens(part)} <= {*found.stem})
 
