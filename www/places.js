@@ -59,6 +59,9 @@ const Places = (() => {
     const panel = showPanels().get(groupOf(button));
     if (button.dataset.group === "step") goTo(body.dataset.pageBody);
     if (!button.offsetParent) panel.focus({ preventScroll: true });
+    // On a phone, the last answer is a screen below the start of the next question.
+    const hiddenAbove = parseFloat(getComputedStyle(panel).scrollMarginTop);
+    if (hiddenAbove && panel.getBoundingClientRect().top < hiddenAbove) panel.scrollIntoView();
   }
 
   // Go to the page and panel that hold an element, and to this step of its module.

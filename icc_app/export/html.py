@@ -13,7 +13,7 @@ _NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe
 def html_document(report: Report) -> bytes:
     sections = [
         tags.section(tags.h2(section.title), blocks_markup(section.blocks, live=False))
-        for section in report.sections
+        for section in report.chapters
     ]
     scripts = [tags.script(Markup(path.read_text("utf-8"))) for path in (plotly_script(), WWW / "figure.js")]
     head = tags.head(

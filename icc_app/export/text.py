@@ -22,10 +22,10 @@ def printable(text: str) -> str:
 def terminal_text(report: Report, full: bool) -> str:
     """The lead and the first section, or with `full` every section."""
     parts = [_underlined(report.title, "="), _wrapped(report.subtitle), *_texts(report.lead)]
-    for section in report.sections if full else report.sections[:1]:
+    for section in report.chapters if full else report.chapters[:1]:
         if texts := _texts(section.blocks):
             parts += [_underlined(section.title, "-"), *texts]
-    if not full and (rest := [section.title for section in report.sections[1:]]):
+    if not full and (rest := [section.title for section in report.chapters[1:]]):
         parts.append(_wrapped(f"Add --full for the other sections: {'; '.join(rest)}."))
     return printable("\n\n".join(parts))
 

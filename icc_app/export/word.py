@@ -33,7 +33,7 @@ def word_document(report: Report, pictures: Mapping[str, bytes]) -> bytes:
     writer.paragraph(report.subtitle)
     for block in report.lead:
         writer.add(block)
-    for section in report.sections:
+    for section in report.chapters:
         writer.turn_for(section.blocks[0] if section.blocks else None)
         writer.paragraph(section.title, "Heading 1")
         for block in section.blocks:

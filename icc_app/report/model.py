@@ -137,6 +137,15 @@ class Report:
     sections: Sequence[Section]
     sheets: Sequence[Sheet] = ()
 
+    @property
+    def chapters(self) -> list[Section]:
+        """The sections that have something to show away from the page."""
+        return [
+            section
+            for section in self.sections
+            if not all(isinstance(block, Controls | Action) for block in section.blocks)
+        ]
+
     def blocks(self) -> Iterator[Block]:
         yield from self.lead
         for section in self.sections:

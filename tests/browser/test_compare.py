@@ -18,7 +18,7 @@ def test_two_outcomes_and_then_two_sets_of_raters(app, tmp_path):
     after, before = (icc(study, outcome=name) for name in ("After", "Before"))
     assert "Compare" not in app.open().text(".tab")
     app.upload(tmp_path / "training.csv").step("Results").tab("Compare")
-    assert "No comparison is chosen" in app.text()
+    assert "Compare these raters" in app.text()
 
     paired = compare_iccs(after, before)
     app.set("compare", "After")

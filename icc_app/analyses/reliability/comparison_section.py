@@ -33,9 +33,6 @@ from icc_core.reliability.difference.sides import rater_facet
 MOST_RATERS_OFFERED = 60  # each has two tick boxes
 
 
-_UNASKED = "No comparison is chosen. One gives the difference between two ICCs, with an interval and a test."
-
-
 class Parts(NamedTuple):
     lead: list[Block]
     sections: list[Section]
@@ -69,8 +66,6 @@ def comparison_parts(
         blocks.append(_rater_controls(view, settings))
         if settings.compares_raters:
             blocks += answer(view.ratings.name, between_raters)
-    if blocks and not (settings.compares_outcomes or settings.compares_raters):
-        blocks.append(Prose(_UNASKED, quiet=True))
     return Parts(
         [Prose(_summary(*one, view)) for one in found],
         [Section("Compare", blocks)] if blocks else [],

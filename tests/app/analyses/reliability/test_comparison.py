@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.facet_studies import CROSSED, Study, simulate
 from icc_app import report
-from icc_app.report.model import Callout, Controls, Copyable, Prose
+from icc_app.report.model import Callout, Controls, Copyable
 from icc_core import InputError, ReadOptions, compare_iccs, icc
 from icc_core.reliability.difference import analysis
 from tests.support.frames import training_study
@@ -27,7 +27,8 @@ def test_the_tab_needs_something_to_compare_and_fits_nothing_unasked(study, monk
     assert "Compare" not in [section.title for section in three.sections]
     written = report_of("icc", study, BY_VISIT)
     (section,) = (one for one in written.sections if one.title == "Compare")
-    assert [type(block) for block in section.blocks] == [Controls, Controls, Prose]
+    assert [type(block) for block in section.blocks] == [Controls, Controls]
+    assert section not in written.chapters
     assert "Comparison" not in [sheet.name for sheet in written.sheets]
 
 
