@@ -1,6 +1,8 @@
 """Bias and coverage with values below detection, on synthetic studies (about 3 minutes).
 
 python -m benchmarks.mixtures_detection [--studies N]
+python -m benchmarks.mixtures_detection --misfit    exposures that are not log-normal (about 2 minutes)
+python -m benchmarks.mixtures_detection --bkmr      BKMR's intervals (about 3 minutes)
 
 Each study is analysed three ways: with the model, with LOD/√2, and before anything was hidden.
 """
@@ -8,11 +10,17 @@ Each study is analysed three ways: with the model, with LOD/√2, and before any
 import argparse
 import time
 from collections import defaultdict
+from dataclasses import replace
+from itertools import product
+from unittest import mock
 
 import numpy as np
+from scipy import stats
+from scipy.special import ndtr, ndtri
 from threadpoolctl import threadpool_limits
 
 from icc_core.mixtures.analysis import fit_method
+from icc_core.mixtures.bkmr import fit as chains
 from icc_core.mixtures.design import build_design
 from icc_core.mixtures.outcome_regression import regress_outcome
 from icc_core.mixtures.panel import Concentration, ExposurePanel
@@ -104,8 +112,79 @@ def main(studies):
             print(f"  {name:<26}{way:<16}{np.mean(values):7.3f} ± {error:.3f} ({len(values)})", flush=True)
 
 
+def reshaped(logs, shape):
+    """The same ranks with another distribution, of SD 1."""
+    values = shape(ndtr(logs))
+    return (values - values.mean()) / values.std()
+
+
+_TWO_MODES = np.random.default_rng(0).normal(size=20_000) + 4 * (np.arange(20_000) % 4 == 0)
+# The quantile function of each log exposure.
+SHAPES = {
+    "log-normal": ndtri,
+    "gamma, with a long lower tail in logs": lambda p: np.log(stats.gamma.ppf(p, 2)),
+    "logs with a long upper tail": lambda p: stats.gamma.ppf(p, 8),
+    "a quarter are 4 SDs higher, as smokers are": lambda p: np.quantile(_TWO_MODES, p),
+}
+
+
+def shared_source(seed, count, correlation, shape=ndtri, share=0.6):
+    """300 people. The first exposure has this shape and a slope of 1, and this share of it is hidden."""
+    *own, shared, noise = np.random.default_rng(seed).normal(size=(count + 2, 300))
+    logs = (1 - correlation) ** 0.5 * np.array(own) + correlation**0.5 * shared
+    logs[0] = reshaped(logs[0], shape)
+    exposures = {f"a{at + 1}": np.exp(one) for at, one in enumerate(logs)}
+    hidden = {"a1": ndtr(np.quantile(logs[0], share))}
+    return panel_of(exposures, logs[0] + noise, (), hidden), logs[0]
+
+
+def misfit(studies=100):
+    for (label, shape), share in product(SHAPES.items(), (0.3, 0.6)):
+        tally = defaultdict(list)
+        for seed in range(studies):
+            panel = shared_source(seed, 6, 0.4, shape, share)[0]
+            designs = {"model": build_design(panel), "LOD/√2": build_design(panel, substitute=True)}
+            tally["warns"].append(any(note.code == "not-log-normal" for note in designs["model"].notes))
+            for way, design in designs.items():
+                found = measure(design, 1, False)
+                for name in ("slope", "covers"):
+                    tally[f"{way} {name}"].append(found[name])
+        print_means(f"{label}, {share:.0%} hidden", tally)
+
+
+def bkmr_coverage(studies=100):
+    """One short chain, so the check of mixing is waived."""
+    judge = chains._judge
+    for correlation in (0, 0.5):
+        tally = defaultdict(list)
+        for seed in range(studies):
+            panel, logs = shared_source(seed, 4, correlation)
+            with (
+                mock.patch.object(chains, "_judge", lambda *given: replace(judge(*given), mixed=True)),
+                mock.patch.object(chains, "SUMMARY_DRAWS", 400),
+            ):
+                tuning = Tuning(seed=seed, chains=1, iterations=1500, knots=30)
+                fit = fit_method(build_design(panel), "bkmr", tuning)
+            surface, truth = fit.surface, stats.iqr(logs) / fit.outcome_sd
+            overall, curve = surface.interquartile, surface.curves["a1"]
+            line = (np.log(curve.x) - np.log(curve.x).mean()) / fit.outcome_sd
+            named = [*surface.bends.values(), *surface.interactions.values()]
+            tally["overall effect over the truth"].append(overall.estimate / truth)
+            tally["covers"].append(overall.ci.low <= truth <= overall.ci.high)
+            tally["band covers"].append(((curve.h.low <= line) & (line <= curve.h.high)).mean())
+            tally["names a bend or an interaction"].append(any(one.found for one in named))
+        print_means(f"correlation {correlation}", tally)
+
+
+def print_means(label, tally):
+    print(f"{label}:", ", ".join(f"{name} {np.mean(one):.3f}" for name, one in tally.items()), flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--studies", type=int, default=500)
+    parser.add_argument("--misfit", dest="run", action="store_const", const=misfit)
+    parser.add_argument("--bkmr", dest="run", action="store_const", const=bkmr_coverage)
+    args = parser.parse_args()
     with threadpool_limits(1):
-        main(parser.parse_args().studies)
+        args.run() if args.run else main(args.studies)

@@ -8,8 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from icc_core.mixtures.lower_tail import is_cut_off
 from icc_core.mixtures.panel import MOST_LEVELS
-from icc_core.tables.formats.cells import BELOW_LIMIT
+from icc_core.mixtures.sums import sums_of_others
+from icc_core.tables.formats.cells import BELOW_LIMIT, TEXT
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
 from icc_core.tables.roles.profile import ROWS_JUDGED, ColumnProfile
@@ -21,17 +23,19 @@ from icc_core.values import Floats
 MOST_CODES = 12  # distinct values of a column of categories
 MOST_ORDINAL_CODES = 6
 MOSTLY = 0.5
-_MANY_GAPS = 0.2  # share of the rows
+MANY_GAPS = 0.2  # share of the rows
 _SKEWED = 0.5
 _WIDE = 0.3  # standard deviations of logarithms
 _NARROW = 0.1
 _RELATED = 0.4  # rank correlations
 _LIKE_THE_OUTCOME = 0.6
 _NEARLY_THE_OUTCOME = 0.85
+_SECOND_ASSAY = 0.8
 _SAME_ORDER = 0.999
 _BEYOND_CHANCE = 3  # standard errors of a correlation
 _FEWEST_IN_SERIES = 3
 _CODE_DIGITS = 4
+_MOST_WORDS = 3
 _UNIT = re.compile(r"[(\[].*|\b(?:per|pro)\b.*|/.*")
 _LABORATORY_CODE = re.compile(r"[A-Z].*[A-Z]|[A-Za-z][ _-]?\d")
 
@@ -45,7 +49,10 @@ class Measure:
         self.title = _UNIT.sub("", column.title).strip() or column.title
         self.values = column.values[:ROWS_JUDGED]
         self.known = self.values[np.isfinite(self.values)]
-        self.distinct = len(np.unique(self.known)) if column.is_numeric else column.distinct
+        numbers = len(np.unique(self.known))
+        # Many different numbers beside one word, such as "n.n.", which may well fill most of the rows.
+        self.is_worded = not column.is_numeric and numbers > MOST_CODES and _words_in(column) <= _MOST_WORDS
+        self.distinct = numbers if column.is_numeric or self.is_worded else column.distinct
         self.is_whole = not (self.known % 1).any()
         self.has_limits = bool((column.table.body.kinds[:ROWS_JUDGED, column.index] == BELOW_LIMIT).any())
         self.gaps = column.table.row_count - column.table.filled_count(column.index)
@@ -56,7 +63,7 @@ class Measure:
     @cached_property
     def is_categorical(self) -> bool:
         is_coded = self.is_whole and self.distinct <= MOST_CODES and not self.has_limits
-        return is_coded or not self.column.is_numeric
+        return is_coded or not (self.column.is_numeric or self.is_worded)
 
     @cached_property
     def log_spread(self) -> float:
@@ -75,6 +82,12 @@ class Measure:
         )
 
     @cached_property
+    def has_blank_nondetects(self) -> bool:
+        """The reader asks about these itself."""
+        is_unmarked = self.is_named_as_pollutant and not self.has_limits and self.column.number_share == 1
+        return is_unmarked and is_cut_off(self.known, len(self.values) - len(self.known))
+
+    @cached_property
     def is_named_as_confounder(self) -> bool:
         return self.mentions(words_of_exposures.CONFOUNDER) or words.tokens(self.title)[:2] == (
             "body",
@@ -88,6 +101,11 @@ class Measure:
         return np.nan_to_num(((ranks - ranks.mean()) / ranks.std(ddof=0)).to_numpy())
 
 
+def _words_in(column: ColumnProfile) -> int:
+    body = column.table.body
+    return len(np.unique(body.codes[body.kinds[:, column.index] == TEXT, column.index]))
+
+
 def _correlation(one: Floats, other: Floats) -> float:
     size = np.linalg.norm(one) * np.linalg.norm(other)
     return float(one @ other / size) if size else 0.0
@@ -99,6 +117,9 @@ class PanelRules:
     def __init__(self, columns: Sequence[ColumnProfile], outcome: ColumnProfile | None = None) -> None:
         self.of = {column: Measure(column) for column in columns}
         self._outcome = None if outcome is None else Measure(outcome).scores
+        self._families = [
+            one for one in words_of_exposures.OUTCOME_FAMILIES if outcome and outcome.mentions(one)
+        ]
 
     @property
     def outcome(self) -> tuple[Rule, ...]:
@@ -107,7 +128,15 @@ class PanelRules:
     @property
     def usable(self) -> tuple[Rule, ...]:
         """Whether a column may belong in the model at all."""
-        return self._identifiers, self._unusable, self._clerical, self._gaps, self._restated
+        return (
+            self._identifiers,
+            self._unusable,
+            self._clerical,
+            self._gaps,
+            self._restated,
+            self._totals,
+            self._outcomes_kin,
+        )
 
     @property
     def exposure(self) -> tuple[Rule, ...]:
@@ -149,7 +178,7 @@ class PanelRules:
                 yield column, opposing(Kind.STRUCTURE, Strength.DECISIVE, "is empty, or never varies")
             elif column.table.date_share(column.index) > MOSTLY:
                 yield column, opposing(Kind.STRUCTURE, Strength.DECISIVE, "holds dates")
-            elif not column.is_numeric and one.distinct > most_labels:
+            elif one.is_categorical and one.distinct > most_labels:
                 is_spoilt = column.may_hide_scores and not is_written_as_ids(column)
                 strength = Strength.STRONG if is_spoilt or one.is_named_as_pollutant else Strength.DECISIVE
                 yield column, opposing(Kind.STRUCTURE, strength, "is mostly text")
@@ -192,13 +221,19 @@ class PanelRules:
                     yield column, opposing(Kind.NUMBERS, Strength.WEAK, "is unrelated to the rest")
                 elif column.is_numeric:
                     yield column, supporting(Kind.NUMBERS, Strength.STRONG, "is related to the rest")
+            elif words_of_exposures.SURVEY_DESIGN.search(column.title.casefold()):
+                yield column, opposing(Kind.NAME, Strength.STRONG, "is named like part of a survey's design")
             elif _has_fixed_width(one):
                 yield column, opposing(Kind.STRUCTURE, Strength.STRONG, "holds numbers that look like codes")
 
     def _gaps(self, candidates: Candidates) -> Found:
         for column, one in self._each(candidates):
             rows = column.table.row_count
-            if one.gaps > _MANY_GAPS * rows and column in candidates.unopposed:
+            if (
+                one.gaps > MANY_GAPS * rows
+                and column in candidates.unopposed
+                and not one.has_blank_nondetects
+            ):
                 reason = f"is blank in {one.gaps:,} of {rows:,} rows, which the model would lose"
                 yield column, opposing(Kind.STRUCTURE, Strength.STRONG, reason)
                 if one.gaps < MOSTLY * rows:
@@ -207,16 +242,32 @@ class PanelRules:
     def _restated(self, candidates: Candidates) -> Found:
         """A logarithm, a corrected value or a banding, beside the column that it was made from."""
         found = [(column, self.of[column]) for column in candidates.unopposed]
-        names = [Counter(words.tokens(one.title)) for _, one in found]
+        symbols = words_of_exposures.ELEMENTS
+        names = [Counter(symbols.get(word, word) for word in words.tokens(one.title)) for _, one in found]
         for at, (column, one) in enumerate(found):
             for other_at, (other, two) in enumerate(found):
                 is_longer = names[other_at] and names[other_at] < names[at]
                 is_twin = other_at < at and (
                     names[other_at] == names[at] or abs(_correlation(one.scores, two.scores)) > _SAME_ORDER
                 )
-                if is_twin or (is_longer and not (names[at] - names[other_at]).keys() <= _digits(names[at])):
+                # "PCB 153" is no kind of "PCB", but "Lead 2" that follows "Lead" closely is a second assay.
+                is_numbered = (names[at] - names[other_at]).keys() <= _digits(names[at])
+                if is_twin or (
+                    is_longer and (not is_numbered or _correlation(one.scores, two.scores) > _SECOND_ASSAY)
+                ):
                     yield column, opposing(Kind.STRUCTURE, Strength.STRONG, f'may restate "{other.name}"')
                     break
+
+    def _totals(self, candidates: Candidates) -> Found:
+        found = [one for one in candidates.unopposed if self.of[one].is_like_concentration]
+        for at in sums_of_others([self.of[one].values for one in found]):
+            yield found[at], opposing(Kind.STRUCTURE, Strength.STRONG, "seems to be a sum of other columns")
+
+    def _outcomes_kin(self, candidates: Candidates) -> Found:
+        for column, one in self._each(candidates):
+            # MBP is a phthalate, or else a mean blood pressure.
+            if not one.is_like_concentration and any(map(one.mentions, self._families)):
+                yield column, opposing(Kind.NAME, Strength.STRONG, "is named like a second outcome")
 
     def _named_as_exposure(self, candidates: Candidates) -> Found:
         series = series_of(list(self.of)).values()

@@ -11,7 +11,7 @@ import pandas as pd
 from icc_core.display import ShortRepr
 from icc_core.messages import InputError, Note, Progress, counted, listed, silent
 from icc_core.mixtures import imputation
-from icc_core.mixtures.names import by_exposure, find_name
+from icc_core.mixtures.names import by_exposure, find_name, is_named_as_logarithm
 from icc_core.mixtures.panel import ExposurePanel, below_detection
 from icc_core.ranks import mid_ranks
 from icc_core.tables.formats.cells import Mask
@@ -85,6 +85,10 @@ class DesignMatrices(ShortRepr):
         return self._averaged(lambda x: np.corrcoef([mid_ranks(column) for column in x.T]))
 
     @property
+    def lowest_detected_z(self) -> Floats:
+        return np.where(self.imputed, np.inf, self.z).min(axis=0)
+
+    @property
     def z(self) -> Floats:
         return self.standardised(self.x)
 
@@ -124,7 +128,8 @@ def build_design(
     Every value below detection must have its limit. With `substitute` it becomes that limit over √2.
     """
     exposures = tuple(column.name for column in panel.exposures)
-    logged = frozenset([*_resolve(log, panel.columns, "logged"), *(exposures if log_exposures else ())])
+    to_log = [name for name in exposures if log_exposures and not is_named_as_logarithm(name)]
+    logged = frozenset([*_resolve(log, panel.columns, "logged"), *to_log])
     squared = _resolve(square, panel.covariates, "squared")
     group_names, group_of, group_notes = _groups(groups or {}, exposures)
     complete = panel.complete
@@ -144,7 +149,8 @@ def build_design(
     def block(names: Sequence[str]) -> imputation.Censored:
         cells = np.column_stack([below[name] for name in names]) & (not substitute)
         columns = np.column_stack([modelled[name] for name in names])
-        return imputation.Censored(columns, cells, np.isin(names, list(logged)))
+        are_logs = [name in logged or is_named_as_logarithm(name) for name in names]
+        return imputation.Censored(columns, cells, np.array(are_logs))
 
     modelled = {column.name: values(column) for column in panel.columns}
     y, at_limits = modelled[panel.outcome.name], block(exposures)
@@ -175,7 +181,9 @@ def build_design(
         notes=(
             *panel.notes,
             *_notes(panel, aliased, x),
+            *_log_notes([name for name in exposures if log_exposures and name not in logged]),
             *_detection_notes(censored, len(y), substitute),
+            *_shape_notes(exposures, at_limits),
             *group_notes,
         ),
     )
@@ -297,6 +305,22 @@ def _notes(panel: ExposurePanel, aliased: list[str], x: Floats) -> Iterator[Note
             "many-at-floor",
             f"Over {_MUCH:.0%} of the values of {listed(floored)} equal the lowest, as at a detection limit. "
             "Effects at low exposure cannot be seen there.",
+            "warning",
+        )
+
+
+def _log_notes(unlogged: Sequence[str]) -> Iterator[Note]:
+    if unlogged:
+        yield Note("already-logged", f"Named as logarithms, and so not logged again: {listed(unlogged, 20)}.")
+
+
+def _shape_notes(names: Sequence[str], data: imputation.Censored) -> Iterator[Note]:
+    if misfits := imputation.not_log_normal(names, data):
+        yield Note(
+            "not-log-normal",
+            f"The detected values of {listed(misfits)} do not follow the log-normal curve by which the rest "
+            "were modelled. Their slopes may be off by a fifth, with intervals that are too narrow. See "
+            "whether your conclusion holds without them.",
             "warning",
         )
 

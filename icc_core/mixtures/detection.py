@@ -1,16 +1,17 @@
 """Which values are below detection, and each one's limit: from the file, and then as the user states."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
-from icc_core.mixtures.names import find_name
+from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
-from icc_core.tables.formats.cells import BELOW_LIMIT, Mask
-from icc_core.tables.roles import words
+from icc_core.mixtures.unmarked import with_blanks_read
+from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values import detection_limits
@@ -21,20 +22,45 @@ Limits = Sequence[str] | Mapping[str, float] | float | str
 
 _FAR_ABOVE = 10  # the lowest detected value over the limit
 _MANY_BELOW = 10  # values; fewer may be a thin tail
+_OF_DETECTION, _OF_QUANTIFICATION = re.compile(r"(?i)\b(?:l?lod|mdl)"), re.compile(r"(?i)\bl?loq")
 
 
-def read_concentration(table: Table, column: int, in_row: Mapping[int, float]) -> Concentration:
+def read_exposures(
+    table: Table, columns: Sequence[int], in_row: Mapping[int, float]
+) -> tuple[Concentration, ...]:
     """With the limit that each cell, the heading or a row of limits gives."""
+    read = with_blanks_read(table, columns, [_as_written(table, column) for column in columns])
+    pairs = zip(columns, read, strict=True)
+    return _without_stand_ins(table, [_with_own_limit(table, at, one, in_row.get(at)) for at, one in pairs])
+
+
+def read_concentration(table: Table, column: int) -> Concentration:
+    """A covariate, with the limit that each cell or the heading gives."""
+    return _with_own_limit(table, column, _as_written(table, column), None)
+
+
+def _as_written(table: Table, column: int) -> Concentration:
     numbers = table.numbers([column], allow_limits=True)
-    read = Concentration(table.names[column], numbers.values[:, 0], below=numbers.below_limit[:, 0])
-    heading = table.headings[column].written
-    limit = detection_limits.limit_in_heading(heading) or in_row.get(column)
-    is_another = detection_limits.is_unquantified(table, column).any() and not words.mentions(
-        heading, detection_limits.QUANTIFICATION
-    )
+    return Concentration(table.names[column], numbers.values[:, 0], below=numbers.below_limit[:, 0])
+
+
+def _with_own_limit(table: Table, column: int, read: Concentration, in_row: float | None) -> Concentration:
+    heading, limit_in = table.headings[column].written, detection_limits.limit_in_heading
+    # A heading may state both limits, and a limit of detection does not apply to <LOQ.
+    of_quantification = limit_in(_OF_DETECTION.sub("", heading))
+    if detection_limits.is_unquantified(table, column).any():
+        limit = of_quantification
+    else:
+        limit = limit_in(_OF_QUANTIFICATION.sub("", heading)) or in_row or of_quantification
     # A laboratory that marks nothing has reported what it measured, even under the limit.
     values, below = _with_zeros_marked(read)
-    if not limit or is_another or not np.isnan(values[below]).any():
+    if not limit or not np.isnan(values[below]).any():
+        return read
+    if (values < limit).sum() > (values >= limit).sum():
+        table.findings.warn(
+            "limit-far-above",
+            f'The file\'s limit of {limit:g} for "{read.name}" was not used, as most numbers lie under it.',
+        )
         return read
     for note in _doubts(read, limit):
         table.findings.warn(note.code, note.message)
@@ -45,8 +71,10 @@ def ask_about_undetected(table: Table, column: int) -> None:
     """In a covariate, ND may as well mean "not done"."""
     body, name = table.body, table.names[column]
     unstated = (body.kinds[:, column] == BELOW_LIMIT) & np.isnan(body.lexicon.value[body.codes[:, column]])
-    if unstated.any() and f"below:{name}" not in table.options.accept:
-        spellings = list(dict.fromkeys(body.take(unstated).column_text(column)))
+    # Any other wording has been confirmed already.
+    written = dict.fromkeys(body.take(unstated).column_text(column))
+    spellings = [text for text in written if read_text(text)[0] == BELOW_LIMIT]
+    if spellings and f"below:{name}" not in table.options.accept:
         table.findings.ask(
             f"below:{name}",
             f'What does "{spellings[0]}" mean in the covariate "{name}" ({counted(unstated.sum(), "cell")})?',
@@ -55,7 +83,7 @@ def ask_about_undetected(table: Table, column: int) -> None:
         )
 
 
-def without_stand_ins(table: Table, exposures: Sequence[Concentration]) -> tuple[Concentration, ...]:
+def _without_stand_ins(table: Table, exposures: Sequence[Concentration]) -> tuple[Concentration, ...]:
     """Files often arrive with LOD/√2 already filled in, which biases slopes as it would if we did it."""
     pairs = [(one, detection_limits.piled_up(one.values, one.below)) for one in exposures]
     shown = [
@@ -111,10 +139,12 @@ def with_stated_limits(panel: ExposurePanel, entries: Sequence[str]) -> Exposure
         for name, one in settled.items()
     }
     if lacking := [name for name, one in settled.items() if one.lacks_limit[panel.complete].any()]:
+        typed = short_name(lacking[0], list(measured))
+        unused = "".join(f" {note.message}" for note in panel.notes if note.code == "limit-far-above")
         raise InputError(
             f"Some results are below detection with no limit given, in {listed(lacking, 30)}. Enter each "
-            f"column's detection limit under \"Your study\" (--lod {lacking[0]}=NUMBER), in that column's "
-            "units. Where results read <LOQ, give that limit."
+            f"column's detection limit under \"Your study\" (--lod {typed}=NUMBER), in that column's "
+            f"units. Where results read <LOQ, give that limit.{unused}"
         )
     notes = [note for name, limit in limits.items() for note in _doubts(measured[name], limit)]
     covariates: list[Variable] = [settled.get(one.name, one) for one in panel.covariates]

@@ -15,11 +15,13 @@ from scipy.linalg import lapack
 from scipy.special import log_ndtr, ndtri_exp
 
 from icc_core.messages import FitError, InputError, Progress, listed
+from icc_core.mixtures.lower_tail import is_far_from_normal
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
 IMPUTATIONS = 30
 FEWEST_DETECTED, MOST_BELOW = 10, 0.9
+_MUCH_HIDDEN = 0.2
 _WARM_UP = 8  # imputations' worth of sweeps
 _DETECTED_PER_TERM = 3
 # The prior SD of a predictor's effect over its whole range, in residual SDs. It matters only where the data
@@ -48,6 +50,18 @@ def check_detected(names: Sequence[str], data: Censored) -> None:
             f"{FEWEST_DETECTED} detected values that vary, in at least {1 - MOST_BELOW:.0%} of its rows. "
             "Leave such columns out, or check their limits."
         )
+
+
+def not_log_normal(names: Sequence[str], data: Censored) -> list[str]:
+    """The columns where much rests on that model, and the values above their highest limit belie it."""
+    misfits = []
+    for name, column, under, is_log in zip(names, data.values.T, data.below.T, data.logged, strict=True):
+        if under.mean() >= _MUCH_HIDDEN:
+            seen = column[~under & (column >= column[under].max())]
+            seen = seen if is_log or (column <= 0).any() else np.log(seen)
+            if len(np.unique(seen)) >= FEWEST_DETECTED and is_far_from_normal(seen, len(column) - len(seen)):
+                misfits.append(name)
+    return misfits
 
 
 def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats:

@@ -1,6 +1,7 @@
 """Matching the names that people type to the columns that they mean."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -9,6 +10,8 @@ from icc_core.messages import InputError, Note, listed
 from icc_core.tables.roles.words import label_key, tokens, without_closing_brackets
 
 Value = TypeVar("Value")
+
+_LOGARITHM = re.compile(r"(?i)^(?:ln|log)(?:pb|cd|hg|as|mn|pcb|pf|bpa|lead)")  # written as one word
 
 
 def _tokens_of_stem(name: str) -> tuple[str, ...]:
@@ -22,6 +25,20 @@ def find_name(typed: str, names: Sequence[str]) -> str | None:
     """
     found = match_name(typed, names, label_key, tokens, _tokens_of_stem, unique=True)
     return None if found is None else names[found]
+
+
+def short_name(name: str, names: Sequence[str]) -> str:
+    """What is enough to type: the name without its unit, unless another column then shares it."""
+    stem = without_closing_brackets(name)
+    return stem if find_name(stem, names) == name else name
+
+
+def is_named_as_logarithm(name: str) -> bool:
+    """
+    >>> [is_named_as_logarithm(name) for name in ("lnPb", "log2(lead)", "Lead (log10)", "logging dust")]
+    [True, True, True, False]
+    """
+    return bool(_LOGARITHM.search(name)) or not {"ln", "log", "logged"}.isdisjoint(tokens(name))
 
 
 def read_pairs(lines: Iterable[str], example: str) -> dict[str, str]:

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from icc_core.messages import counted, listed
-from icc_core.mixtures.column_rules import MOST_CODES, MOST_ORDINAL_CODES, MOSTLY
-from icc_core.mixtures.detection import ask_about_undetected, read_concentration, without_stand_ins
+from icc_core.mixtures.column_rules import MOST_CODES, MOST_ORDINAL_CODES, MOSTLY, Measure
+from icc_core.mixtures.detection import ask_about_undetected, read_concentration, read_exposures
 from icc_core.mixtures.panel import ExposurePanel, check_size
 from icc_core.mixtures.proposal import (
     CATEGORY,
@@ -19,12 +19,15 @@ from icc_core.mixtures.proposal import (
     id_columns,
     propose_roles,
 )
+from icc_core.mixtures.scales import ask_about_strays, ask_about_unit_columns
+from icc_core.mixtures.unmarked import with_words_read
 from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BELOW_LIMIT
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.assignment import CHOSEN, Roles
 from icc_core.tables.roles.presenting import build_reading
+from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
 from icc_core.tables.structure.table import Table
@@ -81,10 +84,20 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     check_size(table.row_count, len(roles.columns(EXPOSURE)), len(adjusted))
     ids = id_columns(table, roles)
     in_row = take_limit_row(table, ids, roles.columns(EXPOSURE))
+    levels = [
+        at for at in roles.columns(COVARIATE) if Measure(ColumnProfile(table, at)).is_like_concentration
+    ]
+    table = with_words_read(table, [*roles.columns(EXPOSURE), *levels])
     outcome = Variable(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
-    read = without_stand_ins(table, [read_concentration(table, at, in_row) for at in roles.columns(EXPOSURE)])
+    read = read_exposures(table, roles.columns(EXPOSURE), in_row)
     covariates = tuple(_covariate(table, column, *roles.of(column)) for column in adjusted)
     ask_about_repeats(table, roles)
+    ask_about_unit_columns(table)
+    table.stop_if_blocked()
+    for column, one in zip([roles.one(OUTCOME), *roles.columns(EXPOSURE)], [outcome, *read], strict=True):
+        ask_about_strays(table, column, one)
+    for column, one in zip(adjusted, covariates, strict=True):
+        ask_about_strays(table, column, one, may_have_two_modes=True)  # as cotinine has
     table.stop_if_blocked()
     for role in (EXPOSURE, COVARIATE):
         if guessed := [table.names[at] for at in roles.columns(role) if roles.of(at)[1] != CHOSEN]:
@@ -115,7 +128,7 @@ def _covariate(table: Table, column: int, role: str, reason: str) -> Variable:
     # Among a few labels, <25 is a band and no detection limit.
     if not (as_categories or is_few or is_text) and (table.body.kinds[:, column] == BELOW_LIMIT).any():
         ask_about_undetected(table, column)
-        return read_concentration(table, column, {})
+        return read_concentration(table, column)
     if table.frame and reason == CHOSEN:
         is_text = not table.has_dtype(column, "biuf")
         if is_nominal and not (as_categories or is_text):

@@ -170,7 +170,8 @@ def _contrast_table(result: MixtureResult, surface: Surface, pip: Mapping[str, f
     note = (
         f"In SDs of the outcome, with {shared.credible_label(result)}s. Effect: from "
         "the lower to the upper quartile, others at their medians. Bend: how far the curve's middle lies "
-        "above a straight line from the 5th to the 95th percentile, on the scale modelled. Interaction: "
+        "above a straight line from the 5th to the 95th percentile of the detected values, on the scale "
+        "modelled. Interaction: "
         "the effect with the others at their upper quartiles, less that at their lower. The intervals of "
         "bends and interactions allow for their number: they hold all at once."
     )

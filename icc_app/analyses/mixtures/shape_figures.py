@@ -68,6 +68,8 @@ def curve(result: MixtureResult, surface: Surface, name: str) -> Figure:
     how = (
         f"Others at their medians. The curve is centred, and the band is its {shared.credible_label(result)}."
     )
+    if name in result.design.below_detection and len(result.design.imputations):
+        how += " It starts at the lowest detected value."
     return Figure(f"BKMR: the curve of {name}", how, draw, 260, half_width=True)
 
 

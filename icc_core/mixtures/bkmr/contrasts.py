@@ -11,12 +11,14 @@ CURVE_POINTS = 50
 
 
 class ContrastBuilder:
-    def __init__(self, z: Floats) -> None:
+    def __init__(self, z: Floats, lowest_detected: Floats | None = None) -> None:
+        """Curves and bends start where values are detected: below that the kernel would only extrapolate."""
         self._z = z
+        self._lowest = z.min(axis=0) if lowest_detected is None else lowest_detected
         self._quartiles = np.quantile(z, QUARTILES, axis=0)
 
     def grid(self, exposure: int) -> Floats:
-        return np.linspace(self._z[:, exposure].min(), self._z[:, exposure].max(), CURVE_POINTS)
+        return np.linspace(self._lowest[exposure], self._z[:, exposure].max(), CURVE_POINTS)
 
     def overall(self) -> Contrasts:
         """All exposures at each quantile, less all at their medians."""
@@ -42,7 +44,8 @@ class ContrastBuilder:
 
     def bend(self, exposure: int) -> Contrasts:
         """How far h lies above a straight line from the 5th to the 95th percentile, halfway along."""
-        low, high = np.quantile(self._z[:, exposure], [0.05, 0.95])
+        values = self._z[:, exposure]
+        low, high = np.quantile(values[values >= self._lowest[exposure]], [0.05, 0.95])
         return Contrasts(self._along(exposure, np.linspace(low, high, 3)), np.array([[-0.5, 1, -0.5]]))
 
     def curve(self, exposure: int) -> Contrasts:

@@ -69,7 +69,7 @@ def read_surface(
     answer: Answerer,
 ) -> Surface:
     """`answer` is called once, with every question, since each pass over the draws is costly."""
-    builder, names = ContrastBuilder(design.spread_z), design.exposures
+    builder, names = ContrastBuilder(design.spread_z, design.lowest_detected_z), design.exposures
     # Exposures of one unit of selection are never active together, so only each unit's leader is paired.
     leaders: dict[int, int] = {}
     for exposure in np.argsort(-pip, kind="stable").tolist():

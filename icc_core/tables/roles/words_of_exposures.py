@@ -28,6 +28,28 @@ CONFOUNDER = NOMINAL | vocabulary("""covariate confounder age sex gender bmi edu
 CLINICAL = vocabulary("""height weight mass waist creatinine creat cr ucr cotinine gravity lipid cholesterol
     triglyceride tg hdl ldl glucose insulin crp tsh alt ast ggt il tnf ferritin albumin cell pct diagnosis
     group""")
+# Each names measures of one thing: where one is the outcome, another is a second outcome.
+OUTCOME_FAMILIES = (
+    vocabulary(
+        "bp sbp dbp mbp map systolic diastolic sys dia pressure hypertension htn rr bpxsy bpxdi pas pad"
+    ),
+    vocabulary("iq fsiq viq piq wisc wppsi bayley mdi pdi"),
+    vocabulary("fev fvc fef pef"),
+    vocabulary("egfr gfr ckd cystatin"),
+    vocabulary("hba homa glucose insulin diabetes"),
+    vocabulary("cholesterol ldl hdl"),
+)
+ELEMENTS = {"pb": "lead", "cd": "cadmium", "hg": "mercury", "as": "arsenic", "mn": "manganese"}
+ELEMENTS |= {
+    "cu": "copper",
+    "zn": "zinc",
+    "ni": "nickel",
+    "se": "selenium",
+    "sb": "antimony",
+    "tl": "thallium",
+}
+# NHANES's weights, strata and sampling units, and the same in words.
+SURVEY_DESIGN = re.compile(r"^(?:wt[a-z0-9]*\dyr?|wt[a-z]+prp|sdmv[a-z]+)$|(?:survey|sampl(?:e|ing)).?weight")
 HANDLING = vocabulary("volume temperature temp humidity storage freezer thaw dilution")
 CONTACT = vocabulary("zip zipcode postcode postal phone telephone address")
 # Said of a measurement, and not the measurement itself.

@@ -8,6 +8,7 @@ from scipy import stats
 
 from icc_core.messages import InputError, silent
 from icc_core.mixtures.analysis import analyse_mixture, fit_method
+from icc_core.mixtures.bkmr.contrasts import ContrastBuilder
 from icc_core.mixtures.imputation import Censored, expected_values
 from icc_core.mixtures.outcome_regression import pooled, regress_outcome
 from icc_core.mixtures.reader import read_panel
@@ -116,6 +117,88 @@ def test_every_way_to_state_the_limit_gives_the_same(stated):
         assert same.x == approx(stated.x)
     with pytest.raises(InputError, match="seem to stand in"):
         design(filled_in)
+
+
+@pytest.mark.parametrize(
+    "text", ["n.n.", "<BG", "BLOD", "", "-", "NA", f"ND ({LIMIT})", f"{LIMIT} U", f"<{LIMIT}*"]
+)
+def test_one_answer_reads_a_laboratorys_own_way_to_write_it(stated, text):
+    table = SMALL.assign(a1=SMALL.a1.astype(object).mask(SMALL.a1 < LIMIT, text))
+    roles = {"score": "outcome"} | dict.fromkeys(GROUPS, "exposure")
+    [question] = read_panel(source(table), ReadOptions(roles=roles)).questions
+    below, missing = question.answers
+    lod = () if str(LIMIT) in text else LIMIT
+    assert design(table, options=below.options, lod=lod).x == approx(stated.x)
+    assert design(table, options=missing.options).incomplete == (SMALL.a1 < LIMIT).sum()
+
+
+@pytest.mark.parametrize("text", ["n.n.", ""])
+def test_an_exposure_that_is_mostly_undetected_is_still_proposed(text):
+    table = study(1, 300).round(4).rename(columns={"a1": "lead"})
+    table["lead"] = table.lead.astype(object).mask(table.lead < limit_for(0.6), text)
+    [question] = read_panel(source(table), ReadOptions(roles={"score": "outcome"})).questions
+    assert (question.picker, question.answers[0].label) == (None, "Below detection")
+
+
+def test_gaps_that_fall_anywhere_are_missing():
+    anywhere = SMALL.index % 5 == 0
+    assert design(SMALL.assign(a1=SMALL.a1.mask(anywhere))).incomplete == 20
+    table = SMALL.assign(a1=SMALL.a1.astype(object).mask(anywhere, "QNS"))
+    [question] = read_panel(source(table), ReadOptions(roles={"score": "outcome"})).questions
+    assert question.answers[0].options.missing == ("a1=QNS",)
+
+
+def test_the_other_exposures_show_that_gaps_are_not_the_lowest():
+    table = study(4, 400).round(4)
+    table = table[table.a1 > limit_for(0.15)].reset_index(drop=True)  # so the numbers do start abruptly
+    assert design(table.assign(a1=table.a1.mask(table.index < 60))).incomplete == 60
+
+
+def test_a_person_with_no_results_at_all_is_not_below_detection():
+    table = SMALL.assign(a1=SMALL.a1.mask(SMALL.a1 < LIMIT))
+    table.loc[:4, list(GROUPS)] = np.nan
+    found = design(table, options=ReadOptions(accept=("blanks:a1",)), lod=LIMIT)
+    assert (found.incomplete, found.below_detection) == (5, {"a1": (SMALL.a1[5:] < LIMIT).sum()})
+
+
+def test_a_covariates_own_wording_is_asked_about_once():
+    table, model = undetected(SMALL, {"a1": 0.3}, "n.n."), {"covariates": ["a1"], "exposures": ["b1", "b2"]}
+    found = design(table, options=ReadOptions(accept=("undetected:n.n.",)), lod=LIMIT, **model)
+    assert found.basis == approx(design(STATED, **model).basis)
+
+
+@pytest.mark.parametrize(
+    ("text", "limits"),
+    [("<LOQ", f"LOD 0.1, LOQ {LIMIT}"), ("<LOD", f"LOQ 0.9, LOD {LIMIT}"), ("ND", f"LOD {LIMIT}; LOQ 0.9")],
+)
+def test_of_a_headings_two_limits_the_cells_own_applies(stated, text, limits):
+    table = undetected(SMALL, {"a1": 0.3}, text).rename(columns={"a1": f"a1 ({limits})"})
+    assert design(table, exposures=[f"a1 ({limits})", *list(GROUPS)[1:]]).x == approx(stated.x)
+
+
+def test_a_files_limit_above_most_numbers_gives_way_to_a_typed_one(stated):
+    table, names = UNSTATED.rename(columns={"a1": "a1 (LOD 5.9)"}), ["a1 (LOD 5.9)", *list(GROUPS)[1:]]
+    with pytest.raises(InputError, match=r"a1=NUMBER.*most numbers lie under it"):
+        design(table, exposures=names)
+    assert design(table, exposures=names, lod=LIMIT).x == approx(stated.x)
+
+
+def test_detected_values_that_are_not_log_normal_are_warned_of():
+    table = study(3, 400).round(4)
+    smokers = table.assign(a1=table.a1 * np.where(table.index % 4, 1, 100))
+    codes = [
+        [note.code for note in design_of(undetected(one, {"a1": 0.5})).notes] for one in (table, smokers)
+    ]
+    assert ["not-log-normal" in one for one in codes] == [False, True]
+
+
+def test_bkmr_draws_no_curve_or_bend_where_nothing_was_detected(stated):
+    builder = ContrastBuilder(stated.spread_z, stated.lowest_detected_z)
+    detected = SMALL.a1[SMALL.a1 >= LIMIT]
+    assert stated.as_measured(0, builder.grid(0))[[0, -1]] == approx([detected.min(), detected.max()])
+    ends = stated.as_measured(0, builder.bend(0).points[::2, 0])
+    assert np.log(ends) == approx(np.quantile(np.log(detected), [0.05, 0.95]), abs=0.02)
+    assert stated.as_measured(1, builder.grid(1))[0] == approx(SMALL.a2.min())
 
 
 def test_a_bare_limit_leaves_other_columns_alone():

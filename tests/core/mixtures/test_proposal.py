@@ -11,6 +11,8 @@ RNG = np.random.default_rng(0)
 DOUBTFUL = {
     "diastolic_bp": (80 + 8 * TABLE.outcome + RNG.normal(0, 4, 200), "ignore"),
     "Medication": (np.where(RNG.random(200) < 0.2, RNG.choice(["statin", "insulin"], 200), ""), "ignore"),
+    "Metals": (TABLE.a1 + TABLE.a2 / 3 + TABLE.b1, "ignore"),
+    "WTMEC2YR": (np.random.default_rng(1).lognormal(10, 1, 200), "ignore"),
     "log_a1": (np.log(TABLE.a1), "ignore"),
     "age_band": (TABLE.age // 20, "ignore"),
     "Testtömeg": (RNG.normal(75, 9, 200), "covariate"),
@@ -45,6 +47,18 @@ def test_any_answer_settles_the_table(seed):
     lines, rng = question.picker.lines, np.random.default_rng(seed)
     chosen = [rng.choice([0, 1, 2, 4]) if line.label in DOUBTFUL else line.proposed for line in lines]
     assert not [one for one in read(table, question.picker.options(chosen)).questions if one.picker]
+
+
+@pytest.mark.parametrize("name", ["DBP", "MBP", "Hypertension", "Pb", "Lead 2"])
+def test_a_second_outcome_or_assay_is_proposed_for_leaving_out(name):
+    rng = np.random.default_rng(2)
+    table = TABLE.rename(columns={"outcome": "SBP", "a1": "Lead"})
+    pressure = (80 + 2 * table.SBP + rng.normal(0, 12, 200)).round()  # correlated only 0.2 with the outcome
+    cells = {"DBP": pressure, "MBP": pressure, "Hypertension": pressure > 90}
+    table[name] = cells.get(name, table.Lead * rng.lognormal(0, 0.3, 200))
+    [question] = read(table, ReadOptions(roles={"SBP": "outcome"})).questions
+    assert [line.label for line in question.picker.lines if line.doubt] == [name]
+    assert question.answers[0].options.roles[name] == "ignore"
 
 
 def test_a_unit_is_no_part_of_the_name_and_clerical_columns_go():
