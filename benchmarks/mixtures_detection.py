@@ -134,7 +134,7 @@ def shared_source(seed, count, correlation, shape=ndtri, share=0.6):
     logs = (1 - correlation) ** 0.5 * np.array(own) + correlation**0.5 * shared
     logs[0] = reshaped(logs[0], shape)
     exposures = {f"a{at + 1}": np.exp(one) for at, one in enumerate(logs)}
-    hidden = {"a1": ndtr(np.quantile(logs[0], share))}
+    hidden = {"a1": ndtr(np.quantile(logs[0], share))} if share else {}
     return panel_of(exposures, logs[0] + noise, (), hidden), logs[0]
 
 
@@ -149,6 +149,10 @@ def misfit(studies=100):
                 found = measure(design, 1, False)
                 for name in ("slope", "covers"):
                     tally[f"{way} {name}"].append(found[name])
+            if seed % 5 == 0:
+                designs["nothing hidden"] = build_design(shared_source(seed, 6, 0.4, shape, 0)[0])
+                for way, design in designs.items():
+                    tally[f"{way} WQS"].append(fit_method(design, "wqs", Tuning(**QUICK_WQS)).beta)
         print_means(f"{label}, {share:.0%} hidden", tally)
 
 

@@ -8,10 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.mixtures.flags import flagged_rows
 from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
+from icc_core.mixtures.proposal import EXPOSURE
 from icc_core.mixtures.unmarked import with_blanks_read
 from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
+from icc_core.tables.options import IGNORE
+from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values import detection_limits
@@ -25,13 +29,19 @@ _MANY_BELOW = 10  # values; fewer may be a thin tail
 _OF_DETECTION, _OF_QUANTIFICATION = re.compile(r"(?i)\b(?:l?lod|mdl)"), re.compile(r"(?i)\bl?loq")
 
 
-def read_exposures(
-    table: Table, columns: Sequence[int], in_row: Mapping[int, float]
-) -> tuple[Concentration, ...]:
+def read_exposures(table: Table, roles: Roles, in_row: Mapping[int, float]) -> tuple[Concentration, ...]:
     """With the limit that each cell, the heading or a row of limits gives."""
-    read = with_blanks_read(table, columns, [_as_written(table, column) for column in columns])
-    pairs = zip(columns, read, strict=True)
-    return _without_stand_ins(table, [_with_own_limit(table, at, one, in_row.get(at)) for at, one in pairs])
+    columns = roles.columns(EXPOSURE)
+    unused = [at for at in range(len(table.names)) if roles.of(at)[0] == IGNORE]
+    read = [_as_written(table, column) for column in columns]
+    flagged = [flagged_rows(table, unused, one) for one in read]
+    read = [
+        replace(one, below=one.below | (rows & np.isnan(one.values)))
+        for one, rows in zip(read, flagged, strict=True)
+    ]
+    pairs = zip(columns, with_blanks_read(table, columns, read), strict=True)
+    read = [_with_own_limit(table, at, one, in_row.get(at)) for at, one in pairs]
+    return _without_stand_ins(table, read, flagged)
 
 
 def read_concentration(table: Table, column: int) -> Concentration:
@@ -83,11 +93,16 @@ def ask_about_undetected(table: Table, column: int) -> None:
         )
 
 
-def _without_stand_ins(table: Table, exposures: Sequence[Concentration]) -> tuple[Concentration, ...]:
+def _without_stand_ins(
+    table: Table, exposures: Sequence[Concentration], flagged: Sequence[Mask]
+) -> tuple[Concentration, ...]:
     """Files often arrive with LOD/√2 already filled in, which biases slopes as it would if we did it."""
-    pairs = [(one, detection_limits.piled_up(one.values, one.below)) for one in exposures]
+    pairs = [
+        (one, detection_limits.piled_up(one.values, one.below) | (rows & ~one.below & (one.values > 0)))
+        for one, rows in zip(exposures, flagged, strict=True)
+    ]
     shown = [
-        f"{one.values[pile].min():g} in {one.name} ({counted(pile.sum(), 'cell')})"
+        f"{_span(one.values[pile])} in {one.name} ({counted(pile.sum(), 'cell')})"
         for one, pile in pairs
         if pile.any()
     ]
@@ -107,6 +122,10 @@ def _without_stand_ins(table: Table, exposures: Sequence[Concentration]) -> tupl
         replace(one, values=one.values * np.where(pile, factor, 1), below=one.below | pile)
         for one, pile in pairs
     )
+
+
+def _span(values: Floats) -> str:
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in (values.min(), values.max())))
 
 
 def limit_entries(lod: Limits) -> tuple[str, ...]:

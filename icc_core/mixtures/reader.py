@@ -89,7 +89,7 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     ]
     table = with_words_read(table, [*roles.columns(EXPOSURE), *levels])
     outcome = Variable(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
-    read = read_exposures(table, roles.columns(EXPOSURE), in_row)
+    read = read_exposures(table, roles, in_row)
     covariates = tuple(_covariate(table, column, *roles.of(column)) for column in adjusted)
     ask_about_repeats(table, roles)
     ask_about_unit_columns(table)

@@ -54,6 +54,12 @@ HANDLING = vocabulary("volume temperature temp humidity storage freezer thaw dil
 CONTACT = vocabulary("zip zipcode postcode postal phone telephone address")
 # Said of a measurement, and not the measurement itself.
 QUALIFIER = vocabulary("lod loq mdl limit flag detected sum total time date")
-EXPOSURE_LIST = vocabulary("exposure name column variable chemical analyte congener")
-EXPOSURE_GROUP = vocabulary("group family class category type")
+EXPOSURE_LIST = vocabulary("""exposure name column variable chemical analyte congener substance compound
+    stoff substanz analyt sustancia sostanza stof""")
+EXPOSURE_GROUP = vocabulary(
+    "group family class category type gruppe klasse groupe famille grupo gruppo groep"
+)
+# Beside an exposure's name, for the column that marks its results below detection.
+FLAG = vocabulary("""flag flg qualifier qual q lc code comment cens censored nd nondetect non not detect
+    detected det bdl blod blq below under lt above lod loq mdl is""")
 PERSON = words.SUBJECT - {"sample", "specimen", "record"}

@@ -149,9 +149,31 @@ def test_gaps_that_fall_anywhere_are_missing():
 
 
 def test_the_other_exposures_show_that_gaps_are_not_the_lowest():
-    table = study(4, 400).round(4)
+    table = study(4, 1000).round(4)
     table = table[table.a1 > limit_for(0.15)].reset_index(drop=True)  # so the numbers do start abruptly
-    assert design(table.assign(a1=table.a1.mask(table.index < 60))).incomplete == 60
+    assert design(table.assign(a1=table.a1.mask(table.index < 140))).incomplete == 140
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "marks"),
+    [("a1", "a1_flag", ("<", "")), ("a1", "a1 detected", (0, 1)), ("LBX074LA", "LBD074LC", (1, 0))],
+)
+def test_a_column_of_flags_marks_stand_ins_that_differ_from_row_to_row(name, flag, marks):
+    limits = (LIMIT * np.random.default_rng(0).lognormal(0, 0.2, 100)).round(4)
+    under, names = SMALL.a1 < limits, [name, *list(GROUPS)[1:]]
+    table = SMALL.assign(**{name: SMALL.a1.mask(under, limits / 2**0.5), flag: np.where(under, *marks)})
+    with pytest.raises(InputError, match=f"stand in .* in {name} .{under.sum()} cells"):
+        design(table, exposures=names)
+    written = design(SMALL.assign(a1=np.where(under, [f"<{one}" for one in limits], SMALL.a1)))
+    found = design(table, exposures=names, options=ReadOptions(accept=("stand-in:root2",)))
+    assert found.x == approx(written.x)
+
+
+def test_flags_explain_blanks_but_only_if_they_mark_the_low_results(stated):
+    under = SMALL.a1 < LIMIT
+    blanked = SMALL.assign(a1=SMALL.a1.mask(under), a1_flag=np.where(under, "<LOD", ""))
+    assert design(blanked, lod=LIMIT).x == approx(stated.x)
+    assert not design(SMALL.assign(a1_flag=np.where(SMALL.index % 4, "", "rerun"))).below_detection
 
 
 def test_a_person_with_no_results_at_all_is_not_below_detection():

@@ -108,6 +108,7 @@ def test_a_report_refuses_what_the_fit_has_settled(change):
     [
         "a1,x\na2,x\na3,x\nb1,y\nb2,y\n",
         "Chemical;Class\na1;x\na2;X\na3;x\nb1;y\nb2;y\n",
+        "Stoff;Gruppe\na1;x\na2;x\na3;x\nb1;y\nb2;y\n",
         "group,exposure\nx,a1\nx,a2\nx,a3\ny,b1\ny,b2\n",
     ],
 )
