@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from string import digits
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ from icc_core.tables.values.factor import Factor
 
 _REPEATED = 0.8  # the most distinct entries, per sample
 _MOST_OFFERED = 8
+_REPEATED_SCANS = "repeated-scans"
+_BIOLOGICAL = words.vocabulary("bio biorep biological")
 
 Joined = tuple[ColumnProfile, ...]  # columns that form the groups together
 
@@ -98,7 +101,15 @@ def the_grouping(details: SampleSheet, is_sheet: bool) -> str:
             'Say which under "Your study" (--group).',
             found,
         )
-    return found[0].name
+    group = found[0].name
+    is_crossed = bool(crossed_column(details, details.entries(group)))
+    for doubt in doubts_about(details, group, is_crossed):
+        if doubt.code == _REPEATED_SCANS:
+            raise GroupingQuestion(
+                f'{doubt.message} If they are replicates, choose "{group}" under "Your study" (--group).',
+                found,
+            )
+    return group
 
 
 def _named(is_sheet: bool, candidates: Candidates) -> Found:
@@ -138,8 +149,9 @@ def _is_incidental(column: ColumnProfile) -> bool:
 
 
 def _may_tell_apart(column: ColumnProfile) -> bool:
-    """Samples of two days or sites may be replicates or not. Those of two readers or lanes always are."""
-    return not _is_incidental(column) or column.mentions(words.OCCASION | words.PART - {"batch"})
+    """Samples of two days, ages or animals may be replicates or not. Those of two lanes always are."""
+    is_technical = _is_incidental(column) and not column.means(words_of_features.TRAIT - {"date"})
+    return not is_technical or column.mentions(words.OCCASION | words.PART - {"batch"} | _BIOLOGICAL)
 
 
 def _count(joined: Joined) -> int:
@@ -181,7 +193,7 @@ def doubts_about(details: SampleSheet, group: str, has_replicate: bool) -> Itera
             )
         elif words.means(name, words_of_features.IMAGING) and count > 1 and not has_replicate:
             yield Note(
-                "repeated-scans",
+                _REPEATED_SCANS,
                 f'"{which}" has {count} samples whose "{name}" is "{label}", so there is no two-way ICC. '
                 "If they are of different lesions, group by a further column that tells them apart.",
                 "warning",
@@ -213,7 +225,8 @@ def are_interchangeable(column: str, labels: Sequence[str]) -> bool:
     >>> are_interchangeable("", ["pre", "post"]), are_interchangeable("Reader", ["1", "2"])
     (False, False)
     """
-    if any(words.mentions(name, words_of_features.RECURRING) for name in (column, *labels)):
+    are_scans = all(words.means(label.rstrip(digits), words_of_features.NUMBERED_SCAN) for label in labels)
+    if are_scans or any(words.mentions(name, words_of_features.RECURRING) for name in (column, *labels)):
         return False
     if column and not words.mentions(column, words_of_features.INTERCHANGEABLE):
         return words.means(column, words_of_features.PIECE)
