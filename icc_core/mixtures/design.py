@@ -309,7 +309,7 @@ def _notes(panel: ExposurePanel, aliased: list[str], x: Floats) -> Iterator[Note
         )
 
 
-def _log_notes(unlogged: Sequence[str]) -> Iterator[Note]:
+def _log_notes(unlogged: list[str]) -> Iterator[Note]:
     if unlogged:
         yield Note("already-logged", f"Named as logarithms, and so not logged again: {listed(unlogged, 20)}.")
 

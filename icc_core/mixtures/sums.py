@@ -28,7 +28,7 @@ def sums_of_others(columns: Sequence[Floats]) -> list[int]:
         return []
     # Each row counts alike, or a few highly exposed people would make any two columns look proportional.
     scaled = values / values.mean(axis=0).clip(1e-300)
-    root = np.linalg.qr(scaled / scaled.sum(axis=1, keepdims=True), mode="r")
+    root = np.asarray(np.linalg.qr(scaled / scaled.sum(axis=1, keepdims=True), mode="r"))
     return [
         at
         for at, own in enumerate(root.T)

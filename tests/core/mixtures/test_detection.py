@@ -120,7 +120,7 @@ def test_every_way_to_state_the_limit_gives_the_same(stated):
 
 
 @pytest.mark.parametrize(
-    "text", ["n.n.", "<BG", "BLOD", "", "-", "NA", f"ND ({LIMIT})", f"{LIMIT} U", f"<{LIMIT}*"]
+    "text", ["n.n.", "<E.G.", "trace", "", "-", "NA", f"ND ({LIMIT})", f"{LIMIT} U", f"<{LIMIT}*"]
 )
 def test_one_answer_reads_a_laboratorys_own_way_to_write_it(stated, text):
     table = SMALL.assign(a1=SMALL.a1.astype(object).mask(SMALL.a1 < LIMIT, text))
