@@ -19,13 +19,13 @@ from icc_core.tables.roles.within import NEARLY_ALL, Subjects, find_followed
 from icc_core.tables.structure.findings import accepting, shortened
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.labels import Labels
+from icc_core.tables.values.stated_limits import names_limit
 
 _LEAVE_OUT, _KEEP = "controls:leave-out", "controls:people"
 _SECOND_RESULTS, _OTHER_PEOPLE = "endings:duplicates", "endings:people"
 _SITE_CODE = 3  # letters: QC01 and CAL01 may be people from Quebec and California
 _FEW_IDS = 0.15  # a share: more that are called "Control" are a group of people
 _USUAL_IDS = 0.8  # the share that must begin in a common way, for the rest to stand out
-_EXPLAINED_ELSEWHERE = words_of_samples.LIMIT | words_of_samples.SUMMARY_ROW | {"detection"}
 _ANY_CONTROL = words_of_samples.CONTROL | words_of_samples.MAYBE_CONTROL
 _MARKED_DUPLICATE = re.compile(r"(.+?)[ _.(-]*(?<![a-z])dup(?:l|licate)?\.?\)?", re.IGNORECASE)
 
@@ -159,9 +159,13 @@ def _among_ids(names: tuple[str, ...], by_name_alone: bool) -> tuple[list[bool],
     sure, doubted = [], []
     for one, is_usual in zip(shapes, np.logical_and(numbered, _begin_as_usual(shapes, others)), strict=True):
         sure.append(bool(named[one] and are_numbered and _is_plain(one)))
-        is_odd = are_numbered and not (is_usual or by_name_alone or words.means(one, _EXPLAINED_ELSEWHERE))
+        is_odd = are_numbered and not (is_usual or by_name_alone or _is_explained_elsewhere(one))
         doubted.append(not sure[-1] and bool(named[one] or is_odd))
     return sure, doubted
+
+
+def _is_explained_elsewhere(label: str) -> bool:
+    return names_limit(label) or words.means(label, words_of_samples.SUMMARY_ROW)
 
 
 def _begin_as_usual(shapes: list[str], are_people: list[bool]) -> list[bool]:

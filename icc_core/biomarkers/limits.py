@@ -4,15 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from icc_core.biomarkers.columns import companions, name_of
+from icc_core.biomarkers.columns import companions
 from icc_core.tables.roles import words
 from icc_core.tables.structure.table import Table
-from icc_core.tables.values.detection_limits import QUANTIFICATION, is_unquantified
+from icc_core.tables.values.stated_limits import QUANTIFICATION, StatedLimit, is_unquantified, limit_of
 from icc_core.values import Floats
 
 
 def cell_limits(
-    table: Table, values: Sequence[int], given: Sequence[int], in_row: Mapping[int, float], is_shared: bool
+    table: Table,
+    values: Sequence[int],
+    given: Sequence[int],
+    in_row: Mapping[int, Sequence[StatedLimit]],
+    is_shared: bool,
 ) -> dict[int, Floats]:
     """For each value column, the limit in each row, or NaN.
 
@@ -24,13 +28,16 @@ def cell_limits(
     by_lower, by_higher = (companions(table, values, part, is_shared) for part in (lower, higher))
     found = {}
     for column in values:
-        limits = np.full(table.row_count, name_of(table, column).limit or in_row.get(column, np.nan))
+        stated = limit_of(table, column, in_row.get(column, ()))
+        limits = np.full(table.row_count, stated.value if stated else np.nan)
+        is_higher = stated is not None and stated.is_of_quantification
         preferred = by_lower | by_higher if unquantified[column].any() else by_higher | by_lower
         if (source := preferred.get(column)) is not None:
             own = table.numbers([source], allow_limits=True, ask_codes=False).values[:, 0]
             table.findings.reject(table.body, np.flatnonzero(own <= 0), source, "a limit must be above 0")
             limits = np.where(np.isnan(own), limits, own)
-        if not words.mentions(table.names[column if source is None else source], QUANTIFICATION):
+            is_higher = source in higher
+        if not is_higher:
             limits[unquantified[column]] = np.nan
         found[column] = limits
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from icc_core.tables.formats.cells import DATE, read_text
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.structure.header import ColumnHeading
-from icc_core.tables.values.detection_limits import IN_HEADING, limit_in_heading
+from icc_core.tables.values.stated_limits import IN_HEADING
 
 _FIRST_YEAR = 1900
 _TOKEN = re.compile(r"(?i:follow[- _]?up)|\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
@@ -22,7 +22,6 @@ class Name:
     stem: str  # and without the repeat
     repeat: str  # "2" or "winter", or empty
     is_worded: bool  # "visit 2" is surely a repeat, while the number in PCB153 is not
-    limit: float | None  # as in "BPA (LOD 0.4)"
     unit: str
 
     @property
@@ -34,27 +33,26 @@ def read_name(heading: ColumnHeading) -> Name:
     """
     >>> texts = ("PCB153_visit2", "1-OHP winter (LOD 0.4)")
     >>> names = [read_name(ColumnHeading(text, (text,))) for text in texts]
-    >>> [(name.stem, name.repeat, name.limit) for name in names]
-    [('PCB153', '2', None), ('1-OHP', 'winter', 0.4)]
+    >>> [(name.stem, name.repeat) for name in names]
+    [('PCB153', '2'), ('1-OHP', 'winter')]
     >>> name = read_name(ColumnHeading("lead_ugdl", ("lead_ugdl",)))
     >>> name.whole, name.unit
     ('lead', 'ugdl')
     """
     written = heading.written[:200]
-    limit = limit_in_heading(written)
     whole = _tidied(_BRACKETS.sub(lambda part: "" if _is_remark(part[0], heading) else part[0], written))
     concentration = words_of_samples.CONCENTRATION_UNIT.search(written)
     unit = heading.unit or (concentration[0] if concentration else "")
     if concentration:
         whole = _tidied(re.sub(rf"[(\[]?{re.escape(concentration[0])}[)\]]?", "", whole)) or whole
     if not whole or read_text(whole)[0] == DATE:
-        return Name(whole or heading.name, "", heading.name, bool(whole), limit, unit)
+        return Name(whole or heading.name, "", heading.name, bool(whole), unit)
     found = list(_TOKEN.finditer(whole))
     tokens = [re.sub("[- _]", "", words.plain_word(match[0])) for match in found]
 
     def without(first: int, last: int, is_worded: bool) -> Name:
         stem = _tidied(f"{whole[: found[first].start()]} {whole[found[last].end() :]}".replace("( )", ""))
-        return Name(whole, stem, tokens[last].lstrip("0") or "0", is_worded, limit, unit)
+        return Name(whole, stem, tokens[last].lstrip("0") or "0", is_worded, unit)
 
     for at in reversed(range(len(tokens))):
         if at and _is_index(tokens[at]) and tokens[at - 1] in words_of_samples.NUMBERED_REPEAT:
@@ -62,11 +60,7 @@ def read_name(heading: ColumnHeading) -> Name:
         is_numbered_acronym = len(tokens[at]) == 2 and "".join(tokens[at + 1 : at + 2]).isdecimal()  # PM10
         if tokens[at] in words_of_samples.NAMED_REPEAT and not is_numbered_acronym:
             return without(at, at, True)
-    return (
-        without(-1, -1, False)
-        if tokens and _is_index(tokens[-1])
-        else Name(whole, whole, "", False, limit, unit)
-    )
+    return without(-1, -1, False) if tokens and _is_index(tokens[-1]) else Name(whole, whole, "", False, unit)
 
 
 def without_replicate(name: Name) -> Name | None:
@@ -100,7 +94,7 @@ def without_last_index(name: Name) -> Name:
 
 def _renamed(name: Name, text: str) -> Name:
     rest = _tidied(text)
-    return replace(read_name(ColumnHeading(rest, (rest,))), limit=name.limit, unit=name.unit)
+    return replace(read_name(ColumnHeading(rest, (rest,))), unit=name.unit)
 
 
 def _is_remark(bracketed: str, heading: ColumnHeading) -> bool:
@@ -114,14 +108,6 @@ def _is_index(token: str) -> bool:
 
 def _tidied(text: str) -> str:
     return " ".join(part.strip("_.,:-") for part in text.split()).strip()
-
-
-def unit_key(unit: str) -> str:
-    """
-    >>> unit_key("µg/L") == unit_key("ug_l") != unit_key("mg/L")
-    True
-    """
-    return re.sub("[ _./]|per", "", words.label_key(unit)).replace("μ", "u").replace("mcg", "ug")
 
 
 def is_logged(name: str) -> bool:

@@ -13,7 +13,6 @@ from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
 from icc_core.biomarkers.duplicates import Assays
 from icc_core.biomarkers.limits import cell_limits
-from icc_core.biomarkers.names import unit_key
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
 from icc_core.tables.entrance import TableLike
@@ -23,11 +22,12 @@ from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.assignment import Roles
 from icc_core.tables.roles.presenting import build_reading
 from icc_core.tables.roles.within import Subjects
+from icc_core.tables.roles.words_of_samples import concentration_key
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
 from icc_core.tables.structure.table import Table
-from icc_core.tables.values.detection_limits import take_limit_row
 from icc_core.tables.values.labels import Labels, joint_codes
+from icc_core.tables.values.stated_limits import StatedLimit, take_limit_rows
 from icc_core.values import Floats
 
 MOST_CHEMICALS = 500
@@ -138,13 +138,13 @@ def _with_duplicates(groups: Groups, firsts: Mapping[int, int]) -> Groups:
     return whole
 
 
-def _drop_other_rows(table: Table, roles: Roles) -> dict[int, float]:
+def _drop_other_rows(table: Table, roles: Roles) -> dict[int, list[StatedLimit]]:
     """Leave only the rows of samples. Returns the limits that another row gave."""
     subjects, values, chemicals = map(roles.columns, (layout.SUBJECT, layout.VALUE, layout.CHEMICAL))
     if not values:
         raise roles.lacking(layout.VALUE)
     table.drop_erased([*subjects, *chemicals])
-    limits = take_limit_row(table, subjects, values)
+    limits = take_limit_rows(table, subjects, values)
     doubts.drop_summaries(table, subjects)
     return limits
 
@@ -168,7 +168,7 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
 
 
 def _results(
-    table: Table, roles: Roles, groups: Groups, chemical: Labels, in_row: dict[int, float]
+    table: Table, roles: Roles, groups: Groups, chemical: Labels, in_row: dict[int, list[StatedLimit]]
 ) -> list[Results]:
     if len(groups) * len(chemical.names) > MOST_CHEMICALS:
         raise InputError(f"The table has more than the limit of {MOST_CHEMICALS} chemicals. Choose fewer.")
@@ -197,7 +197,7 @@ def _cells(
     flags: dict[int, int],
 ) -> Results:
     stated = [unit for column in columns if (unit := name_of(table, column).unit)]
-    if len(set(map(unit_key, stated))) > 1:
+    if len(set(map(concentration_key, stated))) > 1:
         raise InputError(
             f"The repeats of {name or 'the chemical'} are in different units. Convert them to one."
         )
@@ -230,7 +230,7 @@ def _with_unit(table: Table, results: Results, units: dict[int, int]) -> Results
     rows = results.rows[labels.present[results.rows]]
     if not len(rows):
         return results
-    keys = [unit_key(name) for name in labels.names]
+    keys = [concentration_key(name) for name in labels.names]
     codes = np.array([keys.index(key) for key in keys])[labels.codes[rows]]
     usual = Counter(codes.tolist()).most_common(1)[0][0]
     reason = f"the other values of {results.name} are in {labels.names[usual]}"

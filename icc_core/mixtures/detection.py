@@ -1,7 +1,6 @@
 """Which values are below detection, and each one's limit: from the file, and then as the user states."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -20,16 +19,18 @@ from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values import detection_limits
 from icc_core.tables.values.factor import Variable
+from icc_core.tables.values.stated_limits import StatedLimit, is_unquantified, limit_of
 from icc_core.values import Floats
 
 Limits = Sequence[str] | Mapping[str, float] | float | str
 
 _FAR_ABOVE = 10  # the lowest detected value over the limit
 _MANY_BELOW = 10  # values; fewer may be a thin tail
-_OF_DETECTION, _OF_QUANTIFICATION = re.compile(r"(?i)\b(?:l?lod|mdl)"), re.compile(r"(?i)\bl?loq")
 
 
-def read_exposures(table: Table, roles: Roles, in_row: Mapping[int, float]) -> tuple[Concentration, ...]:
+def read_exposures(
+    table: Table, roles: Roles, in_row: Mapping[int, Sequence[StatedLimit]]
+) -> tuple[Concentration, ...]:
     """With the limit that each cell, the heading or a row of limits gives."""
     columns = roles.columns(EXPOSURE)
     unused = [at for at in range(len(table.names)) if roles.of(at)[0] == IGNORE]
@@ -40,13 +41,13 @@ def read_exposures(table: Table, roles: Roles, in_row: Mapping[int, float]) -> t
         for one, rows in zip(read, flagged, strict=True)
     ]
     pairs = zip(columns, with_blanks_read(table, columns, read), strict=True)
-    read = [_with_own_limit(table, at, one, in_row.get(at)) for at, one in pairs]
+    read = [_with_own_limit(table, at, one, in_row.get(at, ())) for at, one in pairs]
     return _without_stand_ins(table, read, flagged)
 
 
 def read_concentration(table: Table, column: int) -> Concentration:
     """A covariate, with the limit that each cell or the heading gives."""
-    return _with_own_limit(table, column, _as_written(table, column), None)
+    return _with_own_limit(table, column, _as_written(table, column), ())
 
 
 def _as_written(table: Table, column: int) -> Concentration:
@@ -54,17 +55,16 @@ def _as_written(table: Table, column: int) -> Concentration:
     return Concentration(table.names[column], numbers.values[:, 0], below=numbers.below_limit[:, 0])
 
 
-def _with_own_limit(table: Table, column: int, read: Concentration, in_row: float | None) -> Concentration:
-    heading, limit_in = table.headings[column].written, detection_limits.limit_in_heading
-    # A heading may state both limits, and a limit of detection does not apply to <LOQ.
-    of_quantification = limit_in(_OF_DETECTION.sub("", heading))
-    if detection_limits.is_unquantified(table, column).any():
-        limit = of_quantification
-    else:
-        limit = limit_in(_OF_QUANTIFICATION.sub("", heading)) or in_row or of_quantification
+def _with_own_limit(
+    table: Table, column: int, read: Concentration, in_row: Sequence[StatedLimit]
+) -> Concentration:
+    stated = limit_of(table, column, in_row)
+    if stated is None or (is_unquantified(table, column).any() and not stated.is_of_quantification):
+        return read
+    limit = stated.value
     # A laboratory that marks nothing has reported what it measured, even under the limit.
     values, below = _with_zeros_marked(read)
-    if not limit or not np.isnan(values[below]).any():
+    if not np.isnan(values[below]).any():
         return read
     if (values < limit).sum() > (values >= limit).sum():
         table.findings.warn(

@@ -31,8 +31,8 @@ from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.structure.reading import Reading
 from icc_core.tables.structure.table import Table
-from icc_core.tables.values.detection_limits import take_limit_row
 from icc_core.tables.values.factor import Variable
+from icc_core.tables.values.stated_limits import take_limit_rows
 
 
 def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading[ExposurePanel]:
@@ -83,7 +83,7 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     adjusted = sorted([*roles.columns(COVARIATE), *roles.columns(CATEGORY)])
     check_size(table.row_count, len(roles.columns(EXPOSURE)), len(adjusted))
     ids = id_columns(table, roles)
-    in_row = take_limit_row(table, ids, roles.columns(EXPOSURE))
+    in_row = take_limit_rows(table, ids, roles.columns(EXPOSURE))
     levels = [
         at for at in roles.columns(COVARIATE) if Measure(ColumnProfile(table, at)).is_like_concentration
     ]

@@ -3,7 +3,7 @@
 import re
 
 from icc_core.tables.roles import words
-from icc_core.tables.roles.words import vocabulary
+from icc_core.tables.roles.words import label_key, vocabulary
 from icc_core.tables.roles.words_of_exposures import POLLUTANT
 from icc_core.tables.roles.words_of_time import SETTING, TIME
 
@@ -80,3 +80,11 @@ CONCENTRATION_UNIT = re.compile(
     r"(?:[ _](?:creat\w*|lipids?))?(?![^\W_])|(?<![^\W_])pp[bm](?![^\W_])",
     re.IGNORECASE,
 )
+
+
+def concentration_key(unit: str) -> str:
+    """
+    >>> concentration_key("µg/L") == concentration_key("ug_l") != concentration_key("mg/L")
+    True
+    """
+    return re.sub("[ _./]|per", "", label_key(unit)).replace("μ", "u").replace("mcg", "ug")

@@ -1,19 +1,16 @@
-"""Where a detection limit is stated, and the numbers that a laboratory writes in place of "not found"."""
+"""The detection limits that a user types, and the numbers that laboratories write for "not found"."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from icc_core.messages import InputError
-from icc_core.tables.formats.cells import BELOW_LIMIT, NUMBER, Mask, read_text
-from icc_core.tables.roles import words, words_of_samples
+from icc_core.tables.formats.cells import NUMBER, Mask, read_text
 from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
 from icc_core.values import Floats
 
-QUANTIFICATION = words.vocabulary("loq lloq bql blq bg quantification quantitation")
 REAL = "stand-in:real"
 # What to multiply a stand-in by, to get its limit back.
 _STAND_INS = {
@@ -24,10 +21,6 @@ _STAND_INS = {
 }
 _FARTHEST_ABOVE = 3  # where some results are undetected, the lowest detected one is within this factor
 _MOST_REPORTED_UNDER = 0.1  # of the detected results: a laboratory may report a few below its own limit
-# A heading whose bracket never closes may have been cut off in the middle of the number.
-IN_HEADING = re.compile(
-    r"[(\[][^()\[\]]*?\b(?:l?lo[dq]|mdl)\s*[=:]?\s*(\d*[.,]?\d+)(?=.*[)\]])", re.IGNORECASE | re.DOTALL
-)
 
 
 def typed_limits(
@@ -89,44 +82,6 @@ def under_highest_limit(values: Floats, below: Mask, is_written: Mask) -> Floats
     highest = np.fmax.reduce(values[is_written], initial=-math.inf)
     is_lower = values < highest
     return values if (is_lower & ~below).any() else np.where(is_lower, highest, values)
-
-
-def limit_in_heading(written: str) -> float | None:
-    """
-    >>> limit_in_heading("BPA (ng/mL, LOD 0,4)"), limit_in_heading("BPA (ng/mL)")
-    (0.4, None)
-    >>> limit_in_heading("BPA (ng/mL, LOD 1") is None
-    True
-    """
-    stated = IN_HEADING.search(written[:200])
-    return float(stated[1].replace(",", ".")) or None if stated else None
-
-
-def is_unquantified(table: Table, column: int) -> Mask:
-    """The cells that read <LOQ, to which a limit of detection does not apply."""
-    marked = table.body.kinds[:, column] == BELOW_LIMIT
-    rows = np.flatnonzero(marked)
-    marked[rows] = [
-        words.mentions(text, QUANTIFICATION) for text in table.body.take(rows).column_text(column)
-    ]
-    return marked
-
-
-def take_limit_row(table: Table, subjects: Sequence[int], values: Sequence[int]) -> dict[int, float]:
-    """Each column's limit from a row headed LOD, which is no person. With several, none is assumed."""
-    if not subjects:
-        return {}
-    labels, known = table.labels(subjects[0]), words_of_samples.LIMIT | {"detection"}
-    codes = [
-        code for code, name in enumerate(labels.names) if name[:1].isalpha() and words.means(name, known)
-    ]
-    rows = np.isin(labels.codes, codes)
-    limits = {}
-    if rows.sum() == 1:
-        numbers = {column: table.numbers([column], allow_limits=True, ask_codes=False) for column in values}
-        limits = {column: float(read.values[rows, 0][0]) for column, read in numbers.items()}
-    table.drop(rows, "it gives the limits" if limits else "limits, and no person")
-    return {column: limit for column, limit in limits.items() if limit > 0}
 
 
 def piled_up(values: Floats, below: Mask) -> Mask:

@@ -239,6 +239,29 @@ def test_nor_is_it_lent_to_the_only_chemical_that_lacks_one(mark):
         shares_below(table, "1.5")
 
 
+@pytest.mark.parametrize(
+    ("remark", "mark", "limit"),
+    [
+        ("LOQ 2.4, LOD 1.5", "ND", 1.5),
+        ("LOD 1.5, LOQ 2.4", "<LOQ", 2.4),
+        ("LOD 15e-1", "ND", 1.5),
+        ("µg/L, DL <1,5 ug/l", "ND", 1.5),
+        ("µg/L, LOD 1500 ng/L", "ND", None),
+        ("LOD 1.5", "<LOQ", None),
+    ],
+)
+def test_a_heading_gives_the_limit_that_its_results_are_below_or_none(remark, mark, limit):
+    (samples,) = reading(long(**{f"Lead ({remark})": marked(FIRST, limit or 1.5, mark)})).require()
+    assert samples.below.sum() == ((limit or 1.5) > FIRST).sum()
+    np.testing.assert_array_equal(samples.value[samples.below], limit or np.nan)
+
+
+@pytest.mark.parametrize(("mark", "limit"), [("ND", 1.5), ("<LOQ", 2.4)])
+def test_rows_of_both_limits_with_their_unit_are_no_people(mark, limit):
+    limits = pd.DataFrame({"Person": ["LOD (µg/L)", "LOQ (µg/L)"], "Lead": [1.5, 2.4]})
+    check(reading(pd.concat([limits, long(Lead=marked(FIRST, limit, mark))])), np.maximum(FIRST, limit))
+
+
 def test_two_limits_for_one_chemical_are_refused():
     table = long(lead=marked(FIRST, 1.5, "ND"), cadmium=marked(LOW, 0.08, "<0.08"))
     assert shares_below(table, "lead=1.5", "Lead=1.50") == {"lead": LEAD, "cadmium": CADMIUM}
