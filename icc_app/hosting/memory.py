@@ -13,6 +13,7 @@ import contextvars
 import ctypes
 import gc
 import sys
+import time
 from collections.abc import Hashable
 from contextlib import suppress
 
@@ -22,11 +23,13 @@ from icc_core.messages import InputError
 from icc_core.tables.formats.limits import MEGABYTE
 
 TIDY_SECONDS = 3
-TIDY_SECONDS_PER_PAGE = 0.15
 TIDY_AGAIN_SECONDS = 30  # idle connections and timers may refer to a session for a little longer
+# A collection holds everyone up for about 3 ms for each open page, so a crowded server does fewer.
+PUT_OFF_SECONDS_PER_PAGE, MOST_PUT_OFF_SECONDS = 0.6, 120
 SMALL_BYTES = MEGABYTE  # an ordinary rating study, which still works when large ones have filled the server
 
 _reserved: dict[str, dict[Hashable, int]] = {}
+_tidyings_due: list[float] = []
 
 
 def reserve(session_id: str, key: Hashable, size: int) -> None:
@@ -53,32 +56,24 @@ def _total() -> int:
 
 def release(session_id: str) -> None:
     _reserved.pop(session_id, None)
-    _tidying.request()
+    if not _tidyings_due:
+        _tidy_later()
+    now = time.monotonic()
+    _tidyings_due.extend([now, now + TIDY_AGAIN_SECONDS])
 
 
-class _Tidying:
-    """A collection holds up every page, for longer the more are open. So a crowded server does fewer."""
+def _tidy_later() -> None:
+    # A fresh context, since the current one may refer to a session.
+    asyncio.get_running_loop().call_later(TIDY_SECONDS, _tidy, context=contextvars.Context())
 
-    def __init__(self) -> None:
-        self._is_due = False
-        self._again: asyncio.TimerHandle | None = None
 
-    def request(self) -> None:
-        if not self._is_due:
-            self._is_due = True
-            wait = min(max(TIDY_SECONDS, TIDY_SECONDS_PER_PAGE * len(_reserved)), TIDY_AGAIN_SECONDS)
-            # A fresh context, since the current one refers to the session.
-            asyncio.get_running_loop().call_later(wait, self._tidy, context=contextvars.Context())
-
-    def _tidy(self) -> None:
-        self._is_due = False
+def _tidy() -> None:
+    now = time.monotonic()
+    if now - min(_tidyings_due) >= min(PUT_OFF_SECONDS_PER_PAGE * len(_reserved), MOST_PUT_OFF_SECONDS):
         _free_closed_sessions()
-        if self._again:
-            self._again.cancel()
-        self._again = asyncio.get_running_loop().call_later(TIDY_AGAIN_SECONDS, _free_closed_sessions)
-
-
-_tidying = _Tidying()
+        _tidyings_due[:] = [moment for moment in _tidyings_due if moment > now]
+    if _tidyings_due:
+        _tidy_later()
 
 
 def _free_closed_sessions() -> None:
