@@ -318,10 +318,8 @@ def _shape_notes(names: Sequence[str], data: imputation.Censored) -> Iterator[No
     if misfits := imputation.not_log_normal(names, data):
         yield Note(
             "not-log-normal",
-            f"The detected values of {listed(misfits)} do not follow the log-normal curve by which the rest "
-            "were modelled. Their slopes may be off by a fifth, with intervals that are too narrow. See "
-            "whether your conclusion holds without them.",
-            "warning",
+            f"The detected values of {listed(misfits)} do not look log-normal, so the rest were modelled by "
+            "the shape that they do have.",
         )
 
 
@@ -338,6 +336,6 @@ def _detection_notes(counts: Mapping[str, int], rows: int, substitute: bool) -> 
         yield Note(
             "much-below-limit",
             f"Over {_MUCH:.0%} of the values of {listed(much)} are below detection. What is found there "
-            "rests on a log-normal model, and on the effect going on as it does above the limit.",
+            "rests on the distribution and the effect going on as they do above the limit.",
             "warning",
         )

@@ -2,12 +2,13 @@
 
 Each column that has such values is regressed on the other columns. A sweep draws each regression's
 parameters from their posterior, and then its undetected values from the normal distribution cut off at their
-limits. A column whose values are all positive takes part by its logarithm.
+limits. A column whose values are all positive takes part by its logarithm. Where the detected values allow
+another shape than the normal, the draws are then stretched from their limits, to lie as deep as it implies.
 """
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,12 @@ from scipy.linalg import lapack
 from scipy.special import log_ndtr, ndtri_exp
 
 from icc_core.messages import FitError, InputError, Progress, listed
-from icc_core.mixtures.lower_tail import is_far_from_normal
+from icc_core.mixtures.tail_shapes import draw_depths, midpoints
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
 IMPUTATIONS = 30
 FEWEST_DETECTED, MOST_BELOW = 10, 0.9
-_MUCH_HIDDEN = 0.2
 _WARM_UP = 8  # imputations' worth of sweeps
 _DETECTED_PER_TERM = 3
 # The prior SD of a predictor's effect over its whole range, in residual SDs. It matters only where the data
@@ -35,6 +35,15 @@ class Censored(NamedTuple):
     values: Floats
     below: Mask
     logged: Mask  # the columns that hold logarithms
+
+    @property
+    def needs_log(self) -> Mask:
+        return np.asarray(~self.logged & (self.values > 0).all(axis=0))
+
+    def depths(self) -> Iterator[tuple[int, Floats]]:
+        """Of each column's tail. Unlogged concentrations are held between 0 and the limit, and need none."""
+        for column in np.flatnonzero(self.below.any(axis=0) & ~self.needs_log).tolist():
+            yield column, draw_depths(self.values[:, column], self.below[:, column])
 
 
 def check_detected(names: Sequence[str], data: Censored) -> None:
@@ -53,15 +62,8 @@ def check_detected(names: Sequence[str], data: Censored) -> None:
 
 
 def not_log_normal(names: Sequence[str], data: Censored) -> list[str]:
-    """The columns where much rests on that model, and the values above their highest limit belie it."""
-    misfits = []
-    for name, column, under, is_log in zip(names, data.values.T, data.below.T, data.logged, strict=True):
-        if under.mean() >= _MUCH_HIDDEN:
-            seen = column[~under & (column >= column[under].max())]
-            seen = seen if is_log or (column <= 0).any() else np.log(seen)
-            if len(np.unique(seen)) >= FEWEST_DETECTED and is_far_from_normal(seen, len(column) - len(seen)):
-                misfits.append(name)
-    return misfits
+    """The columns that more likely than not have another shape."""
+    return [names[column] for column, depths in data.depths() if np.isnan(depths).mean() < 0.5]
 
 
 def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats:
@@ -72,7 +74,7 @@ def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats
         progress(sweep / sweeps, "values below detection")
         total += chain.sweep(1).drawn()
     filled = data.values.copy()
-    filled[data.below] = total / sweeps
+    filled[data.below] = _stretched(total[None] / sweeps, data)[0]
     return filled
 
 
@@ -84,16 +86,27 @@ def draw_imputations(data: Censored, basis: Floats, outcome: Floats, progress: P
     for done in range(IMPUTATIONS):
         progress(done / IMPUTATIONS, "imputing values below detection")
         draws[done] = chain.sweep(chain.spacing).drawn()
+    return _stretched(draws, data)
+
+
+def _stretched(draws: Floats, data: Censored) -> Floats:
+    """Each row takes its own quantile of the stretch: one takes the median, and many carry the doubt."""
+    limits, column_of = data.values[data.below], np.nonzero(data.below)[1]
+    rng = np.random.default_rng(0)
+    for column, depths in data.depths():
+        cells = column_of == column
+        drawn = limits[cells] - draws[:, cells]
+        stretches = np.quantile(np.nan_to_num(depths / drawn.mean(), nan=1), midpoints(len(draws)))
+        draws[:, cells] = limits[cells] - rng.permutation(stretches)[:, None] * drawn
     return draws
 
 
 class _Chain:
     def __init__(self, data: Censored, basis: Floats, outcome: Floats | None) -> None:
-        values, below, logged = data
+        values, below, needs_log = data.values, data.below, data.needs_log
         # The same data give the same values, so that every method sees the same, whatever its seed.
         self._rng = np.random.default_rng(zlib.crc32(below.tobytes()))
         self._cells = np.nonzero(below)
-        needs_log = ~logged & (values > 0).all(axis=0)
         self._needs_exp = needs_log[self._cells[1]]
         start = np.log(values, out=values.copy(), where=needs_log)
         self._centre, self._scale = start.mean(axis=0), start.std(axis=0)

@@ -9,7 +9,6 @@ from icc_core.values import Floats
 _FEWEST_HIDDEN, _FEWEST_DISTINCT = 5, 10
 _CLEAR_LEAD = 4  # in log likelihood
 _CLEARLY_HIGHER = 2.5  # standard errors
-_MOST_JUDGED, _SIMULATIONS, _LEVEL = 1_000, 1_000, 0.01
 
 
 def _normal_scores(seen: int, hidden: int) -> Floats:
@@ -43,17 +42,3 @@ def look_exposed(values: Floats, is_gap: Mask, others: Floats) -> bool:
     lowest = others[is_seen][np.argsort(values[is_seen])[: min(is_gap.sum(), is_seen.sum() // 2)]]
     error = others.std() * np.sqrt(1 / is_gap.sum() + 1 / len(lowest))
     return bool(others[is_gap].mean() > lowest.mean() + _CLEARLY_HIGHER * error)
-
-
-def is_far_from_normal(detected: Floats, hidden: int) -> bool:
-    """Whether the normal plot of the values above one limit is more crooked than in 99% of normal samples.
-
-    A large study is thinned, so that a slight bend does not count.
-    """
-    step = -(-(len(detected) + hidden) // _MOST_JUDGED)
-    seen, hidden = np.sort(detected)[step // 2 :: step], hidden // step
-    scores = _normal_scores(len(seen), hidden)
-    normal = np.sort(np.random.default_rng(0).normal(size=(_SIMULATIONS, hidden + len(seen))))[:, hidden:]
-    samples = np.vstack([seen, normal])
-    straightness = samples @ (scores - scores.mean()) / samples.std(axis=1)
-    return bool(straightness[0] < np.quantile(straightness[1:], _LEVEL))

@@ -8,7 +8,7 @@ import numpy as np
 from icc_core.display import ShortRepr
 from icc_core.inference import FTest
 from icc_core.messages import FitError, InputError, Note, Progress, counted, listed
-from icc_core.mixtures.design import DesignMatrices
+from icc_core.mixtures.design import DesignMatrices, z_scores
 from icc_core.mixtures.outcome_regression import OutcomeEffect, regress_outcome
 from icc_core.mixtures.tuning import Tuning
 from icc_core.values import Floats
@@ -96,7 +96,7 @@ def efa(design: DesignMatrices, tuning: Tuning, progress: Progress) -> Factors:
 def _health(
     design: DesignMatrices, names: Sequence[str], weights: Floats, tuning: Tuning
 ) -> tuple[dict[str, OutcomeEffect], FTest]:
-    scores = (design.standardised(x) @ weights for x in design.completed())
+    scores = (z_scores(x) @ weights for x in design.completed())
     return regress_outcome(design, names, scores, tuning.confidence)
 
 
