@@ -1,6 +1,6 @@
 """Many features: speed beside a loop over irr, upload to figures in Chromium, memory, and coverage.
 
-python -m benchmarks.features [speed] [browser] [memory] [app_memory] [coverage] [--rscript PATH]
+python -m benchmarks.features [speed] [browser] [memory] [app_memory] [coverage] [skewed] [--rscript PATH]
 """
 
 import argparse
@@ -13,7 +13,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.peers import run_r
 from icc_core import feature_icc
+from icc_core.features import analysis
 from tests.support.driving import AppPage, launch_chromium, serving
 
 GENES, GROUPS = 28_109, np.r_[np.repeat(np.arange(20), 3), 19]
@@ -181,15 +184,44 @@ def coverage():
                 values += rng.normal(size=values.shape)
             values[rng.random(values.shape) < missing] = np.nan
             table = feature_icc(values, groups, replicates=replicate, form=form).features
-            shares.append(f"{((table['low'] <= true) & (true <= table['high'])).mean():.1%}")
+            shares.append(covered(table, true))
         sizes = np.bincount(groups)
         print(
             f"{form}, {len(sizes)} groups of {sizes.min()} to {sizes.max()}, {missing:.0%} missing:", *shares
         )
 
 
+def covered(table, true):
+    return f"{((table['low'] <= true) & (true <= table['high'])).mean():.1%}"
+
+
+def skewed():
+    """Log-normal features whose logs have an ICC of 0.9, with and without widening. Then logged counts."""
+    rng, studies = np.random.default_rng(0), 4_000
+    for form, subjects, missing in (("one-way", 20, 0), ("agreement", 30, 0.05), ("agreement", 100, 0)):
+        groups, scans = np.divmod(np.arange(2 * subjects), 2)
+        logs = rng.normal(0, 0.9**0.5, (studies, subjects))[:, groups]
+        logs += rng.normal(0, 0.1**0.5, logs.shape)
+        logs[rng.random(logs.shape) < missing] = np.nan
+        for sd in (0.25, 0.5, 1):
+            fit = partial(feature_icc, np.exp(sd * logs), groups, replicates=scans, form=form)
+            true, start = np.expm1(0.9 * sd**2) / np.expm1(sd**2), time.process_time()
+            ours, seconds = fit().features, time.process_time() - start
+            with mock.patch.object(analysis, "has_long_tails", return_value=False):
+                usual = fit().features
+            print(
+                f"{form}, {subjects} pairs, {missing:.0%} missing, SD of logs {sd}: {covered(ours, true)}, "
+                f"F limits {covered(usual, true)}, {1000 * seconds / studies:.1f} ms a feature"
+            )
+    for reads in (1, 10, 100):
+        levels = rng.normal(np.log(reads), 0.7, (20_000, 20))[:, GROUPS]
+        logs = np.log2(rng.poisson(np.exp(levels + rng.normal(0, 0.2, levels.shape))) + 1)
+        true = np.corrcoef(logs[:, :60:3].ravel(), logs[:, 1:60:3].ravel())[0, 1]
+        print(f"logged counts of about {reads}: {covered(feature_icc(logs, GROUPS).features, true)}")
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, browser, memory, app_memory, coverage)}
+    parts = {part.__name__: part for part in (speed, browser, memory, app_memory, coverage, skewed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="speed and browser unless given")
     parser.add_argument(

@@ -1,6 +1,6 @@
 """From a matrix and a group for each sample to both ICCs and the replicate CV."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from icc_core.display import coefficient
 from icc_core.features.labelled import SampleLabels, labelled_matrix, sample_factor, sheet_of
+from icc_core.features.long_tails import has_long_tails, wider_limits
 from icc_core.features.matrix import Matrix
 from icc_core.features.one_way import (
     PER_FEATURE,
@@ -17,6 +18,7 @@ from icc_core.features.one_way import (
     sample_by_sample,
     summarise,
 )
+from icc_core.features.scaling import HIGHEST_LOG
 from icc_core.features.two_way import two_way
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.results import Result
@@ -30,6 +32,7 @@ FeatureForm = Literal["one-way", "agreement", "consistency"]
 FORM_KEYS = {"one-way": "ICC(1,1)", "agreement": "ICC(A,1)", "consistency": "ICC(C,1)"}
 MOST_CROSSED_REPLICATES = 50
 LARGEST_VALUE = 1e140  # its square must still be a number
+_GENOME_WIDE = 5_000  # features
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class FeatureIcc(Result):
         Of the features. The ICC of a group is always one-way.
     confidence : float
     samples : int
+    widened : int
+        How many features have limits wider than the F limits, because of skew or outliers.
     notes : tuple of Note
 
     Examples
@@ -58,6 +63,7 @@ class FeatureIcc(Result):
     form: FeatureForm
     confidence: float
     samples: int
+    widened: int = 0
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -67,6 +73,12 @@ class FeatureIcc(Result):
                 names = table.index[table["reason"] == reason].astype(str).tolist()
                 message = f"No ICC for {counted(len(names), noun)} ({listed(names, 3)}): {reason}."
                 notes.append(Note(f"undefined-{noun}s", message))
+        if self.widened:
+            message = (
+                f"The intervals of {counted(self.widened, 'feature')} were widened by the jackknife, because "
+                "skew or outliers make the usual ones too narrow. No ICC was changed."
+            )
+            notes.append(Note("widened", message))
         return tuple(notes)
 
     def _headline(self) -> str:
@@ -142,7 +154,8 @@ def feature_icc(
     Notes
     -----
     With ``k`` replicates in each group, the one-way ICC is ``(MSB - MSW) / (MSB + (k - 1) * MSW)``, for the
-    mean squares between and within groups [1]_. docs/features.md covers unequal groups and the other forms.
+    mean squares between and within groups [1]_. docs/features.md covers unequal groups, the other forms,
+    and the wider limits of skewed features.
 
     References
     ----------
@@ -163,6 +176,7 @@ def feature_icc(
     replicate = None if replicates is None else sample_factor(replicates, samples, "replicates")
     form = form or ("one-way" if replicate is None else "agreement")
     result = fit_features(data.by_sample, features, group, replicate, form, confidence)
+    result = allowing_for_tails(result, data.by_sample, group, replicate)
     plan = Plan(
         values="as-is",
         form=form,
@@ -201,6 +215,20 @@ def fit_features(
         features = two_way(values, group.codes, replicate.codes, form, confidence, features)
     groups = one_way(cells, PER_GROUP, confidence).frame(list(group.names), group_cv)
     return FeatureIcc(features.frame(names, feature_cv), groups, form, confidence, len(values))
+
+
+def allowing_for_tails(
+    result: FeatureIcc, values: Floats, group: Factor, replicate: Factor | None
+) -> FeatureIcc:
+    """For `values` that were used as they are. Logged expression keeps its F limits, whoever logged it."""
+    if not has_long_tails(values, group.codes) or (
+        values.shape[1] > _GENOME_WIDE and np.nanmax(values) < HIGHEST_LOG
+    ):
+        return result
+    crossed, features = None if result.form == "one-way" else replicate, result.features
+    low, high = wider_limits(features, values, group, crossed, FORM_KEYS[result.form], result.confidence).T
+    widened = np.count_nonzero((low < features["low"]) | (high > features["high"]))
+    return replace(result, features=features.assign(low=low, high=high), widened=int(widened))
 
 
 def logged(values: Floats) -> Floats:

@@ -11,6 +11,7 @@ from icc_core.values import Codes, Floats
 Values = Literal["counts", "normalised", "as-is"]
 
 USUAL_FLOORS: dict[Values, float] = {"counts": 10.0, "normalised": 1.0}
+HIGHEST_LOG = 40
 
 
 class Scaled(NamedTuple):

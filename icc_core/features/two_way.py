@@ -143,9 +143,9 @@ def _iccs(anova: _Anova, means: _AdjustedMeans, form: str, confidence: float) ->
         offsets = anova.replicate / anova.per_replicate
         scatter = anova.error * (1 - 1 / anova.per_replicate)
         noise = offsets + scatter
-        # Satterthwaite's df for the mean square that groups would have at the estimated ICC.
+        # Satterthwaite's df for the mean square that groups would have at the estimated ICC, free of units.
         multiple = (anova.group - anova.error) / noise
-        first, second = multiple * offsets, multiple * scatter + anova.error
+        first, second = multiple * offsets / noise, (multiple * scatter + anova.error) / noise
         df = satterthwaite_df([first, second], [anova.df_replicate, anova.df_error], total=first + second)
         # They vanish with the groups' mean square, and the F quantiles would overflow.
         factors = f_factors(anova.df_group, np.fmax(df, 0.01), confidence)

@@ -8,12 +8,11 @@ import pandas as pd
 
 from icc_core.features.matrix import Matrix
 from icc_core.features.orientation import SURELY_FEATURES, spaced
-from icc_core.features.scaling import Values
+from icc_core.features.scaling import HIGHEST_LOG, Values
 from icc_core.tables.roles import words, words_of_features
 from icc_core.values import Codes, Floats
 
 _VALUES_EXAMINED, _NAMES_EXAMINED = 200_000, 100
-_HIGHEST_LOG = 40
 _FEWEST_GENES = 20
 _SKEWED = 1.5  # the mean over the median
 _FAINTEST, _FAINT = 0.05, 30  # a share of the features, and their mean count
@@ -42,7 +41,7 @@ def propose_values(matrix: Matrix, positions: Codes, is_imaging: bool) -> Propos
         return Proposal("as-is", "the features are named as radiomic ones are")
     are_named = _names_molecules(matrix)
     are_molecules = are_named or (values.shape[1] > SURELY_FEATURES and not is_imaging)
-    is_small = bool(np.fmax.reduce(values, axis=None) < _HIGHEST_LOG)
+    is_small = bool(np.fmax.reduce(values, axis=None) < HIGHEST_LOG)
     if reason := _unlike_levels(values, is_small):
         return Proposal("as-is", reason, is_small=is_small, is_logged=is_small and are_molecules)
     if is_imaging and not are_named:
@@ -78,7 +77,7 @@ def _unlike_levels(values: Floats, is_small: bool) -> str:
         return f"fewer than {_FEWEST_GENES} features are unlikely to be sequencing data"
     some = _some_positive(values)
     if is_small or not len(some):
-        return f"no value reaches {_HIGHEST_LOG}, as with logarithms or scores"
+        return f"no value reaches {HIGHEST_LOG}, as with logarithms or scores"
     if some.mean() < _SKEWED * np.median(some):
         return "the values are not skewed as expression levels are"
     return ""

@@ -58,6 +58,11 @@ def _methods(view: View) -> Iterator[str]:
         "by analysis of variance "
         f"with F-based {numbers.level(study.result.confidence)} confidence intervals (CI)."
     )
+    if study.result.widened:
+        yield (
+            f"For {counted(study.result.widened, 'feature')} with signs of skew or outliers, the interval "
+            "was widened by a jackknife over groups."
+        )
     if form == "agreement":
         yield "These intervals hold for the scans or readers in the study."
     if is_uneven:

@@ -124,7 +124,7 @@ def test_replicates_that_agree_exactly_give_one_despite_gaps(form, noise):
     np.testing.assert_allclose(table[["raw", "low", "high"]], 1)
 
 
-@given(seeds, st.sampled_from(list(KEYS)), st.sampled_from([(1e-60, 0), (1e60, 0), (-1, 1e7)]))
+@given(seeds, st.sampled_from(list(KEYS)), st.sampled_from([(1e-100, 0), (1e100, 0), (-1, 1e7)]))
 def test_unit_and_origin_do_not_matter(seed, form, change):
     values, group, replicate = study(seed, 8, 3, missing=0.1)
     before, after = (
