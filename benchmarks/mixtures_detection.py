@@ -1,8 +1,8 @@
 """Bias and coverage with values below detection, on synthetic studies (about 3 minutes).
 
 python -m benchmarks.mixtures_detection [--studies N]
-python -m benchmarks.mixtures_detection --misfit    exposures that are not log-normal (about 2 minutes)
-python -m benchmarks.mixtures_detection --bkmr      BKMR's intervals (about 3 minutes)
+python -m benchmarks.mixtures_detection --misfit    exposures that are not log-normal (about 8 minutes)
+python -m benchmarks.mixtures_detection --bkmr      BKMR's intervals (about 6 minutes)
 
 Each study is analysed three ways: with the model, with LOD/√2, and before anything was hidden.
 """
@@ -124,13 +124,15 @@ SHAPES = {
     "log-normal": ndtri,
     "gamma, with a long lower tail in logs": lambda p: np.log(stats.gamma.ppf(p, 2)),
     "logs with a long upper tail": lambda p: stats.gamma.ppf(p, 8),
+    "logs with two long tails": lambda p: stats.t.ppf(p, 5),
+    "logs with no tails": lambda p: p,
     "a quarter are 4 SDs higher, as smokers are": lambda p: np.quantile(_TWO_MODES, p),
 }
 
 
-def shared_source(seed, count, correlation, shape=ndtri, share=0.6):
-    """300 people. The first exposure has this shape and a slope of 1, and this share of it is hidden."""
-    *own, shared, noise = np.random.default_rng(seed).normal(size=(count + 2, 300))
+def shared_source(seed, count, correlation, shape=ndtri, share=0.6, people=300):
+    """The first exposure has this shape and a slope of 1, and this share of it is hidden."""
+    *own, shared, noise = np.random.default_rng(seed).normal(size=(count + 2, people))
     logs = (1 - correlation) ** 0.5 * np.array(own) + correlation**0.5 * shared
     logs[0] = reshaped(logs[0], shape)
     exposures = {f"a{at + 1}": np.exp(one) for at, one in enumerate(logs)}
@@ -138,31 +140,31 @@ def shared_source(seed, count, correlation, shape=ndtri, share=0.6):
     return panel_of(exposures, logs[0] + noise, (), hidden), logs[0]
 
 
-def misfit(studies=100):
-    for (label, shape), share in product(SHAPES.items(), (0.3, 0.6)):
+def misfit(studies=200):
+    for people, (label, shape), share in product((300, 2000), SHAPES.items(), (0.3, 0.6)):
         tally = defaultdict(list)
         for seed in range(studies):
-            panel = shared_source(seed, 6, 0.4, shape, share)[0]
+            panel = shared_source(seed, 6, 0.4, shape, share, people)[0]
             designs = {"model": build_design(panel), "LOD/√2": build_design(panel, substitute=True)}
-            tally["warns"].append(any(note.code == "not-log-normal" for note in designs["model"].notes))
             for way, design in designs.items():
                 found = measure(design, 1, False)
                 for name in ("slope", "covers"):
                     tally[f"{way} {name}"].append(found[name])
-            if seed % 5 == 0:
+            if people == 300 and seed % 10 == 0:
                 designs["nothing hidden"] = build_design(shared_source(seed, 6, 0.4, shape, 0)[0])
                 for way, design in designs.items():
                     tally[f"{way} WQS"].append(fit_method(design, "wqs", Tuning(**QUICK_WQS)).beta)
-        print_means(f"{label}, {share:.0%} hidden", tally)
+        print_means(f"{people} people, {label}, {share:.0%} hidden", tally)
 
 
 def bkmr_coverage(studies=100):
     """One short chain, so the check of mixing is waived."""
     judge = chains._judge
-    for correlation in (0, 0.5):
+    normal, gamma, *_, two_modes = SHAPES
+    for correlation, shape in ((0, normal), (0.5, normal), (0.5, gamma), (0.5, two_modes)):
         tally = defaultdict(list)
         for seed in range(studies):
-            panel, logs = shared_source(seed, 4, correlation)
+            panel, logs = shared_source(seed, 4, correlation, SHAPES[shape])
             with (
                 mock.patch.object(chains, "_judge", lambda *given: replace(judge(*given), mixed=True)),
                 mock.patch.object(chains, "SUMMARY_DRAWS", 400),
@@ -177,7 +179,7 @@ def bkmr_coverage(studies=100):
             tally["covers"].append(overall.ci.low <= truth <= overall.ci.high)
             tally["band covers"].append(((curve.h.low <= line) & (line <= curve.h.high)).mean())
             tally["names a bend or an interaction"].append(any(one.found for one in named))
-        print_means(f"correlation {correlation}", tally)
+        print_means(f"{shape}, correlation {correlation}", tally)
 
 
 def print_means(label, tally):

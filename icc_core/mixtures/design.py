@@ -90,15 +90,15 @@ class DesignMatrices(ShortRepr):
 
     @property
     def z(self) -> Floats:
-        return self.standardised(self.x)
+        return self._standardised(self.x)
 
     @property
     def spread_z(self) -> Floats:
         """As `z`, with people in the same order, but with the quantiles that the imputations give."""
         order = self.x.argsort(axis=0, kind="stable").argsort(axis=0)
-        return self.standardised(np.take_along_axis(self._averaged(lambda x: np.sort(x, axis=0)), order, 0))
+        return self._standardised(np.take_along_axis(self._averaged(lambda x: np.sort(x, axis=0)), order, 0))
 
-    def standardised(self, x: Floats) -> Floats:
+    def _standardised(self, x: Floats) -> Floats:
         return (x - self.x.mean(axis=0)) / self.sd
 
     def as_measured(self, exposure: int, z: Floats) -> Floats:

@@ -22,6 +22,7 @@ from icc_core.values import Floats
 
 IMPUTATIONS = 30
 FEWEST_DETECTED, MOST_BELOW = 10, 0.9
+_UNLIKELY = 0.05  # as the posterior probability of a log-normal shape
 _WARM_UP = 8  # imputations' worth of sweeps
 _DETECTED_PER_TERM = 3
 # The prior SD of a predictor's effect over its whole range, in residual SDs. It matters only where the data
@@ -62,8 +63,7 @@ def check_detected(names: Sequence[str], data: Censored) -> None:
 
 
 def not_log_normal(names: Sequence[str], data: Censored) -> list[str]:
-    """The columns that more likely than not have another shape."""
-    return [names[column] for column, depths in data.depths() if np.isnan(depths).mean() < 0.5]
+    return [names[column] for column, depths in data.depths() if np.isnan(depths).mean() < _UNLIKELY]
 
 
 def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats:

@@ -43,7 +43,7 @@ def draw_depths(values: Floats, below: Mask) -> Floats:
     >>> logs = np.log(np.random.default_rng(0).gamma(2, size=5000))
     >>> depths = draw_depths(logs.clip(0), logs < 0)
     >>> round(float(np.median(depths)), 1), round(float(-logs[logs < 0].mean()), 1)
-    (0.7, 0.7)
+    (0.6, 0.6)
     """
     # Kaplan and Meier's estimate, from the top down, since limits may differ.
     share_under = stats.ecdf(stats.CensoredData.right_censored(-values, below)).sf

@@ -12,6 +12,7 @@ from icc_app.report.references import BARNARD_RUBIN, GIBSON, LUBIN
 from icc_core.messages import counted, listed
 from icc_core.mixtures.analysis import MixtureResult
 from icc_core.mixtures.design import DesignMatrices
+from icc_core.mixtures.names import is_named_as_logarithm
 
 _POOLED = ("pca", "efa", "wqs")
 
@@ -62,6 +63,11 @@ def _below_detection(result: MixtureResult) -> Iterator[str]:
         yield "They were replaced by the limit divided by √2."
         return
     yield "They were modelled by chained censored regressions on the other exposures and the covariates."
+    if any(name in design.logged or is_named_as_logarithm(name) for name in design.below_detection):
+        yield (
+            "Their distance below the limit was scaled to the distribution of the detected values, by "
+            "Bayesian averaging over log-normal, skewed, long-tailed, short-tailed and bimodal shapes."
+        )
     if len(design.imputations):
         yield (
             f"Spreads and correlations came from {len(design.imputations)} imputations ({LUBIN}) that also "

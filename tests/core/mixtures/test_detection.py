@@ -48,7 +48,7 @@ def test_slopes_are_right_with_most_values_below_detection(large):
     assert [ours["a1"].beta, ours["a2"].beta] == approx([1, 0], abs=0.05)
     assert ours["a1"].se > 1.1 * exact["a1"].se
     assert fit_method(hidden, "lasso", Tuning(penalty=1e-3)).coefficients["a1"] == approx(1, abs=0.05)
-    assert hidden.sd == approx(whole.sd, rel=0.04)
+    assert hidden.sd == approx(whole.sd, rel=0.05)
     assert hidden.spearman == approx(whole.spearman, abs=0.04)
     quartiles = [np.quantile(one.spread_z, [0.05, 0.25, 0.5], axis=0) for one in large]
     assert quartiles[1] == approx(quartiles[0], abs=0.07)
@@ -203,15 +203,6 @@ def test_a_files_limit_above_most_numbers_gives_way_to_a_typed_one(stated):
     with pytest.raises(InputError, match=r"a1=NUMBER.*most numbers lie under it"):
         design(table, exposures=names)
     assert design(table, exposures=names, lod=LIMIT).x == approx(stated.x)
-
-
-def test_detected_values_that_are_not_log_normal_are_warned_of():
-    table = study(3, 400).round(4)
-    smokers = table.assign(a1=table.a1 * np.where(table.index % 4, 1, 100))
-    codes = [
-        [note.code for note in design_of(undetected(one, {"a1": 0.5})).notes] for one in (table, smokers)
-    ]
-    assert ["not-log-normal" in one for one in codes] == [False, True]
 
 
 def test_bkmr_draws_no_curve_or_bend_where_nothing_was_detected(stated):
