@@ -74,19 +74,17 @@ def _fact(fact: model.Fact) -> Markup:
 
 
 def _table(block: model.Table, live: bool) -> Markup:
-    def alignments(count: int) -> list[str]:
-        return ["number" if column >= block.text_columns else "" for column in range(count)]
-
+    alignments = ["number" if column >= block.text_columns else "" for column in range(len(block.header))]
     rows = []
     for index, (first, *rest) in enumerate(block.rows):
         opens = live and block.opens
         name = button(first, calls("change", block.opens[index]), kind="link") if opens else first
-        cells = each_in("td", rest, alignments(len(rest) + 1)[1:])
+        cells = each_in("td", rest, alignments[1:])
         highlight = "chosen" if index == block.highlight else ""
         rows.append(tags.tr(tags.th(name, scope="row"), cells, class_=highlight))
     header = [
         tags.th(name, scope="col", class_=kind or None)
-        for name, kind in zip(block.header, alignments(len(block.header)), strict=True)
+        for name, kind in zip(block.header, alignments, strict=True)
     ]
     table = tags.table(tags.caption(tags.span(block.title)), tags.thead(tags.tr(header)), tags.tbody(rows))
     copy = {"data-copy-table": True, "aria-label": f"Copy table: {block.title}"}

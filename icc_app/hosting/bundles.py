@@ -16,13 +16,14 @@ class Bundles:
             f"/www/{name}": b"\n".join((WWW / part).read_bytes() for part in parts)
             for name, parts in BUNDLES.items()
         }
+        self._tags = {path: hashlib.sha256(one).hexdigest()[:16] for path, one in self._contents.items()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         content = self._contents.get(scope["path"]) if scope.get("method") == "GET" else None
         if content is None:
             await self._app(scope, receive, send)
             return
-        headers = {"ETag": f'"{hashlib.sha256(content).hexdigest()[:16]}"'}
+        headers = {"ETag": f'"{self._tags[scope["path"]]}"'}
         if headers["ETag"] in Headers(scope=scope).get("if-none-match", ""):
             response = Response(status_code=304, headers=headers)
         else:

@@ -1,7 +1,7 @@
 """Run work in other processes, so that it can be capped and cancelled, and stalls nobody.
 
-Every call starts in one of a few quick places. A call that turns out
-to be long gives its place back and counts as a long job, so quick calls do not wait behind fits.
+Every call starts in one of a few quick places. A call that turns out to be long gives its place back and
+counts as a long job, so quick calls do not wait behind fits.
 """
 
 import asyncio
