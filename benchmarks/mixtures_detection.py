@@ -1,8 +1,9 @@
 """Bias and coverage with values below detection, on synthetic studies (about 3 minutes).
 
 python -m benchmarks.mixtures_detection [--studies N]
-python -m benchmarks.mixtures_detection --misfit    exposures that are not log-normal (about 8 minutes)
-python -m benchmarks.mixtures_detection --bkmr      BKMR's intervals (about 6 minutes)
+python -m benchmarks.mixtures_detection --misfit       exposures that are not log-normal (about 10 minutes)
+python -m benchmarks.mixtures_detection --confounder   a covariate with two modes (about a minute)
+python -m benchmarks.mixtures_detection --bkmr         BKMR's intervals (about 6 minutes)
 
 Each study is analysed three ways: with the model, with LOD/√2, and before anything was hidden.
 """
@@ -74,6 +75,7 @@ def panel_of(exposures, outcome, covariates, shares):
 def measure(design, slope, with_methods):
     """The health model on all the log exposures, and least squares on what the lasso and BKMR use."""
     effects, test = regress_outcome(design, design.exposures, design.completed(), 0.95)
+    on_expected = np.linalg.lstsq(np.column_stack([design.x, design.basis]), design.y)[0]
     own, other = effects["a1"], effects["a2"]
     found = {
         "slope": own.beta,
@@ -81,9 +83,7 @@ def measure(design, slope, with_methods):
         "a2's slope": other.beta,
         "a2 covers 0": other.ci.low <= 0 <= other.ci.high,
         "F test rejects": test.p < 0.05,
-        "slope on expected values": np.linalg.lstsq(np.column_stack([design.x, design.basis]), design.y)[0][
-            0
-        ],
+        "slope on expected values": on_expected[0],
     }
     if with_methods:
         index = fit_method(design, "wqs", Tuning(**QUICK_WQS))
@@ -157,6 +157,25 @@ def misfit(studies=200):
         print_means(f"{people} people, {label}, {share:.0%} hidden", tally)
 
 
+def confounder(studies=300):
+    """600 people, a quarter of whom smoke. Cotinine raises the outcome, and an exposure of slope 0.3."""
+    for share in (0.3, 0.6):
+        tally = defaultdict(list)
+        for seed in range(studies):
+            rng = np.random.default_rng(seed)
+            own, other, noise, cotinine = rng.normal(size=(4, 600))
+            cotinine += 4 * (rng.random(600) < 0.25)
+            logs, limit = 0.35 * cotinine + 0.7 * own, np.quantile(cotinine, share)
+            covariate = Concentration("cotinine", np.exp(cotinine.clip(limit)), below=cotinine < limit)
+            exposures = {"a1": np.exp(logs), "a2": np.exp(other)}
+            panel = panel_of(exposures, 0.4 * cotinine + 0.3 * logs + noise, (covariate,), {})
+            for way, substitute in (("model", False), ("LOD/√2", True)):
+                found = measure(build_design(panel, log=["cotinine"], substitute=substitute), 0.3, False)
+                for name in ("slope", "covers"):
+                    tally[f"{way} {name}"].append(found[name])
+        print_means(f"{share:.0%} of cotinine hidden", tally)
+
+
 def bkmr_coverage(studies=100):
     """One short chain, so the check of mixing is waived."""
     judge = chains._judge
@@ -190,6 +209,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--studies", type=int, default=500)
     parser.add_argument("--misfit", dest="run", action="store_const", const=misfit)
+    parser.add_argument("--confounder", dest="run", action="store_const", const=confounder)
     parser.add_argument("--bkmr", dest="run", action="store_const", const=bkmr_coverage)
     args = parser.parse_args()
     with threadpool_limits(1):

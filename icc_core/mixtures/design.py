@@ -29,7 +29,8 @@ class DesignMatrices(ShortRepr):
     """Complete rows only, with logs taken.
 
     Below detection, `x` holds expected values, which owe nothing to the outcome. A slope on them is unbiased,
-    but they vary too little, so spreads, correlations and intervals come from `completed`.
+    but they vary too little, so spreads, correlations and intervals come from `completed`. Spreads are
+    medians over it, since the expected values lie at the median of the depths that it spans.
     """
 
     outcome: str
@@ -74,7 +75,7 @@ class DesignMatrices(ShortRepr):
 
     @cached_property
     def sd(self) -> Floats:
-        return np.sqrt(self._averaged(lambda x: x.var(axis=0, ddof=1)))
+        return np.median([x.std(axis=0, ddof=1) for x in self.completed()], axis=0)
 
     @cached_property
     def correlation(self) -> Floats:
@@ -95,8 +96,12 @@ class DesignMatrices(ShortRepr):
     @property
     def spread_z(self) -> Floats:
         """As `z`, with people in the same order, but with the quantiles that the imputations give."""
-        order = self.x.argsort(axis=0, kind="stable").argsort(axis=0)
-        return self._standardised(np.take_along_axis(self._averaged(lambda x: np.sort(x, axis=0)), order, 0))
+        spread, column_of = self.x.copy(), np.nonzero(self.imputed)[1]
+        for column in np.unique(column_of):
+            versions = np.tile(self.x[:, column], (len(self.imputations), 1))
+            versions[:, self.imputed[:, column]] = self.imputations[:, column_of == column]
+            spread[self.x[:, column].argsort(kind="stable"), column] = np.median(np.sort(versions), axis=0)
+        return self._standardised(spread)
 
     def _standardised(self, x: Floats) -> Floats:
         return (x - self.x.mean(axis=0)) / self.sd

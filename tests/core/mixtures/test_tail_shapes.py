@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.stats import iqr
 
 from icc_core import analyse_mixture
 from icc_core.mixtures.outcome_regression import regress_outcome
@@ -41,6 +42,16 @@ def test_the_slope_is_right_whatever_the_shape(shape, share):
     assert effect.beta == approx(1, abs=0.06)
     assert effect.ci.low < 1 < effect.ci.high
     assert "not-log-normal" in [note.code for note in found.notes]
+
+
+def test_the_effect_of_an_interquartile_rise_is_right_even_where_the_slope_is_in_doubt():
+    ratios = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        logs = LOGS["gamma"](rng)
+        found = design(logs, 0.6, rng)
+        ratios.append(np.polyfit(found.z[:, 0], found.y, 1)[0] * iqr(found.spread_z[:, 0]) / iqr(logs))
+    assert np.mean(ratios) == approx(1, abs=0.1)
 
 
 def test_two_modes_that_a_covariate_explains_are_not_allowed_for_twice():
