@@ -16,7 +16,7 @@ from scipy.linalg import lapack
 from scipy.special import log_ndtr, ndtri_exp
 
 from icc_core.messages import FitError, InputError, Progress, listed
-from icc_core.mixtures.tail_shapes import draw_depths, midpoints
+from icc_core.mixtures.tail_shapes import Tail, fit_tail, midpoints
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
@@ -41,10 +41,10 @@ class Censored(NamedTuple):
     def needs_log(self) -> Mask:
         return np.asarray(~self.logged & (self.values > 0).all(axis=0))
 
-    def depths(self) -> Iterator[tuple[int, Floats]]:
-        """Of each column's tail. Unlogged concentrations are held between 0 and the limit, and need none."""
+    def tails(self) -> Iterator[tuple[int, Tail]]:
+        """By column. Unlogged concentrations are held between 0 and the limit, and need none."""
         for column in np.flatnonzero(self.below.any(axis=0) & ~self.needs_log).tolist():
-            yield column, draw_depths(self.values[:, column], self.below[:, column])
+            yield column, fit_tail(self.values[:, column], self.below[:, column])
 
 
 def check_detected(names: Sequence[str], data: Censored) -> None:
@@ -63,7 +63,7 @@ def check_detected(names: Sequence[str], data: Censored) -> None:
 
 
 def not_log_normal(names: Sequence[str], data: Censored) -> list[str]:
-    return [names[column] for column, depths in data.depths() if np.isnan(depths).mean() < _UNLIKELY]
+    return [names[column] for column, tail in data.tails() if np.isnan(tail.depths).mean() < _UNLIKELY]
 
 
 def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats:
@@ -93,10 +93,10 @@ def _stretched(draws: Floats, data: Censored) -> Floats:
     """Each row takes its own quantile of the stretch: one takes the median, and many carry the doubt."""
     limits, column_of = data.values[data.below], np.nonzero(data.below)[1]
     rng = np.random.default_rng(0)
-    for column, depths in data.depths():
+    for column, tail in data.tails():
         cells = column_of == column
         drawn = limits[cells] - draws[:, cells]
-        stretches = np.quantile(np.nan_to_num(depths / drawn.mean(), nan=1), midpoints(len(draws)))
+        stretches = np.quantile(np.nan_to_num(tail.depths / drawn.mean(), nan=1), midpoints(len(draws)))
         draws[:, cells] = limits[cells] - rng.permutation(stretches)[:, None] * drawn
     return draws
 
@@ -112,8 +112,10 @@ class _Chain:
         self._centre, self._scale = start.mean(axis=0), start.std(axis=0)
         limits = (start - self._centre) / np.where(self._scale > 0, self._scale, 1)
         ends = [] if outcome is None else [(outcome - outcome.mean()) / outcome.std()]
+        # What parts two modes says little of who lies lowest within one, so the upper has its own intercept.
+        modes = [~below[:, at] & (values[:, at] > tail.dip) for at, tail in data.tails() if tail.dip < np.inf]
         # A row for each variable. The intercept and any outcome come last.
-        self._data = np.vstack([(limits - below).T, basis.T[::-1] * len(basis) ** 0.5, *ends])
+        self._data = np.vstack([(limits - below).T, *modes, basis.T[::-1] * len(basis) ** 0.5, *ends])
         self._gram = self._data @ self._data.T
         prior = (np.ptp(self._data, axis=1) / _PRIOR_SD) ** 2 + 1e-9
         self._regressions = []

@@ -1,7 +1,7 @@
 """How far below their limits a column's undetected values lie, judged by the shape of the detected ones.
 
-The candidates are the normal distribution and some hundreds of others, each at any location and scale. A gap
-that spans m sorted values is nearly its expected width times Gamma(m)/m, which gives each shape a likelihood.
+The candidates are the normal distribution and many others, each at any location and scale. A gap that spans m
+sorted values is nearly its expected width times Gamma(m)/m, which gives each shape a likelihood.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,7 @@ _GAPS, _HIGHEST_SCORE, _SPARED_AT_TOP = 12, 2.3, 3
 # but the normal is given this much further doubt, as an SD of its logarithm.
 _MOST_WEIGHED, _MISFIT_SD = 2_000, 0.1
 _SKEW_SD, _TAIL_SD = 0.22, 0.35  # the logs of a gamma distribution of shape 2 have a skew of -0.26 here
+_CLEAR_DISTANCE, _FEWEST_IN_MODE = 3, 10  # SDs of the lower mode, and its detected values
 _DRAWS, _LIMITS_AVERAGED = 2_000, 25
 
 
@@ -33,15 +34,19 @@ class _Shapes(NamedTuple):
     quantile: BSpline
     depth: BSpline  # the mean distance below that quantile, of the values under it
     log_prior: Floats
+    lower_share: Floats  # of the values, in the lower of two clear modes; or else 1
 
 
-def draw_depths(values: Floats, below: Mask) -> Floats:
-    """Posterior draws of the mean distance from limit to value, with NaN where the shape drawn is normal.
+class Tail(NamedTuple):
+    depths: Floats  # posterior draws of the mean distance from limit to value; NaN where the shape is normal
+    dip: float = np.inf  # between two modes, if both show among the detected values
 
-    `values` are logarithms, and hold the limit where `below` is set.
+
+def fit_tail(values: Floats, below: Mask) -> Tail:
+    """`values` are logarithms, and hold the limit where `below` is set.
 
     >>> logs = np.log(np.random.default_rng(0).gamma(2, size=5000))
-    >>> depths = draw_depths(logs.clip(0), logs < 0)
+    >>> depths = fit_tail(logs.clip(0), logs < 0).depths
     >>> round(float(np.median(depths)), 1), round(float(-logs[logs < 0].mean()), 1)
     (0.6, 0.6)
     """
@@ -54,7 +59,7 @@ def draw_depths(values: Floats, below: Mask) -> Floats:
 
     edges = _edges(detected, score, len(values))
     if len(edges) < 2:
-        return np.full(_DRAWS, np.nan)
+        return Tail(np.full(_DRAWS, np.nan))
     shapes, counts = _shapes(), np.diff(np.searchsorted(detected, edges))
     widths = np.diff(edges)[:, None] / np.diff(shapes.quantile(score(edges)), axis=0)
     scale = counts @ widths / counts.sum()
@@ -63,7 +68,9 @@ def draw_depths(values: Floats, below: Mask) -> Floats:
     depth = scale * shapes.depth(score(limits)).mean(axis=0)
     rng = np.random.default_rng(0)
     drawn = rng.choice(len(depth), _DRAWS, p=softmax(log_likelihood + shapes.log_prior))
-    return np.where(drawn == 0, np.nan, depth[drawn] * rng.lognormal(0, _MISFIT_SD, _DRAWS))
+    depths = np.where(drawn == 0, np.nan, depth[drawn] * rng.lognormal(0, _MISFIT_SD, _DRAWS))
+    lower = detected[score(detected) < ndtri(np.median(shapes.lower_share[drawn]))]
+    return Tail(depths, lower[-1] if _FEWEST_IN_MODE <= len(lower) < len(detected) else np.inf)
 
 
 def midpoints(count: int) -> Floats:
@@ -86,7 +93,7 @@ def _edges(detected: Floats, score: Callable[[Floats], Floats], rows: int) -> Fl
 @cache
 def _shapes() -> _Shapes:
     skews, tails = _SKEW_SD * ndtri(midpoints(30)), _TAIL_SD * ndtri(midpoints(10))
-    two_modes = product(np.linspace(0.05, 0.7, 27), (2, 2.5, 3, 3.5, 4, 5, 6, 8), (0.7, 1, 1.4, 2))
+    two_modes = [*product(np.linspace(0.05, 0.7, 27), (2, 2.5, 3, 3.5, 4, 5, 6, 8), (0.7, 1, 1.4, 2))]
     families = (
         (0.5, [_SCORES]),
         (0.2, [_bent(skew, 0) for skew in skews]),
@@ -102,7 +109,9 @@ def _shapes() -> _Shapes:
         cumulative_trapezoid(np.broadcast_to(under, quantiles.shape), quantiles, axis=0, initial=0) / under
     )
     quantile, depth = (make_interp_spline(_SCORES, one, k=1) for one in (quantiles, depths))
-    return _Shapes(quantile, depth, np.log(prior))
+    lower_share = np.ones(len(prior))
+    lower_share[-len(two_modes) :] = [1 - upper * (apart >= _CLEAR_DISTANCE) for upper, apart, _ in two_modes]
+    return _Shapes(quantile, depth, np.log(prior), lower_share)
 
 
 def _bent(skew: float, tail: float) -> Floats:

@@ -10,7 +10,7 @@ from scipy.stats import iqr
 
 from icc_core import analyse_mixture
 from icc_core.mixtures.outcome_regression import regress_outcome
-from icc_core.mixtures.tail_shapes import draw_depths
+from icc_core.mixtures.tail_shapes import fit_tail
 
 ROWS = 2000
 LOGS = {
@@ -61,6 +61,18 @@ def test_two_modes_that_a_covariate_explains_are_not_allowed_for_twice():
     assert slope(found).beta == approx(1, abs=0.08)
 
 
+def test_a_confounder_with_two_modes_is_adjusted_for_in_full():
+    rng = np.random.default_rng(0)
+    cotinine = rng.normal(size=20_000) + 4 * (rng.random(20_000) < 0.25)
+    own, other, noise = rng.normal(size=(3, 20_000))
+    logs = 0.35 * cotinine + 0.7 * own
+    table = pd.DataFrame({"lead": np.exp(logs), "zinc": np.exp(other), "cotinine": np.exp(cotinine)})
+    table["cotinine"] = table.cotinine.astype(object).mask(table.cotinine < 2.3, "<2.3")
+    table["score"] = 0.4 * cotinine + 0.3 * logs + noise
+    result = analyse_mixture(table, "score", ["lead", "zinc"], ["cotinine"], log=["cotinine"], methods=())
+    assert slope(result.design).beta == approx(0.3, abs=0.025)
+
+
 def test_a_log_normal_exposure_gets_no_note():
     rng = np.random.default_rng(0)
     assert "not-log-normal" not in [note.code for note in design(rng.normal(size=ROWS), 0.3, rng).notes]
@@ -72,7 +84,7 @@ def test_the_depth_is_found_with_rounded_values_and_several_limits(limits, decim
     rng = np.random.default_rng(1)
     values, limits = 5 * np.exp(LOGS["two modes"](rng)), 5 * rng.choice(limits, ROWS)
     below = values < limits
-    depths = draw_depths(np.log(np.where(below, limits, values.round(decimals))), below)
+    depths = fit_tail(np.log(np.where(below, limits, values.round(decimals))), below).depths
     assert np.median(depths) == approx(np.log(limits / values)[below].mean(), rel=0.2)
 
 
@@ -81,6 +93,6 @@ def test_depths_are_positive_and_the_same_in_any_unit(seed, rows, decimals):
     values = np.random.default_rng(seed).lognormal(size=rows).round(decimals)
     below = (values < 1) | (np.arange(rows) == 0)
     logs = np.log(np.where(below, 1, values))
-    depths = draw_depths(logs, below)
+    depths = fit_tail(logs, below).depths
     assert (np.isnan(depths) | (np.isfinite(depths) & (depths > 0))).all()
-    assert draw_depths(logs + np.log(1000), below) == approx(depths, nan_ok=True)
+    assert fit_tail(logs + np.log(1000), below).depths == approx(depths, nan_ok=True)
