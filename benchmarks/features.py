@@ -1,6 +1,8 @@
 """Many features: speed beside a loop over irr, upload to figures in Chromium, memory, and coverage.
 
-python -m benchmarks.features [speed] [browser] [memory] [app_memory] [coverage] [skewed] [--rscript PATH]
+python -m benchmarks.features [PART]... [--rscript PATH]
+
+The parts are speed, browser, memory, app_memory, coverage, skewed and lesions.
 """
 
 import argparse
@@ -23,7 +25,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.peers import run_r
-from icc_core import feature_icc
+from icc_core import feature_icc, study_features
 from icc_core.features import analysis
 from tests.support.driving import AppPage, launch_chromium, serving
 
@@ -220,8 +222,24 @@ def skewed():
         print(f"logged counts of about {reads}: {covered(feature_icc(logs, GROUPS).features, true)}")
 
 
+def lesions():
+    """Normal features with an ICC of 0.8. Patients hold 70% of the variance between lesions."""
+    rng, studies = np.random.default_rng(0), 4_000
+    for patients, each in ((30, 2), (12, 5)):
+        patient, lesion, reader = np.indices((patients, each, 2)).reshape(3, -1)
+        own = rng.normal(0, 0.3**0.5, (patients * each, studies)).repeat(2, axis=0)
+        values = own + rng.normal(0, 0.7**0.5, (patients, studies))[patient] + rng.normal(0, 0.5, own.shape)
+        about = pd.DataFrame({"Patient": patient, "Lesion": lesion, "Reader": reader})
+        table = about.join(pd.DataFrame(values).add_prefix("original_glcm_"))
+        ours = study_features(table, form="consistency").result.features
+        usual = feature_icc(values.T, patient * each + lesion, replicates=reader, form="consistency").features
+        print(
+            f"{patients} patients with {each} lesions: {covered(ours, 0.8)}, F limits {covered(usual, 0.8)}"
+        )
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, browser, memory, app_memory, coverage, skewed)}
+    parts = {part.__name__: part for part in (speed, browser, memory, app_memory, coverage, skewed, lesions)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="speed and browser unless given")
     parser.add_argument(

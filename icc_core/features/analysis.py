@@ -8,7 +8,6 @@ import pandas as pd
 
 from icc_core.display import coefficient
 from icc_core.features.labelled import SampleLabels, labelled_matrix, sample_factor, sheet_of
-from icc_core.features.long_tails import has_long_tails, wider_limits
 from icc_core.features.matrix import Matrix
 from icc_core.features.one_way import (
     PER_FEATURE,
@@ -20,6 +19,7 @@ from icc_core.features.one_way import (
 )
 from icc_core.features.scaling import HIGHEST_LOG
 from icc_core.features.two_way import two_way
+from icc_core.features.widening import are_clustered, has_long_tails, wider_limits
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.results import Result
 from icc_core.tables.entrance import TableLike
@@ -49,7 +49,9 @@ class FeatureIcc(Result):
     confidence : float
     samples : int
     widened : int
-        How many features have limits wider than the F limits, because of skew or outliers.
+        How many features have limits wider than the F limits, because of skew, outliers or clusters.
+    clusters : int or None
+        How many patients, say, the groups belong to, where the limits allow for that.
     notes : tuple of Note
 
     Examples
@@ -64,6 +66,7 @@ class FeatureIcc(Result):
     confidence: float
     samples: int
     widened: int = 0
+    clusters: int | None = None
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -74,10 +77,8 @@ class FeatureIcc(Result):
                 message = f"No ICC for {counted(len(names), noun)} ({listed(names, 3)}): {reason}."
                 notes.append(Note(f"undefined-{noun}s", message))
         if self.widened:
-            message = (
-                f"The intervals of {counted(self.widened, 'feature')} were widened by the jackknife, because "
-                "skew or outliers make the usual ones too narrow. No ICC was changed."
-            )
+            why = "groups of one individual are alike" if self.clusters else "of skew or outliers"
+            message = f"The intervals of {counted(self.widened, 'feature')} were widened, because {why}."
             notes.append(Note("widened", message))
         return tuple(notes)
 
@@ -176,7 +177,7 @@ def feature_icc(
     replicate = None if replicates is None else sample_factor(replicates, samples, "replicates")
     form = form or ("one-way" if replicate is None else "agreement")
     result = fit_features(data.by_sample, features, group, replicate, form, confidence)
-    result = allowing_for_tails(result, data.by_sample, group, replicate)
+    result = with_wider_limits(result, data.by_sample, group, replicate)
     plan = Plan(
         values="as-is",
         form=form,
@@ -217,18 +218,22 @@ def fit_features(
     return FeatureIcc(features.frame(names, feature_cv), groups, form, confidence, len(values))
 
 
-def allowing_for_tails(
-    result: FeatureIcc, values: Floats, group: Factor, replicate: Factor | None
+def with_wider_limits(
+    result: FeatureIcc, values: Floats, group: Factor, replicate: Factor | None, cluster: Factor | None = None
 ) -> FeatureIcc:
     """For `values` that were used as they are. Logged expression keeps its F limits, whoever logged it."""
-    if not has_long_tails(values, group.codes) or (
-        values.shape[1] > _GENOME_WIDE and np.nanmax(values) < HIGHEST_LOG
-    ):
+    cluster = cluster if cluster and are_clustered(values, group, cluster) else None
+    if not (cluster or has_long_tails(values, group)):
         return result
-    crossed, features = None if result.form == "one-way" else replicate, result.features
-    low, high = wider_limits(features, values, group, crossed, FORM_KEYS[result.form], result.confidence).T
-    widened = np.count_nonzero((low < features["low"]) | (high > features["high"]))
-    return replace(result, features=features.assign(low=low, high=high), widened=int(widened))
+    if values.shape[1] > _GENOME_WIDE and np.nanmax(values) < HIGHEST_LOG:
+        return result
+    crossed, table = None if result.form == "one-way" else replicate, result.features
+    low, high = wider_limits(
+        table, values, group, crossed, cluster, FORM_KEYS[result.form], result.confidence
+    ).T
+    widened = int(np.count_nonzero((low < table["low"]) | (high > table["high"])))
+    clusters = len(cluster.names) if cluster else None
+    return replace(result, features=table.assign(low=low, high=high), widened=widened, clusters=clusters)
 
 
 def logged(values: Floats) -> Floats:

@@ -12,6 +12,7 @@ from icc_core.features.analysis import FeatureForm, why_not_crossed
 from icc_core.features.grouping import (
     are_crossed,
     are_interchangeable,
+    cluster_of,
     crossed_column,
     doubts_about,
     factor_of,
@@ -54,6 +55,7 @@ class ReplicateDesign(ShortRepr):
     columns: Columns  # empty where the groups come from the names
     notes: tuple[Note, ...]
     replicate_was_named: bool = False
+    cluster: Factor | None = None  # the patient, where the groups are lesions
 
     @property
     def objection_to_two_way(self) -> str:
@@ -197,7 +199,8 @@ def _from_details(
     labels = details.entries(replicate) if replicate else _scans_in_names(matrix, positions, groups)
     notes = [*notes, *doubts_about(details, group, bool(labels))]
     design = _design(matrix, positions, groups, labels, Columns(wanted.sample, group, replicate), notes)
-    return replace(design, replicate_was_named=bool(wanted.replicate))
+    cluster = cluster_of(details, np.searchsorted(positions, design.positions), design.group)
+    return replace(design, replicate_was_named=bool(wanted.replicate), cluster=cluster)
 
 
 def _scans_in_names(matrix: Matrix, positions: Codes, groups: Sequence[str]) -> Sequence[str] | None:

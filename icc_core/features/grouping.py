@@ -20,6 +20,7 @@ from icc_core.tables.roles.resolver import Candidates, Found, choose
 from icc_core.tables.roles.subjects import MOST_CANDIDATES, group_alike
 from icc_core.tables.structure.opening import open_table
 from icc_core.tables.values.factor import Factor
+from icc_core.values import Codes
 
 _REPEATED = 0.8  # the most distinct entries, per sample
 _MOST_OFFERED = 8
@@ -208,6 +209,16 @@ def crossed_column(details: SampleSheet, groups: Sequence[str]) -> str:
     ranked = sorted(names, key=lambda name: not words.mentions(name, words_of_features.TECHNICAL))
     likeliest_first = dict.fromkeys([*recurring, *together, *ranked])
     return next((name for name in likeliest_first if are_crossed(groups, details.entries(name))), "")
+
+
+def cluster_of(details: SampleSheet, rows: Codes, group: Factor) -> Factor | None:
+    """The patient, donor or animal in each of `rows`, if each group has one, and some have several."""
+    for name in repeating(details):
+        labels = [details.columns[name][row] for row in rows]
+        is_nested = len(set(zip(group.codes, labels, strict=True))) == len(group.names) > len(set(labels))
+        if is_nested and all(labels) and words.means(name, words.OWNER):
+            return factor_of(labels)
+    return None
 
 
 def are_crossed(groups: Sequence[str], labels: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from icc_core.features import notes
-from icc_core.features.analysis import FeatureForm, FeatureIcc, allowing_for_tails, fit_features, logged
+from icc_core.features.analysis import FeatureForm, FeatureIcc, fit_features, logged, with_wider_limits
 from icc_core.features.clustering import Clustering, cluster_samples
 from icc_core.features.comparison import Candidate, QuantificationComparison, aligned, compare
 from icc_core.features.design import Axis, Columns, ReplicateDesign, find_design
@@ -226,7 +226,7 @@ def _study_alone(matrix: Matrix, design: ReplicateDesign, plan: Plan) -> Feature
     if result.features["raw"].isna().all():
         raise InputError(f"No feature has an ICC. {result.notes[0].message}")
     if not log:
-        result = allowing_for_tails(result, values, design.group, design.replicate)
+        result = with_wider_limits(result, values, design.group, design.replicate, design.cluster)
     is_logged = proposal.is_logged and not log
     if is_logged:
         result = replace(

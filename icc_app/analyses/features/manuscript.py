@@ -58,7 +58,12 @@ def _methods(view: View) -> Iterator[str]:
         "by analysis of variance "
         f"with F-based {numbers.level(study.result.confidence)} confidence intervals (CI)."
     )
-    if study.result.widened:
+    if clusters := study.result.clusters:
+        yield (
+            f"The groups came from {counted(clusters, 'individual')}, so intervals were widened where a "
+            "jackknife over individuals called for it."
+        )
+    elif study.result.widened:
         yield (
             f"For {counted(study.result.widened, 'feature')} with signs of skew or outliers, the interval "
             "was widened by a jackknife over groups."

@@ -1,6 +1,7 @@
-"""The limits of features that are skewed or have outliers."""
+"""The limits of features that have skew, outliers or clusters."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +9,8 @@ from pytest import approx
 
 from icc_app import report
 from icc_core import feature_icc, icc, study_features
-from icc_core.features.long_tails import has_long_tails
+from icc_core.features.grouping import factor_of
+from icc_core.features.widening import has_long_tails
 
 GROUPS, SCANS = np.divmod(np.arange(60), 2)
 KEYS = {"one-way": "ICC(1,1)", "agreement": "ICC(A,1)", "consistency": "ICC(C,1)"}
@@ -48,7 +50,7 @@ def test_one_bad_segmentation_is_enough():
 
 @given(st.integers(0, 10**6), st.sampled_from([1, 5, 60, 500]))
 def test_normal_features_keep_their_f_limits(seed, features):
-    assert not has_long_tails(normal(features, seed).T, GROUPS)
+    assert not has_long_tails(normal(features, seed).T, factor_of(GROUPS))
 
 
 @given(st.integers(0, 10**6), st.sampled_from(list(KEYS)), st.sampled_from([1e-100, 1, 1e100]))
@@ -68,3 +70,28 @@ def test_a_study_says_that_it_widened_unless_it_took_logarithms(tmp_path):
     assert f"For {study.result.widened} features with signs of skew" in saved.read_text(encoding="utf-8")
     assert "widened" in [note.code for note in study.notes]
     assert study_features(table, values="normalised").result.widened == 0
+
+
+def lesions(likeness):
+    """Five lesions in each of 12 patients, who hold this share of the variance between lesions."""
+    rng = np.random.default_rng(0)
+    patient, lesion, reader = np.indices((12, 5, 2)).reshape(3, -1)
+    values = likeness**0.5 * rng.normal(size=(12, 20))[patient] + rng.normal(0, 0.4, (120, 20))
+    values += (1 - likeness) ** 0.5 * rng.normal(size=(60, 20)).repeat(2, axis=0)
+    about = {"Patient": [f"P{one}" for one in patient], "Lesion": lesion + 1, "Reader": reader + 1}
+    return pd.DataFrame(about).join(pd.DataFrame(values).add_prefix("original_glcm_"))
+
+
+def test_lesions_of_one_patient_are_clustered_as_in_a_table_of_ratings():
+    table = lesions(0.7)
+    result = study_features(table).result
+    roles = {"subject": "Lesion", "cluster": "Patient", "rater": "Reader"}
+    singles = [icc(table, score=name, **roles).ci for name in result.features.index]
+    assert (len(result.groups), result.clusters) == (60, 12)
+    assert result.features[["low", "high"]].to_numpy() == approx(np.array(singles))
+    assert result.widened > 10
+
+
+def test_lesions_that_are_unlike_keep_their_f_limits():
+    result = study_features(lesions(0)).result
+    assert (result.clusters, result.widened) == (None, 0)
