@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from icc_core.tables.roles import words
 from icc_core.tables.structure.findings import Findings, answer, shortened
 
 _ROWS_EXAMINED = 200
+_TOP_ROWS = 3  # with numbers, among which a header of numbers may lie
 _SURVEY_CORNERS = (("StartDate", "Start Date"), ("ResponseId", "Response ID"))
 
 
@@ -46,6 +47,8 @@ class RowShapes:
             worded |= (
                 units & (2 * units.sum(axis=0) < measured.sum(axis=0)) & (units.sum(axis=1) > 1)[:, None]
             )
+        for row in np.flatnonzero(measured[:-1].sum(axis=1) > 1)[:_TOP_ROWS]:
+            worded[row] |= measured[row] & _numbers_span_names(grid, row)
         self.words = worded[:, self.numeric].sum(axis=1)
         self.numbers = (measured & ~worded)[:, self.numeric].sum(axis=1)
         self.filled = (kinds > BLANK).sum(axis=1)
@@ -53,6 +56,19 @@ class RowShapes:
         self.usual_fill = float(np.median(self.filled[self.is_data] if self.is_data.any() else self.filled))
         is_wide = (self.filled >= min(2, len(grid.columns))) & (2 * self.filled >= self.usual_fill)
         self.is_names: Mask = (self.words > self.numbers) & is_wide
+
+
+def _numbers_span_names(grid: Grid, row: int) -> bool:
+    """Whether each number is a merged cell above the same names, as "0,,6," is above "OD,OS,OD,OS"."""
+    starts = np.flatnonzero(grid.kinds[row] >= NUMBER)
+    widths = np.unique(np.diff(starts))
+    if len(widths) != 1 or widths[0] < 2 or (grid.kinds[row, starts[0] : starts[-1]] == TEXT).any():
+        return False
+    below = grid.row_text(row + 1)
+    first, *others = (below[start : start + widths[0]] for start in starts)
+    are_trials = first == [str(trial + 1) for trial in range(widths[0])] and not _has_usual_id(grid, row + 1)
+    are_words = (grid.kinds[row + 1, starts] == TEXT).all() and len(set(first)) == widths[0]
+    return bool(are_trials or are_words) and all(one == first for one in others)
 
 
 def find_header(grid: Grid, stated_rows: int | None, findings: Findings) -> range:
@@ -187,9 +203,11 @@ def _heads_groups(top: Grid, row: int, rows: RowShapes) -> bool:
     """Whether a row is the upper part of the header, and not a title or a line about the study."""
     if top.rows[row + 1] - top.rows[row] > 1 or top.text(row, 0).endswith(":"):
         return False
-    if _holds_units(top.row_text(row + 1)):
-        return bool(rows.is_names[row])
+    if _holds_units(top.row_text(row + 1)) and rows.is_names[row]:
+        return True
     labels = int((top.kinds[row, rows.numeric] > BLANK).sum())
+    if labels and not top.text(row + 1, 0) and words.names_subjects(top.text(row, 0)):
+        return not rows.numbers[row]
     if not _names_each(top, row + 1, rows.numeric):
         return labels > 1 or (labels == 1 and rows.filled[row] > 1 and not top.text(row + 1, 0))
     return labels > 1 and not rows.numbers[row] and not (top.kinds[row] == DATE).any()
@@ -208,13 +226,17 @@ def read_headings(header: Grid, body: Grid) -> tuple[ColumnHeading, ...]:
     lines = [[" ".join(text.split()) for text in header.row_text(row)] for row in range(len(header.rows))]
     units = [""] * len(header.columns)
     if len(lines) > 1 and _holds_units(lines[-1]):
-        units = [text.strip("()[]") for text in lines.pop()]
+        above, written = _spread(lines[-2], lines[-1]), [text.strip("()[]") for text in lines[-1]]
+        units = _without_labels(above, written)
+        # Under a merged cell, as in "Baseline," over "kg,mmHg", the units are part of the names.
+        if units == written and above == lines[-2]:
+            lines.pop()
     if len(lines) == 1 and _omits_corner(header, body):
         lines = [["", *lines[0][:-1]]]
     lines = [_spread(line, lines[-1]) for line in lines[:-1]] + lines[-1:]
     lowest = [text for text in (lines[-1] if lines else []) if text]
     is_lowest_enough = len(set(lowest)) == len(lowest)
-    headings, taken = [], Counter[str]()
+    headings, taken, stems, closings = [], Counter[str](), [], []
     for column, unit in enumerate(units):
         parts = tuple(line[column] for line in lines)
         name = parts[-1] if parts and parts[-1] and is_lowest_enough else ColumnHeading("", parts).written
@@ -224,10 +246,21 @@ def read_headings(header: Grid, body: Grid) -> tuple[ColumnHeading, ...]:
             name = f"{stem} ({taken[stem]})"
         taken[name] += 1
         bracketed = re.search(r"[(\[]([^()\[\]]+)[)\]]$", stem)
-        headings.append(
-            ColumnHeading(name, parts, unit or (bracketed[1] if bracketed and is_unit(bracketed[1]) else ""))
-        )
-    return tuple(headings)
+        headings.append(ColumnHeading(name, parts, unit))
+        stems.append(stem[: bracketed.start()] if bracketed else stem)
+        closings.append(bracketed[1] if bracketed else "")
+    return tuple(
+        replace(one, unit=closing) if closing and not one.unit and is_unit(closing) else one
+        for one, closing in zip(headings, _without_labels(stems, closings), strict=True)
+    )
+
+
+def _without_labels(stems: list[str], closings: list[str]) -> list[str]:
+    """Blank what only tells like headings apart: M3 is no cubic metre in "IOP (M0)" and "IOP (M3)"."""
+    unsure = {one for one in set(closings) if one and (re.fullmatch(r"\w\d", one) or not is_unit(one))}
+    pairs = list(zip(stems, closings, strict=True))
+    kinds = Counter(stem for stem, closing in set(pairs) if closing in unsure)
+    return ["" if closing in unsure and kinds[stem] > 1 else closing for stem, closing in pairs]
 
 
 def _made_up_name(body: Grid, column: int) -> str:

@@ -338,3 +338,18 @@ def test_cells_that_fit_several_columns_are_refused():
 def test_a_time_and_a_value_keep_their_order_whatever_the_sheets(lines):
     study = read_visits(long(Months=MONTHS)[["eGFR", "Months", "Patient"]]).require()
     assert read_patient(lines, ReadOptions(), study).value.tolist() == [70, 67]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Patient,IOP (Baseline),IOP (M6),IOP (Y1),IOP (Y2)",
+        "Patient,IOP,,,\n,M0,M6,M12,M24",
+        "Patient,IOP,IOP,IOP,IOP\n,(baseline),(month 6),(month 12),(month 24)",
+    ],
+)
+def test_a_header_keeps_its_times_and_its_upper_row(header):
+    rows = wide()[["Patient", *LABELS]].to_csv(index=False, header=False)
+    reading = read_visits(Source("visits.csv", f"{header}\n{rows}".encode()))
+    assert_months(reading)
+    assert (reading.data.name, reading.data.subject.names[0]) == ("IOP", "P00")
