@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from icc_core.tables.formats.cells import Mask
-from icc_core.trends.likelihood import Cohort, Evaluation, Whitened
-from icc_core.trends.lines import Lines
+from icc_core.trends.influence import Influence
+from icc_core.trends.likelihood import Evaluation, Whitened
 from icc_core.values import Codes, Floats
 
 _ALONE = 1e-9  # a leverage this near 1 means that one cluster fixes a coefficient
@@ -32,25 +32,22 @@ class Clustering:
     @classmethod
     def of(
         cls,
-        lines: Lines,
         clusters: Codes,
         groups: Sequence[Mask],
-        cohorts: Sequence[Cohort],
-        variances: Floats,
+        cohorts: Sequence[Whitened],
+        influences: Sequence[Influence],
         design: Floats,
         found: Evaluation,
     ) -> "Clustering":
         root = np.asarray(np.linalg.cholesky(found.covariance), float)
         width, count = design.shape[2], clusters.max() + 1
         leverages, pulls, influence = np.zeros((count, width, width)), np.zeros((count, width)), []
-        for code, (members, cohort) in enumerate(zip(groups, cohorts, strict=True)):
-            whitened = Whitened.of(cohort, variances[code])
+        for code, (members, whitened) in enumerate(zip(groups, cohorts, strict=True)):
             residuals = whitened.residuals(design[code] @ found.coefficients)
             rows = whitened.fixed.transpose(2, 0, 1) @ (design[code] @ root)
             np.add.at(leverages, clusters[members], rows.swapaxes(1, 2) @ rows)
             np.add.at(pulls, clusters[members], np.einsum("nab,an->nb", rows, residuals))
-            own = _influence(lines, members, whitened, residuals, variances[code, 3])
-            influence.append(np.kron(np.eye(len(groups))[code], own))
+            influence.append(np.kron(np.eye(len(groups))[code], influences[code].moves))
         shares, axes = np.linalg.eigh(leverages)
         powers = np.where(shares < 1 - _ALONE, 1 - shares, np.inf) ** -0.5
         stretches = axes * powers[:, None] @ axes.swapaxes(1, 2)
@@ -72,13 +69,3 @@ class Clustering:
         basis = np.linalg.qr(moves)[0]
         totals = [np.bincount(self.codes, column) for column in basis.T]
         return max(float(np.square(totals).sum()) / len(totals), 1.0)
-
-
-def _influence(lines: Lines, members: Mask, whitened: Whitened, residuals: Floats, error: float) -> Floats:
-    """Each subject's score for their group's variances, over the expected information."""
-    changes, spare = whitened.derivatives(), lines.visits[members] - 2
-    scores = np.einsum("kabn,an,bn->nk", changes, residuals, residuals) - np.einsum("kaan->nk", changes)
-    scores[:, 3] += (lines.residual_squares[members] / error - spare) / error
-    information = changes.reshape(4, -1) @ changes.reshape(4, -1).T
-    information[3, 3] += spare.sum() / error**2
-    return np.linalg.solve(information, (scores - scores.mean(axis=0)).T).T

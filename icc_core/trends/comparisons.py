@@ -43,7 +43,9 @@ class ModelComparison:
     df: float = math.nan
     p: float = math.nan
     approximate: bool = False  # a fit lies on a boundary that the test does not allow for
-    scale: float = math.nan  # `p` is that of the statistic over this, which allows for size and clusters
+    scale: float = (
+        math.nan
+    )  # `p` is that of the statistic over this, which allows for size, clusters and tails
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def _tested(
     if math.isnan(statistic):
         return own
     statistic, df = max(statistic, 0.0), other.parameters - own.parameters
-    scale = ratio_scale(lines, groups, structure)
+    scale = ratio_scale(lines, groups, structure, simpler)
     own = replace(own, statistic=statistic, df=df, scale=scale)
     if SLOPE in structure.zero:
         return replace(own, p=slope_variance_p(statistic / scale, len(groups)))

@@ -20,6 +20,7 @@ from icc_core.values import Codes, Floats, Interval
 FEWEST_SUBJECTS = 3  # with a slope: two SDs and a correlation need three points
 SLOPE_VARIANCE, ERROR_VARIANCE = np.eye(4)[2:]
 _SAME_FIT = 1e-5  # in log-likelihood
+_LARGEST_LOG = 400
 NO_INTERVAL = Interval(math.nan, math.nan)
 
 
@@ -130,11 +131,15 @@ class GroupTrend(ShortRepr):
     def _variance(self, weights: Floats) -> float:
         return max(float(weights @ self.model.variances[0]), 0.0)
 
-    def _factor(self, gradient: Floats) -> float:
-        """By how much the limits lie above and below a quantity whose logarithm has this gradient."""
-        weights = self.model.among_all(gradient)
-        se = math.sqrt(weights @ self.model.variance_covariance @ weights * self._design_effect(gradient))
-        return math.exp(min(se * t_quantile(self.independent_units - 1, self.confidence), 200))
+    def _factors(self, gradient: Floats) -> tuple[float, float]:
+        """By how much the limits lie below and above a quantity whose logarithm has this gradient."""
+        weights, influence = self.model.among_all(gradient), self.model.influences[0]
+        units = self.independent_units
+        effect = self._design_effect(gradient) * influence.tail_effect(gradient, units)
+        se = math.sqrt(weights @ self.model.variance_covariance @ weights * effect)
+        t, unseen = t_quantile(units - 1, self.confidence), influence.unseen_move(gradient, units)
+        above = max(t * se, math.log1p(unseen) + t * math.hypot(se, unseen) / (1 + unseen))
+        return math.exp(min(t * se, _LARGEST_LOG)), math.exp(min(above, _LARGEST_LOG))
 
     def _design_effect(self, weights: Floats) -> float:
         clustering = self.model.clustering
@@ -144,15 +149,16 @@ class GroupTrend(ShortRepr):
         variance = self._variance(weights)
         if self.on_boundary:
             return Bounded(math.sqrt(variance), NO_INTERVAL)
-        sd, factor = math.sqrt(variance), self._factor(weights / variance / 2)
-        return Bounded(sd, Interval(sd / factor, sd * factor))
+        below, above = self._factors(weights / variance)
+        sd, low, high = map(math.sqrt, (variance, variance / below, variance * above))
+        return Bounded(sd, Interval(low, high))
 
     def _share(self, weights: Floats) -> Bounded:
         signal, error = self._variance(weights), self._variance(ERROR_VARIANCE)
         if self.on_boundary:
             return Bounded(signal / (signal + error), NO_INTERVAL)
-        factor = self._factor(weights / signal - ERROR_VARIANCE / error)
-        estimate, low, high = (signal / (signal + error * by) for by in (1, factor, 1 / factor))
+        below, above = self._factors(weights / signal - ERROR_VARIANCE / error)
+        estimate, low, high = (signal / (signal + error * by) for by in (1, below, 1 / above))
         return Bounded(estimate, Interval(low, high))
 
 

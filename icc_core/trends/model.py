@@ -12,7 +12,8 @@ from icc_core.tables.formats.cells import Mask
 from icc_core.trends.adjustment import Adjustment
 from icc_core.trends.clusters import Clustering
 from icc_core.trends.coordinates import BASELINE, CORRELATION, SLOPE, DistantSpace, Space, as_variances
-from icc_core.trends.likelihood import Cohort, Evaluation, evaluate
+from icc_core.trends.influence import Influence
+from icc_core.trends.likelihood import Cohort, Evaluation, Whitened, evaluate
 from icc_core.trends.lines import Lines
 from icc_core.trends.search import Position, minimise
 from icc_core.values import Floats
@@ -47,13 +48,14 @@ class TrendModel(ShortRepr):
     singular: Mask  # by group: an SD is zero, or the correlation is ±1
     parameters: int
     subjects: int
+    influences: tuple[Influence, ...]  # by group
     clustering: Clustering | None = None
     first_group: int = 0  # of those that were fitted together
 
     def part(self, group: int, subjects: int) -> "TrendModel":
         """The same fit as one of its groups sees it."""
         own = slice(group, group + 1)
-        parts = {name: getattr(self, name)[own] for name in ("design", "variances", "singular")}
+        parts = {name: getattr(self, name)[own] for name in ("design", "variances", "singular", "influences")}
         return replace(self, **parts, subjects=subjects, first_group=group)
 
     def among_all(self, weights: Floats) -> Floats:
@@ -134,9 +136,11 @@ def fit_model(
     best = min(found, key=lambda position: position.evaluation.deviance)
     spreads = space.spreads(best.point)
     variances, clustering = as_variances(spreads), None
+    whitened = list(map(Whitened.of, cohorts, variances))
+    mean_lines = design @ best.evaluation.coefficients
+    influences = tuple(map(partial(Influence.of, lines), groups, whitened, mean_lines, variances))
     if adjustment.clusters is not None:
-        clusters = adjustment.clusters
-        clustering = Clustering.of(lines, clusters, groups, cohorts, variances, design, best.evaluation)
+        clustering = Clustering.of(adjustment.clusters, groups, whitened, influences, design, best.evaluation)
     return TrendModel(
         centre=centre,
         level=level,
@@ -147,6 +151,7 @@ def fit_model(
         singular=_singular(spreads),
         parameters=design.shape[2] + len(space.kinds),
         subjects=int(members.sum()),
+        influences=influences,
         clustering=clustering,
     )
 
