@@ -1,16 +1,17 @@
 """Trends: speed and agreement beside nlme, or error rates in synthetic studies.
 
-python -m benchmarks.trends [coverage | calibration] [STUDIES]
+python -m benchmarks.trends [coverage | calibration | shapes] [STUDIES]
 """
 
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, log_ndtr, ndtr, ndtri, stdtrit
 
 from benchmarks.peers import run_r
 from icc_app.assets import EXAMPLES
@@ -23,12 +24,14 @@ from icc_core.trends.analysis import fit_trends
 from icc_core.trends.clock import natural_origin
 from icc_core.trends.comparisons import compare_variances
 from icc_core.trends.fit import contrasts, effects
-from icc_core.trends.groups import fit_groups
-from icc_core.trends.lines import fit_lines
+from icc_core.trends.groups import GroupTrend, fit_groups
+from icc_core.trends.lines import Lines, fit_lines
 from icc_core.trends.reader import read_visits
 from icc_core.trends.visits import Visits
+from icc_core.values import Floats
 
 Spreads = tuple[float, float, float, float]  # baseline SD, slope SD, correlation, error SD
+Shape = Callable[[Floats], Floats]  # turns standard normal draws into others of mean 0 and SD 1
 
 NORMAL, GLAUCOMA = (7, 0.4, -0.1, 1.6), (11, 1.2, -0.2, 1.6)
 LIKE = (7, 1, 0, 1.6)
@@ -44,18 +47,50 @@ result <- data.frame(seconds = median(seconds), loglik = as.numeric(logLik(model
 """
 
 
+def normal(draws: Floats) -> Floats:
+    return draws
+
+
+def skewed(draws: Floats) -> Floats:
+    """Exponential, with the long tail below: skewness -2."""
+    return 1 + log_ndtr(draws)
+
+
+def long_tailed(draws: Floats) -> Floats:
+    """Student's t on 5 df."""
+    return stdtrit(5, ndtr(draws)) * 0.6**0.5
+
+
+def few_fast(draws: Floats) -> Floats:
+    """A tenth lie 5.8 SDs below the rest, and both parts are normal."""
+    share = ndtr(draws)
+    is_fast = share < 0.1
+    within = ndtri(np.where(is_fast, share / 0.1, (share - 0.1) / 0.9))
+    return within / 2 - (is_fast - 0.1) * (0.75 / 0.09) ** 0.5
+
+
 def simulate(
-    seed: int, sizes: Sequence[int], spreads: Sequence[Spreads], fewest_visits: int = 3
+    seed: int,
+    sizes: Sequence[int],
+    spreads: Sequence[Spreads],
+    fewest_visits: int = 3,
+    shapes: Sequence[Shape] = (normal, normal, normal),
 ) -> pd.DataFrame:
-    """Groups whose mean line is 80 - time, seen about twice a year for up to 10 visits."""
+    """Groups whose mean line is 80 - time, seen about twice a year for up to 10 visits.
+
+    `shapes` are those of the baselines, the slopes and the errors.
+    """
     rng, parts = np.random.default_rng(seed), []
     for code, (size, (baseline, slope, correlation, error)) in enumerate(zip(sizes, spreads, strict=True)):
         subject = np.repeat(np.arange(size), rng.integers(fewest_visits, 11, size))
         visit = np.arange(len(subject)) - np.searchsorted(subject, subject)
         times = visit / 2 + (visit > 0) * rng.uniform(-0.15, 0.15, len(subject))
-        first, second = rng.standard_normal((2, size))
+        counts = size, size, len(subject)
+        first, second, noise = (
+            shape(rng.standard_normal(n)) for shape, n in zip(shapes, counts, strict=True)
+        )
         slopes = slope * (correlation * first + (1 - correlation**2) ** 0.5 * second) - 1
-        values = 80 + baseline * first[subject] + slopes[subject] * times + rng.normal(0, error, len(subject))
+        values = 80 + baseline * first[subject] + slopes[subject] * times + error * noise
         names = subject + sum(sizes[:code])
         parts.append(pd.DataFrame({"subject": names, "group": f"g{code}", "time": times, "value": values}))
     return pd.concat(parts, ignore_index=True)
@@ -135,8 +170,8 @@ def confounded(seed: int, sizes: Sequence[int]) -> pd.DataFrame:
     return table.assign(age=age, value=table.value - (age - 60) * (0.3 + 0.05 * table.time))
 
 
-def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dict[str, float]:
-    """For one study of like groups. It skips the reader, and the fits that are not measured."""
+def prepared(table: pd.DataFrame, origin: str | None = None) -> tuple[Visits, Lines]:
+    """The visits and their lines, without the reader."""
     subjects = table.groupby("subject").first()
 
     def factor(labels: pd.Series) -> Factor:
@@ -149,7 +184,12 @@ def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dic
         covariates=(Variable("age", subjects.age.to_numpy()),) if "age" in table else (),
     )
     visits = visits.counted_from(origin or natural_origin(visits)).of_subjects(visits.counts > 0)
-    lines = fit_lines(visits.time, visits.value, visits.subject.codes)
+    return visits, fit_lines(visits.time, visits.value, visits.subject.codes)
+
+
+def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dict[str, float]:
+    """For one study of like groups. It skips the fits that are not measured."""
+    (visits, lines), subjects = prepared(table, origin), table.groupby("subject").first()
     adjustment = adjustment_for(visits, visits.covariates)
     groups, full = fit_groups(visits.group.names, lines, visits.group.codes, 0.95, adjustment)
     first, between = groups[0], contrasts(groups, full, adjustment)
@@ -160,11 +200,15 @@ def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dic
         found["a simpler model not converged"] = not all(one.converged for one in models.values())
         found |= {f"p < 0.05: {key}": one.p < 0.05 for key, one in tested.items()}
         found["p < 0.05: mean of these five"] = np.mean([one.p < 0.05 for one in tested.values()])
-        return found | {
-            "the same, uncorrected": np.mean(
-                [chdtrc(one.df, one.statistic) < 0.05 for one in tested.values()]
-            )
-        }
+        return (
+            found
+            | _spreads_covered(groups)
+            | {
+                "the same, uncorrected": np.mean(
+                    [chdtrc(one.df, one.statistic) < 0.05 for one in tested.values()]
+                )
+            }
+        )
     truth = -1 - 0.05 * (subjects.age.mean() - 60) if "age" in table else -1
     icc = LIKE[0] ** 2 / (LIKE[0] ** 2 + LIKE[3] ** 2)
     intervals = {"mean slope": (first.slope.ci, truth), "baseline ICC": (first.icc(0).ci, icc)}
@@ -176,6 +220,26 @@ def _outcomes(table: pd.DataFrame, origin: str | None, with_ratios: bool) -> dic
         f"covered: {key}": ci.low <= at <= ci.high for key, (ci, at) in intervals.items() if ci.low < ci.high
     }
     return found | {"bias of the slope, as a share of it": (first.slope.estimate - truth) / truth}
+
+
+def _spreads_covered(groups: Sequence[GroupTrend]) -> dict[str, list[bool]]:
+    """In each group that has intervals. Slope reliability is for six half-yearly visits."""
+    (baseline, slope, _, error), squares, found = LIKE, 4.375, defaultdict(list)
+    for group in (one for one in groups if not one.on_boundary):
+        for key, (bounded, truth) in {
+            "baseline SD": (group.sd_intercept, baseline),
+            "slope SD": (group.sd_slope, slope),
+            "error SD": (group.sd_error, error),
+            "baseline ICC": (group.icc(0), baseline**2 / (baseline**2 + error**2)),
+            "slope reliability": (
+                group.slope_reliability(squares),
+                slope**2 / (slope**2 + error**2 / squares),
+            ),
+            "mean baseline": (group.intercept, 80),
+            "mean slope": (group.slope, -1),
+        }.items():
+            found[f"covered: {key}"].append(bounded.ci.low <= truth <= bounded.ci.high)
+    return found
 
 
 def _tally(
@@ -192,7 +256,7 @@ def _tally(
         except FitError:
             outcomes = {"no result": True}
         for key, happened in outcomes.items():
-            seen[key].append(happened)
+            seen[key].extend(np.atleast_1d(happened))
     print(f"{name}, in {studies} synthetic studies ({time.process_time() - start:.0f} s)")
     for key, happened in seen.items():
         print(f"  {key}: {np.mean(happened):.1%} of {len(happened)}", flush=True)
@@ -219,9 +283,23 @@ def calibration(studies: int) -> None:
     _tally("10 + 20, means alone", small, 8 * studies)
 
 
+def shapes(studies: int) -> None:
+    irregular = skewed, skewed, long_tailed
+    for name, sizes, own in (
+        ("Normal", [30, 30], (normal,) * 3),
+        ("Skewed, with t errors", [10, 20], irregular),
+        ("Skewed, with t errors", [30, 30], irregular),
+        ("Skewed, with t errors", [100, 100], irregular),
+        ("A tenth fall fast", [30, 30], (normal, few_fast, normal)),
+    ):
+        draw = partial(simulate, sizes=sizes, spreads=[LIKE] * 2, shapes=own)
+        _tally(f"{name}, {sizes[0]} + {sizes[1]}", draw, studies, with_ratios=True)
+
+
 if __name__ == "__main__":
     if sys.argv[1:]:
-        job, usual = {"coverage": (coverage, 800), "calibration": (calibration, 200)}[sys.argv[1]]
+        jobs = {"coverage": (coverage, 800), "calibration": (calibration, 400), "shapes": (shapes, 500)}
+        job, usual = jobs[sys.argv[1]]
         job(int(sys.argv[2]) if sys.argv[2:] else usual)
     else:
         speed()

@@ -11,6 +11,7 @@ from icc_core.tables.values.factor import Variable
 from icc_core.trends import clock
 from icc_core.trends.adjustment import Adjustment, adjustment_for
 from icc_core.trends.comparisons import ModelComparison, SimplerFit, compare_models
+from icc_core.trends.curvature import curvatures
 from icc_core.trends.discriminant import Features, Method, Rule, fit_rules
 from icc_core.trends.estimates import Estimate, combination, difference, equality_test
 from icc_core.trends.groups import GroupTrend, fit_groups
@@ -60,6 +61,7 @@ class TrendFit(ShortRepr):
     effects: dict[str, Effect]  # by term of the covariates
     between_subjects: Estimate | None  # the slope of baselines on the time of entry, where that varies
     file_time_unit: str
+    curvatures: tuple[Estimate | None, ...]  # by group: the change in the mean slope in one unit of time
 
     def predicted_lines(self) -> Floats:
         """For all subjects, as in `GroupTrend.predicted_lines`."""
@@ -123,6 +125,7 @@ def fit_visits(
         effects(full[0], adjustment, confidence),
         _between_subjects(visits, lines, groups, entry) if has_entry_slope else None,
         data.time_unit,
+        curvatures(visits, lines, groups),
     )
 
 

@@ -7,12 +7,15 @@ import numpy as np
 from icc_core.display import number, with_interval
 from icc_core.messages import Note, counted, listed
 from icc_core.trends import clock
+from icc_core.trends.curvature import CURVED_P
 from icc_core.trends.fit import TrendFit
 from icc_core.trends.groups import GroupTrend
 from icc_core.trends.visits import count_of
 
 FEW_SUBJECTS = 10
 FAR_BASELINE, MIXED_SLOPE = "far-baseline", "mixed-slope"
+CURVED = "curved-trend"
+_SLIGHT_BEND = 0.1  # of the mean slope: a large study finds bends that change nothing
 _STRAY = 12  # times the median size of a residual, which is 8 SDs
 
 
@@ -20,6 +23,7 @@ def notes_on(fit: TrendFit) -> tuple[Note, ...]:
     boundaries = (_boundary(group, len(fit.groups) > 1) for group in fit.groups if group.on_boundary)
     return (
         *_time(fit),
+        *_curves(fit),
         *_subjects(fit),
         *boundaries,
         *_models(fit),
@@ -59,6 +63,28 @@ def _time(fit: TrendFit) -> Iterator[Note]:
             f"Baseline means time 0, but the typical first visit is at {start:g}. Every baseline, its SD, "
             "its correlation with slope and its ICC are therefore extrapolated. Count time from each first "
             "visit, unless time 0 has a meaning of its own.",
+            "warning",
+        )
+
+
+def _curves(fit: TrendFit) -> Iterator[Note]:
+    bends = []
+    for group, curvature in zip(fit.groups, fit.curvatures, strict=True):
+        if curvature is None or curvature.p >= CURVED_P / len(fit.groups):
+            continue
+        follow_up = np.median(fit.lines.follow_up[group.members & (fit.lines.error_df > 0)])
+        bend = curvature.estimate * follow_up / 2
+        if abs(bend) > _SLIGHT_BEND * abs(group.slope.estimate):
+            where = f" in the {group.name} group" if len(fit.groups) > 1 else ""
+            bends.append(f"{'up' if bend > 0 else 'down'} by about {number(abs(bend), 2)}{where}")
+    if bends:
+        yield Note(
+            CURVED,
+            "The mean trend is curved. From the first half of a typical follow-up to the second, the slope "
+            f"goes {listed(bends, 12)}. The slope reported is therefore an average over the time observed. "
+            "It does not predict later change, or compare fairly with one from a longer or shorter "
+            "follow-up. The bend also counts as error, which lowers the ICCs. For a steady rate, analyse a "
+            "period in which the trend is straight.",
             "warning",
         )
 

@@ -145,6 +145,7 @@ class Trends(Result):
             **{key: sd.estimate for key, sd in sds.items()},
             **{f"{key}_ci": sd.ci for key, sd in sds.items()},
             "correlation": group.correlation,
+            "curvature": self.fit.curvatures[code],
             "on_boundary": group.on_boundary,
             "icc_baseline": group.icc(0),
             "slope_reliability": self.schedule.reliability[code],

@@ -27,6 +27,7 @@ from icc_app.report.references import (
 )
 from icc_core.messages import counted, listed
 from icc_core.trends.comparisons import ModelComparison
+from icc_core.trends.notes import CURVED
 from icc_core.trends.visits import MOST_GROUPS
 
 
@@ -34,7 +35,7 @@ def manuscript_section(view: View) -> Section:
     paragraphs: list[Iterable[str]] = [
         _methods(view),
         _group_results(view) if view.has_groups else _one_group_results(view),
-        [*_effects(view), *_subject_results(view)],
+        [*_curved(view), *_effects(view), *_subject_results(view)],
     ]
     text = manuscript.methods_and_results(*map(manuscript.sentences, paragraphs))
     return manuscript.section(text, groups_table(view, f"Trends in {view.measure}"))
@@ -70,6 +71,7 @@ def _methods(view: View) -> Iterator[str]:
             "Variation in slope was tested by likelihood ratio, against the mixture of chi-square "
             f"distributions of {STRAM_LEE.named}."
         )
+    yield "Tests and intervals for variances were corrected for long tails by the variance of the scores."
     if view.covariates:
         yield (
             f"Baseline and slope were adjusted for {view.covariates}, as first recorded"
@@ -133,6 +135,14 @@ def _one_group_results(view: View) -> list[str]:
         f"and {point(group.sd_error)} for error.",
         *_boundary(view),
     ]
+
+
+def _curved(view: View) -> Iterator[str]:
+    if any(note.code == CURVED for note in view.result.notes):
+        yield (
+            "A t test of the within-subject quadratic contrasts showed a curved mean trend, so slopes are "
+            "averages over the follow-up observed."
+        )
 
 
 def _effects(view: View) -> Iterator[str]:

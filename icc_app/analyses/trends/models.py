@@ -158,7 +158,7 @@ def _models_table(view: View, title: str, reml: bool) -> Table:
         note = (
             "A small p says that the simpler model fits worse than the full one. A lower AIC or BIC is "
             "better. The test of no variation in slope allows for a variance being unable to fall below "
-            "zero. Each χ² is the likelihood ratio, corrected for small groups and for any clusters."
+            "zero. Each χ² is the likelihood ratio, corrected for small groups, long tails and any clusters."
         )
     if view.fit.visits.cluster:
         note += f" AIC and BIC take the {view.subject.many} as independent."
@@ -169,16 +169,31 @@ def _models_table(view: View, title: str, reml: bool) -> Table:
     )
 
 
+def _curvature_table(view: View) -> list[Table]:
+    rows = [
+        (name if view.has_groups else "All", with_limits(one), numbers.p_value(one.p))
+        for name, one in zip(view.names, view.fit.curvatures, strict=True)
+        if one
+    ]
+    header = ("Group", f"Change in slope per {view.time.one}", "p")
+    note = (
+        f"Estimates ({view.ci_label}), from each {view.subject.one} seen at three or more times. A straight "
+        "trend gives 0."
+    )
+    return [Table("Curvature of the mean trend", header, rows, note)] if rows else []
+
+
 def checks_section(view: View) -> Section:
     fit = view.fit
     baselines, slopes = fit.predicted_lines()[1]
     advice = (
-        "The model assumes straight lines, independent errors, and roughly normal errors, baselines and "
-        f"slopes. The tests of spread rely most on normality: a few {view.subject.many} far from the rest "
-        "can decide them. Each value below is scaled by its own SD, so that all can share a plot."
+        "The model assumes straight lines and independent errors. Where errors, baselines or slopes are "
+        "skewed or have long tails, the tests and intervals of SDs and ICCs allow for it. Each value in the "
+        "plots is scaled by its own SD, so that all can share a plot."
     )
     blocks: list[Block] = [
         Prose(advice),
+        *_curvature_table(view),
         qq_figure("residuals", fit.standardised_residuals()),
         qq_figure("random baselines", baselines),
         qq_figure("random slopes", slopes),
