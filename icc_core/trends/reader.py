@@ -101,7 +101,7 @@ def _extract(table: Table, roles: Roles) -> tuple[Visits, str]:
     lines = subject.codes if sides is None else joint_codes([subject.codes, sides.codes])
     ask_about_repeats(table, roles, entries, subject, lines)
     ask_about_strays(table, roles, entries, lines)
-    ask_about_scales(table, entries, subject, groups)
+    ask_about_scales(table, entries, subject, groups, lines)
     positions = np.full(len(subjects.names) + 1, -1)
     positions[subjects.codes[entries.rows]] = subject.codes
     covariates = read_covariates(table, roles, entries, positions[subjects.codes], subject)

@@ -8,6 +8,7 @@ from icc_core.tables.formats.cells import Mask
 from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
+from icc_core.tables.values.labels import joint_codes
 from icc_core.trends.entries import Entries
 from icc_core.values import Codes, Floats
 
@@ -17,12 +18,28 @@ _CHANCE_GAP = 24  # over the number of subjects: the further SDs by which a few 
 _FEWEST_VALUES, _FEWEST_SUBJECTS = 5, 3  # in a band; the values must differ, as those at a floor do not
 _UNIT_RATIO = 2  # pounds to kilograms is 2.2
 _EFFECT_RATIO = 5  # up to which growth, or a diagnosis, may well part the values
+_FEWEST_JUMPS, _JUMP_RATIO = 3, 1.5  # between one visit and the next
+_CLEAR_JUMP = 10  # SDs of the ordinary steps
+_LIKE_JUMPS = 1.5  # their SD, over that of the ordinary steps
+_CUSTOMARY = np.log([2.2046, 2.54])  # pounds in a kilogram, and centimetres in an inch
+_DRIFT = 0.02  # the real change that may come with such a jump
+_FEWEST_JUMPING = 5  # subjects, for any other ratio
 _CLOCK_RATIO = 4  # weeks to months is 4.3
 
 
-def ask_about_scales(table: Table, entries: Entries, subject: Factor, groups: Factor) -> None:
-    if _VALUES not in table.options.accept:
-        _ask_about_values(table, entries, groups.codes[subject.codes], len(subject.names))
+def ask_about_scales(table: Table, entries: Entries, subject: Factor, groups: Factor, lines: Codes) -> None:
+    if _VALUES not in table.options.accept and entries.value.min() >= 0:
+        kept = entries.value > 0
+        positive, group = entries.take(kept), groups.codes[subject.codes[kept]]
+        if fact := _bands(table, positive, group, len(subject.names)) or _jumps(
+            table, positive, group, lines[kept]
+        ):
+            table.findings.ask(
+                _VALUES,
+                f"{fact} If they are in different units, convert them in the file.",
+                accepting("They are all in one unit", _VALUES),
+                in_frame=("two-scales", f"{fact} Check that they are in one unit."),
+            )
     if _TIMES not in table.options.accept and not entries.dated and entries.time_columns.min() >= 0:
         _ask_about_times(table, entries.time, subject)
 
@@ -44,30 +61,50 @@ def _span(numbers: Floats) -> str:
     return " to ".join(dict.fromkeys(f"{end:.6g}" for end in (numbers.min(), numbers.max())))
 
 
-def _ask_about_values(table: Table, entries: Entries, group: Codes, subjects: int) -> None:
-    if entries.value.min() < 0:
-        return
-    group, entries = group[entries.value > 0], entries.take(entries.value > 0)
+def _bands(table: Table, entries: Entries, group: Codes, subjects: int) -> str | None:
     value, time = entries.value, entries.time
     if (is_high := _upper_band(value, subjects, _FEWEST_VALUES, _UNIT_RATIO)) is None:
-        return
+        return None
     low, high = value[~is_high], value[is_high]
     by_time = time[is_high].min() > time[~is_high].max() or time[is_high].max() < time[~is_high].min()
     by_group = not np.isin(group[is_high], group[~is_high]).any()
     ratio = float(np.median(high) / np.median(low))
     is_effect = (by_time or by_group) and ratio < _EFFECT_RATIO
     if is_effect or min(len(np.unique(low)), len(np.unique(high))) < _FEWEST_VALUES:
-        return
+        return None
     row = entries.rows[is_high if len(high) < len(low) else ~is_high][0]
-    fact = (
+    return (
         f"{len(low):,} values lie from {_span(low)}, and {len(high):,} from {_span(high)}, about "
         f"{number(ratio, 2)} times as high, with none between (see {table.body.row_name(row)})."
     )
-    table.findings.ask(
-        _VALUES,
-        f"{fact} If they are in different units, convert them in the file.",
-        accepting("They are all in one unit", _VALUES),
-        in_frame=("two-scales", f"{fact} Check that they are in one unit."),
+
+
+def _jumps(table: Table, entries: Entries, group: Codes, lines: Codes) -> str | None:
+    """Pounds overlap kilograms among subjects, but a subject's own values jump by one ratio between them."""
+    order = np.lexsort((entries.time, lines))
+    turns = np.arange(len(order)) - np.searchsorted(lines[order], lines[order])
+    before, after, turns = order[:-1][turns[1:] > 0], order[turns > 0], turns[turns > 0]
+    steps = np.log(entries.value[after] / entries.value[before])
+    is_jump = _upper_band(np.exp(np.abs(steps)), len(steps), _FEWEST_JUMPS, _JUMP_RATIO)
+    if is_jump is None:
+        return None
+    sizes, usual = np.abs(steps[is_jump]), np.quantile(np.abs(steps[~is_jump]), 0.9) / 1.645  # an SD
+    size = np.median(sizes)
+    # Flares differ in size. Titres and small counts do not, but otherwise do not move at all.
+    if np.std(sizes) >= _LIKE_JUMPS * usual or usual > size / _CLEAR_JUMP:
+        return None
+    # Growth or a treatment acts in one direction, and on most of a group at the same visit.
+    occasions = joint_codes([group[after], turns])
+    is_shared = (np.bincount(occasions, is_jump)[occasions] > np.bincount(occasions)[occasions] / 2)[is_jump]
+    is_effect = is_shared.mean() > 0.5 and not np.ptp(np.sign(steps[is_jump]))
+    is_few = len(np.unique(lines[after[is_jump]])) < _FEWEST_JUMPING
+    if (is_effect or is_few) and np.abs(size - _CUSTOMARY).min() > 2 * usual / np.sqrt(len(sizes)) + _DRIFT:
+        return None
+    first, second = before[is_jump][0], after[is_jump][0]
+    return (
+        f"From one visit to the next, values jump {len(sizes):,} times by a factor of about "
+        f"{number(np.exp(size), 2)}, as from {entries.value[first]:.6g} to {entries.value[second]:.6g} (see "
+        f"{table.body.row_name(entries.rows[second])}), and otherwise change little."
     )
 
 

@@ -24,6 +24,8 @@ _FEWEST_SUBJECTS = 4  # from whom to learn the usual gap
 _LONG_GAP = 4  # times the upper quartile of the subjects' longest gaps
 _IN_ORDER = 0.95  # share of the steps, in a sheet that is kept in order of time
 _ON_SCHEDULE = 0.25  # years from the planned time
+_PUNCTUAL = 1 / 12  # years from the usual gap, within which most visits lie if there is a schedule
+_FEWEST_AT_TURN = 8  # subjects, from whom to learn when a visit is due
 
 
 def ask_about_strays(table: Table, roles: Roles, entries: Entries, subject: Codes) -> None:
@@ -33,6 +35,9 @@ def ask_about_strays(table: Table, roles: Roles, entries: Entries, subject: Code
     found = _cut_off(entries.time, subject)
     if entries.dated:
         found = np.union1d(found, _against_visits(table, roles, entries, subject))
+        # A date out of turn upsets the gaps beside it, so the ends are judged in other subjects alone.
+        others = np.flatnonzero(np.isfinite(entries.time) & ~np.isin(subject, subject[found]))
+        found = np.union1d(found, others[_years_out(entries.time[others], subject[others])])
     else:  # a late visit that others share is on the schedule
         cells_once = np.unique(joint_codes([entries.rows, entries.time_columns]), return_index=True)[1]
         times, counts = np.unique(entries.time[cells_once], return_counts=True)
@@ -94,6 +99,29 @@ def _off_schedule(starts: Floats, subject: Codes) -> Codes:
     if not len(known) or np.quantile(known, _IN_ORDER) > _ON_SCHEDULE:
         return subject[:0]
     return np.flatnonzero(lateness > 1 - _ON_SCHEDULE)
+
+
+def _years_out(time: Floats, subject: Codes) -> Codes:
+    """First or last dates that lie whole years off the schedule which the other subjects keep."""
+    order = np.lexsort((time, subject))
+    visits = pd.Series(time[order]).groupby(subject[order])
+    gaps, turns, counts = visits.diff(), visits.cumcount(), visits.transform("size")
+    due = gaps.groupby(turns).median().where(turns.value_counts().sort_index() >= _FEWEST_AT_TURN)
+    lateness = gaps - turns.map(due)
+    if not lateness.dropna().abs().lt(_PUNCTUAL).mean() > 0.6:
+        return order[:0]
+    years = lateness.round()
+    is_out = (years != 0) & ((lateness - years).abs() < _ON_SCHEDULE) & (counts > 2)
+    is_out &= (turns == 1) | (turns == counts - 1)
+    # Missed visits explain as much, unless it takes several and others missed none, or the study was over.
+    is_one_missed = (lateness - (turns + 1).map(due).fillna(turns.map(due))).abs() < _ON_SCHEDULE
+    is_alone = ~is_one_missed & (lateness.abs() > 3 * lateness[~is_out | is_one_missed].abs().max())
+    spans = visits.transform("max") - visits.transform("min")
+    longest = spans[turns == 0].nlargest(_FEWEST_AT_TURN)
+    end = longest.median()
+    is_overrun = (end - longest.min() < _ON_SCHEDULE) & ((spans - end - years).abs() < _ON_SCHEDULE)
+    is_out &= is_alone | (is_overrun & (years > 0))
+    return order[np.flatnonzero(is_out) - (turns[is_out] == 1).to_numpy()]
 
 
 def _out_of_turn(time: Floats, subject: Codes, turns: Floats) -> Codes:

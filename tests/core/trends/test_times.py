@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.trend_checks import HALF_YEARLY, YEARLY, other_values, questions, weights, wrong_year
 from icc_core import InputError, ReadOptions, Source, fit_trends, read_patient, read_visits
 from icc_core.trends.analysis import with_patient
 
@@ -353,3 +354,32 @@ def test_a_header_keeps_its_times_and_its_upper_row(header):
     reading = read_visits(Source("visits.csv", f"{header}\n{rows}".encode()))
     assert_months(reading)
     assert (reading.data.name, reading.data.subject.names[0]) == ("IOP", "P00")
+
+
+@pytest.mark.parametrize(("every", "ratio"), [(3, 2.2046), (60, 2.2046), (4, 1 / 2.54), (7, 1.61)])
+def test_values_that_jump_by_one_ratio_within_subjects_are_a_question(every, ratio):
+    table = weights(5)
+    assert read_visits(source(table)).questions == ()
+    table.loc[2::every, "value"] *= ratio
+    (question,) = read_visits(source(table.round({"value": 1}))).questions
+    assert question.code == "one-scale"
+    assert f"factor of about {max(ratio, 1 / ratio):.1f}" in question.text
+    assert "row 4" in question.text
+
+
+@pytest.mark.parametrize("kind", ["titres", "counts", "halved by treatment", "flares"])
+def test_real_jumps_are_not_taken_for_two_units(kind):
+    assert "one-scale" not in questions(other_values(5, kind))
+
+
+@pytest.mark.parametrize(("schedule", "missed"), [(HALF_YEARLY, 0), (HALF_YEARLY, 0.05), (YEARLY, 0)])
+@pytest.mark.parametrize("seed", [4, 5])
+def test_a_first_or_last_visit_a_year_off_the_schedule_is_a_question(seed, schedule, missed):
+    assert read_visits(source(weights(seed, schedule, missed))).questions == ()
+    table = wrong_year(seed, schedule, missed)
+    (question,) = read_visits(source(table)).questions
+    assert list(question.answers[0].options.corrections) == ["B2" if seed % 2 else f"B{len(table) + 1}"]
+
+
+def test_a_missed_yearly_visit_is_no_mistyped_year():
+    assert read_visits(source(weights(5, YEARLY).drop(index=[1, 8]))).questions == ()
