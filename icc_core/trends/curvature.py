@@ -33,7 +33,8 @@ def curvatures(visits: Visits, lines: Lines, groups: tuple[GroupTrend, ...]) -> 
         own, values = _off_the_mean(squares, group), _off_the_mean(lines.less(group.shifts), group)
         pulls = (own * values).sum(axis=0) + products[members] / error
         weights = (own**2).sum(axis=0) + squares.residual_squares[members] / error
-        return _sandwich(*(np.bincount(units[members], one) for one in (pulls, weights)), group.confidence)
+        totals = np.array([np.bincount(units[members], one) for one in (pulls, weights)], float)
+        return _sandwich(totals[0], totals[1], group.confidence)
 
     return tuple(map(curvature, groups))
 
