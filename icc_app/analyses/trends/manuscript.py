@@ -71,7 +71,7 @@ def _methods(view: View) -> Iterator[str]:
             "Variation in slope was tested by likelihood ratio, against the mixture of chi-square "
             f"distributions of {STRAM_LEE.named}."
         )
-    yield "Tests and intervals for variances were corrected for long tails by the variance of the scores."
+    yield "Tests and intervals for variances were corrected for long tails by sandwich estimates."
     if view.covariates:
         yield (
             f"Baseline and slope were adjusted for {view.covariates}, as first recorded"
@@ -140,7 +140,7 @@ def _one_group_results(view: View) -> list[str]:
 def _curved(view: View) -> Iterator[str]:
     if any(note.code == CURVED for note in view.result.notes):
         yield (
-            "A t test of the within-subject quadratic contrasts showed a curved mean trend, so slopes are "
+            "A term in time squared showed a curved mean trend, so slopes are "
             "averages over the follow-up observed."
         )
 

@@ -176,10 +176,7 @@ def _curvature_table(view: View) -> list[Table]:
         if one
     ]
     header = ("Group", f"Change in slope per {view.time.one}", "p")
-    note = (
-        f"Estimates ({view.ci_label}), from each {view.subject.one} seen at three or more times. A straight "
-        "trend gives 0."
-    )
+    note = f"Estimates ({view.ci_label}), from a term in time squared. A straight trend gives 0."
     return [Table("Curvature of the mean trend", header, rows, note)] if rows else []
 
 
