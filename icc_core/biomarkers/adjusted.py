@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_core.biomarkers.censored import fit_censored
-from icc_core.biomarkers.estimators import Partition, partition
+from icc_core.biomarkers.estimators import Partition, partition, widened
+from icc_core.biomarkers.jackknife import one_way_fit
 from icc_core.biomarkers.samples import Covariate
 from icc_core.inference import t_quantile
 from icc_core.messages import InputError
@@ -53,6 +54,8 @@ def fit_adjusted(
         parts, coefficients, errors = fit.partition, fit.coefficients, fit.errors
     else:
         parts, coefficients, errors = model.reml(confidence)
+        rest, jackknife = one_way_fit(values - design @ coefficients, subject)
+        parts = widened(parts, jackknife, rest.components, confidence, "adjusted")
     dfs = np.where(model.varies_within, model.error_df, model.people_df)
     slopes, margins = coefficients[1:] / scales, (t_quantile(dfs, confidence) * errors)[1:] / scales
     rows = zip(terms, slopes.tolist(), margins.tolist(), strict=True)

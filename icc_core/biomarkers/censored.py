@@ -11,16 +11,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icc_core.biomarkers.estimators import Partition, three_estimates
+from icc_core.biomarkers.estimators import Partition, partition, three_estimates, widened
+from icc_core.biomarkers.jackknife import ScoreJackknife
 from icc_core.biomarkers.quadrature import chance_all_below
 from icc_core.inference import t_quantile
 from icc_core.messages import FitError
 from icc_core.tables.formats.cells import Mask
-from icc_core.values import Codes, Floats, Interval
+from icc_core.values import Codes, Floats, Interval, group_sums
 from icc_core.variance.cells import group_means
+from icc_core.variance.strata import Components
 
 Objective = Callable[[Floats], tuple[float, Floats]]  # a value and its gradient
 
+_NEAREST = 0.2  # an ICC of 0.04
 _FARTHEST = 14.0  # as asinh(SD between / SD within): an ICC within 3e-12 of 1
 
 
@@ -34,7 +37,8 @@ class CensoredLikelihood:
         order = np.lexsort((subject, below))
         self._values, self._design = values[order], design[order]
         self._detected = int((~below).sum())
-        self._seen, unseen = np.split(subject[order], [self._detected])
+        self._subject = subject[order]
+        self._seen, unseen = np.split(self._subject, [self._detected])
         self._counts = np.bincount(self._seen, minlength=subject.max() + 1)
         self._affected, self._person = np.unique(unseen, return_inverse=True)
         self._sizes = np.bincount(subject)
@@ -44,7 +48,8 @@ class CensoredLikelihood:
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         """Minus the restricted log likelihood, up to a constant, and its gradient."""
         log_sd, angle = np.clip(point[-2:], -30, 30)
-        value, gradient = self._unrestricted(point[:-2], log_sd, angle)
+        value, by_mean, by_spread = self._unrestricted(point[:-2], log_sd, angle)
+        gradient = np.append(by_mean @ self._design, by_spread.sum(axis=1))
         root, terms = math.sinh(angle), len(point) - 2
         weights = 1 / (root**2 + 1 / self._sizes)
         stacked = np.vstack([self._within, np.sqrt(weights)[:, None] * self._means])
@@ -53,8 +58,16 @@ class CensoredLikelihood:
         gradient[-2:] -= terms, root * math.cosh(angle) * (leverages @ weights)
         return value + float(np.log(np.abs(np.diag(triangle))).sum() - terms * log_sd), gradient
 
-    def _unrestricted(self, coefficients: Floats, log_sd: float, angle: float) -> tuple[float, Floats]:
-        """Minus the plain log likelihood, and its gradient.
+    def scores(self, point: Floats) -> Floats:
+        """A row for each person: the gradient of that person's plain log likelihood."""
+        _, by_mean, by_spread = self._unrestricted(point[:-2], *point[-2:])
+        by_coefficient = [group_sums(self._subject, by_mean * column) for column in self._design.T]
+        return -np.vstack([*by_coefficient, by_spread]).T
+
+    def _unrestricted(
+        self, coefficients: Floats, log_sd: float, angle: float
+    ) -> tuple[float, Floats, Floats]:
+        """Minus the plain log likelihood, with its slopes in each value's mean and each person's two spreads.
 
         A person's detected values have a normal density, and leave the person's level normal too.
         Only the undetected ones need integrating over that level.
@@ -69,20 +82,17 @@ class CensoredLikelihood:
         squares = np.sum((detected - means[seen]) ** 2) + np.sum(sums * means / inflation)
         log = -self._detected * log_sd - (np.log(inflation).sum() + squares) / 2
 
-        by_limit, pulls, by_root = np.empty(0), np.zeros(len(counts)), 0.0
+        by_limit, pulls, by_root = np.empty(0), np.zeros(len(counts)), np.zeros(len(counts))
         if len(limits):
             gaps, slopes = limits - levels[affected][self._person], abs(root) / np.sqrt(inflation[affected])
             chances = chance_all_below(gaps, self._person, slopes)
             log += chances.log.sum()
             by_limit, pulls[affected] = chances.by_gap, np.bincount(self._person, chances.by_gap)
-            by_root = np.sign(root) * float(chances.by_slope @ inflation[affected] ** -1.5)
-        by_root += root * np.sum(sums * (sums - 2 * pulls) / inflation**2 - counts / inflation)
+            by_root[affected] = np.sign(root) * chances.by_slope * inflation[affected] ** -1.5
+        by_root += root * (sums * (sums - 2 * pulls) / inflation**2 - counts / inflation)
         by_score = np.concatenate([(levels - pulls * root**2 / inflation)[seen] - detected, by_limit])
-        by_coefficient = by_score @ self._design / math.exp(log_sd)
-        gradient = np.append(
-            by_coefficient, [self._detected + by_score @ scores, -by_root * math.cosh(angle)]
-        )
-        return -float(log), gradient
+        by_log_sd = counts + group_sums(self._subject, by_score * scores)
+        return -float(log), by_score / math.exp(log_sd), np.array([by_log_sd, -by_root * math.cosh(angle)])
 
     def at_angle(self, angle: float) -> Objective:
         def objective(rest: Floats) -> tuple[float, Floats]:
@@ -132,7 +142,35 @@ def fit_censored(
     found = scale * point[:-2]
     found[0] += centre
     errors = scale * np.linalg.norm(_whitening(curvature), axis=1)[:-2]
-    return CensoredFit(Partition(within * math.sinh(point[-1]) ** 2, within, ci), found, errors)
+    parts = partition(within * math.sinh(point[-1]) ** 2, within, ci)
+    jackknife, components = _jackknife(likelihood, point, below, subject)
+    return CensoredFit(widened(parts, jackknife, components, confidence, "censored"), found, errors)
+
+
+def _jackknife(
+    likelihood: CensoredLikelihood, point: Floats, below: Mask, subject: Codes
+) -> tuple[ScoreJackknife, Components]:
+    """With the variances that it is of, in units of the one within people."""
+    # Every score for the angle vanishes at an ICC of zero, so they are taken a little way off.
+    angle = max(float(point[-1]), _NEAREST)
+    point, ratio = np.append(point[:-1], angle), math.sinh(angle) ** 2
+    curvature = _curvature(likelihood, point)
+    curvature[-1, -1] -= likelihood(point)[1][-1] * 2 / math.tanh(2 * angle)  # the angle's own bend
+    whitening, parts = _whitening(curvature), Components(ratio, 0, 0, 1)
+    to_variances = whitening[-2:].T @ np.array([[2 * ratio, 2], [math.sinh(2 * angle), 0]])
+    pulls, covariance = likelihood.scores(point) @ whitening @ to_variances, to_variances.T @ to_variances
+    # The unseen values count as normal, which dilutes the skewness of the rest.
+    skewness = _skewness(likelihood, point) / float(1 - below.mean())
+    return ScoreJackknife(parts, pulls, covariance, np.bincount(subject), skewness), parts
+
+
+def _skewness(likelihood: CensoredLikelihood, point: Floats) -> float:
+    """Of people's means, seen or not: the third derivative of each likelihood in the mean, over itself."""
+    step = 0.01 * math.exp(point[-2])
+    move = step * np.eye(len(point))[0]
+    before, here, after = (likelihood.scores(point + side * move)[:, 0] for side in (-1, 0, 1))
+    slope, bend = (after - before) / (2 * step), (after - 2 * here + before) / step**2
+    return float(np.mean(bend + 3 * here * slope + here**3) / np.mean(-slope) ** 1.5)
 
 
 def fit_censored_survey(values: Floats, below: Mask) -> tuple[Floats, Floats]:

@@ -1,16 +1,23 @@
 """The one-way ICC of fully observed values: by REML, by analysis of variance, and directly."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from icc_core.reliability.forms import reliability
+from icc_core.biomarkers.jackknife import one_way_fit
+from icc_core.reliability.forms import Recipe, reliability
+from icc_core.reliability.result import Reason
+from icc_core.reliability.widening import widening
 from icc_core.values import Codes, Floats, Interval
 from icc_core.variance.anova import f_factors, single_icc
 from icc_core.variance.cells import cell_means, group_squares
+from icc_core.variance.jackknife import Jackknife
 from icc_core.variance.one_way import OneWay
-from icc_core.variance.reml import maximise, reml_fit
+from icc_core.variance.reml import maximise
+from icc_core.variance.strata import Components
+
+_ONE_SAMPLE = Recipe("ICC(1,1)", 0, 1, 1)
 
 
 class Estimators(NamedTuple):
@@ -23,11 +30,16 @@ class Estimators(NamedTuple):
 
 @dataclass(frozen=True)
 class Partition:
-    """The variance between and within people, and the interval of their ICC."""
+    """The variance between and within people, and the interval of their ICC.
+
+    `ci` is the interval to report. It is `textbook_ci` unless the data show signs of long tails.
+    """
 
     between: float
     within: float
     ci: Interval
+    textbook_ci: Interval
+    widened_for: Reason | None = None
 
     @property
     def icc(self) -> float:
@@ -35,19 +47,40 @@ class Partition:
 
 
 def reml_partition(values: Floats, subject: Codes, confidence: float) -> Partition:
-    """The interval is Wald's (1940), which is exact however unequal the repeats, cut at 0."""
-    fit = reml_fit(maximise(cell_means(values, subject), raters=False))
+    """The textbook interval is Wald's (1940), which is exact however unequal the repeats, cut at 0."""
+    fit, jackknife = one_way_fit(values, subject)
     people, error = fit.strata.subject, fit.strata.error
     factors = f_factors(people.df, error.df, confidence)
     signals = (max(float(people.variance(people.value * factor, error.value)), 0) for factor in factors)
     limits = Interval(*(reliability(signal, error.value) for signal in signals))
-    return partition(fit.components.subject, fit.components.residual, limits)
+    parts = partition(fit.components.subject, fit.components.residual, limits)
+    return widened(parts, jackknife, fit.components, confidence, "plain")
 
 
 def partition(between: float, within: float, limits: Interval) -> Partition:
     """With very unequal repeats an exact interval can miss the estimate, and is then widened to reach it."""
     icc = reliability(between, within)
-    return Partition(between, within, Interval(min(limits.low, icc), max(limits.high, icc)))
+    ci = Interval(min(limits.low, icc), max(limits.high, icc))
+    return Partition(between, within, ci, ci)
+
+
+def widened(
+    parts: Partition,
+    jackknife: Jackknife,
+    components: Components,
+    confidence: float,
+    fit: Literal["plain", "adjusted", "censored"],
+) -> Partition:
+    """By the rule for ratings, from a `jackknife` of these `components`.
+
+    Adjusted and censored limits allow for more than normal theory's jackknife does, so they gain its excess.
+    """
+    wider = widening(jackknife, components, 1, _ONE_SAMPLE, confidence) if parts.within else None
+    if wider and fit == "censored":  # an unseen tail of another shape may put the estimate too high as well
+        wider = replace(wider, ratio=wider.ratio._replace(trust_below=1.0))
+    if wider and (ci := wider.widen_icc(parts.between / parts.within, parts.ci, add=fit != "plain")):
+        return replace(parts, ci=Interval(ci.low if ci.low > 0 else 0.0, ci.high), widened_for=wider.reason)
+    return parts
 
 
 def three_estimates(values: Floats, subject: Codes) -> Estimators:

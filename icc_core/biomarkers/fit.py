@@ -16,7 +16,7 @@ from icc_core.biomarkers.result import (
 )
 from icc_core.biomarkers.samples import Samples, on_scale
 from icc_core.messages import InputError, Note, counted
-from icc_core.reliability.notes import EMPTY_INTERVAL
+from icc_core.reliability.notes import EMPTY_INTERVAL, WIDENED
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Codes, Floats
 
@@ -35,6 +35,8 @@ def fit_chemical(samples: Samples, log: bool, confidence: float, target: float) 
             adjusted = _adjust(samples, values, parts, confidence)
         except InputError as error:
             notes.append(Note("not-adjusted", f"There is no adjusted ICC. {error}", "warning"))
+    notes += _widening_notes("interval", parts)
+    notes += _widening_notes("adjusted ICC's interval", adjusted.partition) if adjusted else ()
     if adjusted and adjusted.samples < design.samples:
         lacking = counted(design.samples - adjusted.samples, "sample")
         notes.append(
@@ -129,6 +131,18 @@ def _describe(below: Mask, subject: Codes) -> SamplingDesign:
         never.sum(),
     )
     return SamplingDesign(*map(int, sizes))
+
+
+def why_widened(parts: Partition) -> str:
+    """The clause that follows "because"."""
+    if parts.widened_for == "uneven-errors":
+        return "much of the variation within people comes from a few of them"
+    return "people's levels are skewed, or a few lie far from the rest"
+
+
+def _widening_notes(name: str, parts: Partition) -> Iterator[Note]:
+    if parts.widened_for:
+        yield Note(WIDENED, f"The {name} is wider than the textbook one, because {why_widened(parts)}.")
 
 
 def _cautions(design: SamplingDesign, parts: Partition) -> Iterator[Note]:

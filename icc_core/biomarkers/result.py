@@ -62,6 +62,7 @@ class BiomarkerResult(Result):
     ----------
     estimate : float
     ci : Interval
+        The interval to report: `partition.textbook_ci`, widened if the data show signs of long tails.
     method : {"reml", "censored"}
         The censored likelihood is used when any value is below detection.
     design : SamplingDesign
@@ -168,7 +169,7 @@ class BiomarkerResult(Result):
             "method": self.method,
             "confidence": self.confidence,
             "estimate": self.estimate,
-            "ci": self.ci,
+            **_intervals(self.partition),
             "gm": self.gm,
             "gsd": self.gsd,
             "mean": self.mean,
@@ -224,6 +225,11 @@ def _row(result: BiomarkerResult) -> tuple[Any, ...]:
     return (*row, result.adjusted.partition.icc, *result.adjusted.partition.ci) if result.adjusted else row
 
 
+def _intervals(parts: Partition) -> dict[str, Any]:
+    method = "jackknife" if parts.widened_for else "textbook"
+    return {"ci": parts.ci, "ci_method": method, "textbook_ci": parts.textbook_ci}
+
+
 def _variances(parts: Partition) -> dict[str, float]:
     return {"between": parts.between, "within": parts.within}
 
@@ -233,7 +239,7 @@ def _adjusted_dict(adjusted: Adjusted) -> dict[str, Any]:
         "covariates": adjusted.covariates,
         "samples": adjusted.samples,
         "estimate": adjusted.partition.icc,
-        "ci": adjusted.partition.ci,
+        **_intervals(adjusted.partition),
         "variance": _variances(adjusted.partition),
         "unadjusted": {"estimate": adjusted.unadjusted.icc, "ci": adjusted.unadjusted.ci},
         "effects": [

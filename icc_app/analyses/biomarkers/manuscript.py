@@ -6,9 +6,17 @@ from icc_app.analyses.biomarkers.view import View
 from icc_app.report import manuscript, numbers
 from icc_app.report.model import Section
 from icc_app.report.record import SOFTWARE
-from icc_app.report.references import BROWN, PATTERSON_THOMPSON, PLEIL_REVIEW, SPEARMAN, WALD
+from icc_app.report.references import (
+    BROWN,
+    EFRON_TIBSHIRANI,
+    PATTERSON_THOMPSON,
+    PLEIL_REVIEW,
+    SPEARMAN,
+    WALD,
+)
 from icc_app.report.wording import people
 from icc_core.biomarkers.duplicates import AVERAGED
+from icc_core.biomarkers.fit import why_widened
 from icc_core.messages import counted, listed
 
 
@@ -42,6 +50,7 @@ def _methods(view: View) -> str:
         f"{'natural logarithms' if result.log else 'values'} ({PLEIL_REVIEW}).",
         estimation,
         _adjustment(view),
+        _widening(view),
         f"Reliability was graded from the {view.ci_label} by the guideline of {view.guideline.name}, and the "
         f"number of samples needed came from the Spearman-Brown formula ({SPEARMAN}; {BROWN}).",
         f"Analyses used {SOFTWARE}.",
@@ -58,6 +67,17 @@ def _adjustment(view: View) -> str:
     if adjusted.samples < view.result.design.samples:
         part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
     return f"A second model added {listed(names, len(names))} as fixed effects{part}."
+
+
+def _widening(view: View) -> str:
+    result = view.result
+    fits = {"unadjusted": result.partition, "adjusted": result.adjusted and result.adjusted.partition}
+    widened = {name: parts for name, parts in fits.items() if parts and parts.widened_for}
+    if not widened:
+        return ""
+    (name, parts), *others = widened.items()
+    which = "both CIs were" if others else f"the {name} CI was" if result.adjusted else "the CI was"
+    return f"Because {why_widened(parts)}, {which} widened by a jackknife over people ({EFRON_TIBSHIRANI})."
 
 
 def _results(view: View) -> str:

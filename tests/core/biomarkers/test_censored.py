@@ -71,7 +71,7 @@ def test_the_estimate_and_its_limits_are_those_of_a_brute_force_likelihood(icc):
     best = brute_force(*data, fit.coefficients, math.exp(start[2]), parts.icc)
     assert profile(parts.icc) == pytest.approx(best, abs=1e-6)
     assert min(profile(parts.icc + side * 0.01 * (1 - parts.icc)) for side in (-1, 1)) > best
-    for limit in parts.ci:
+    for limit in parts.textbook_ci:
         assert math.sqrt(2 * (profile(limit) - best)) == pytest.approx(stdtrit(24, 0.975), abs=2e-3)
 
 

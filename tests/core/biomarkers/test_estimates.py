@@ -110,7 +110,7 @@ def test_a_covariate_that_explains_nothing_costs_one_degree_of_freedom():
     basis = np.column_stack([np.ones(10), means])
     age = np.arange(10) - basis @ np.linalg.lstsq(basis, np.arange(10))[0]
     ratios = 3.0 * 9 / 8 / f.ppf([0.975, 0.025], 8, 10)
-    found = biomarker_icc(table.assign(age=age[table.person]), covariate="age").adjusted.partition.ci
+    found = biomarker_icc(table.assign(age=age[table.person]), covariate="age").adjusted.partition.textbook_ci
     assert found == pytest.approx(np.maximum((ratios - 1) / (ratios + 1), 0), abs=1e-8)
 
 

@@ -54,7 +54,7 @@ def test_a_borrowed_icc_and_a_small_survey_still_give_honest_intervals():
 def test_the_size_of_its_study_gives_an_icc_the_limits_that_the_study_found():
     found = biomarker_icc(synthetic_samples(Study(30, (3, 3))))
     result = spot_levels(SURVEY, found.estimate, icc_people=30, icc_repeats=3)
-    assert result.icc_limits == pytest.approx(found.ci, abs=1e-6)
+    assert result.icc_limits == pytest.approx(found.partition.textbook_ci, abs=1e-6)
     assert result.notes == ()
 
 
