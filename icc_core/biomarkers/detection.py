@@ -18,7 +18,7 @@ from icc_core.values import Codes, Floats
 
 _BELOW = vocabulary("< ≤ u uj below under censored undetected belowlimit belowdetection")
 _FOUND = vocabulary("= > j d detect detected measured observed above ok >lod >=lod ≥lod uncensored")
-YES, _NO = vocabulary("1 1.0 yes y true t x ja"), vocabulary("0 0.0 no n false f nein")
+_NO = vocabulary("0 0.0 no n false f nein")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ def read_flags(table: Table, column: int, has_value: Mask) -> Mask:
     )
     is_blank = kinds < TEXT
     is_below = (kinds == BELOW_LIMIT) | np.isin(texts, list(_BELOW))
-    yes, no = (np.isin(texts, list(spellings)) for spellings in (YES, _NO))
+    yes, no = (np.isin(texts, list(spellings)) for spellings in (words_of_samples.YES, _NO))
     is_unknown = ~(is_blank | is_below | yes | no | np.isin(texts, list(_FOUND)))
     reason = "this flag is not understood. Write < for below detection and = for detected"
     table.findings.reject(table.body, np.flatnonzero(is_unknown), column, reason)

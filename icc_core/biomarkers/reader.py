@@ -7,16 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.biomarkers import doubts, layout
-from icc_core.biomarkers.columns import Groups, apart, chemical_columns, companions, name_of, sample_names
-from icc_core.biomarkers.controls import set_aside_controls
+from icc_core.biomarkers.columns import Groups, apart, chemical_columns, sample_names
 from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
 from icc_core.biomarkers.duplicates import Assays
-from icc_core.biomarkers.limits import cell_limits
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
 from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BLANK, TEXT, Mask
+from icc_core.tables.laboratory.companions import companions
+from icc_core.tables.laboratory.controls import set_aside_controls
+from icc_core.tables.laboratory.limits import cell_limits
+from icc_core.tables.laboratory.names import name_of
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.assignment import Roles

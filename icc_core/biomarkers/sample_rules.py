@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from icc_core.biomarkers.names import Name, read_name
-from icc_core.tables.formats.cells import BELOW_LIMIT, is_unit
+from icc_core.tables.formats.cells import is_unit
+from icc_core.tables.laboratory.names import Name, read_name
 from icc_core.tables.roles import words, words_of_samples, words_of_time
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
 from icc_core.tables.roles.profile import ColumnProfile
@@ -37,10 +37,6 @@ def name_in(column: ColumnProfile) -> Name:
 
 def known_values(column: ColumnProfile) -> Floats:
     return column.values[np.isfinite(column.values)]
-
-
-def has_undetected(column: ColumnProfile) -> bool:
-    return bool((column.table.body.kinds[:, column.index] == BELOW_LIMIT).any())
 
 
 def is_binary(column: ColumnProfile) -> bool:
@@ -75,7 +71,9 @@ def limits(candidates: Candidates) -> Found:
     for column in candidates.remaining:
         if _names_limit(column) and not _names_flag(column):
             yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a limit")
-            if 2 * column.repeats >= column.distinct or any(map(has_undetected, candidates.remaining)):
+            if 2 * column.repeats >= column.distinct or any(
+                one.has_undetected for one in candidates.remaining
+            ):
                 yield column, supporting(Kind.NUMBERS, Strength.WEAK, "holds limits")
 
 
@@ -196,7 +194,7 @@ def _marks_duplicates(column: ColumnProfile) -> bool:
 
 
 def _may_be_chemical(column: ColumnProfile) -> bool:
-    return has_undetected(column) or _is_chemical(column.title) or _mostly(column, _is_chemical)
+    return column.has_undetected or _is_chemical(column.title) or _mostly(column, _is_chemical)
 
 
 def _tells_visits(people: Subjects, column: ColumnProfile, candidates: Candidates) -> bool:
@@ -239,7 +237,7 @@ def chemical_names(people: Subjects, candidates: Candidates) -> Found:
     """Labels that split each person's rows may name chemicals, whose values must never be pooled."""
     for column in candidates.remaining:
         is_named = column.means(words_of_samples.ANALYTE)
-        if not (column.can_label and column.distinct) or has_undetected(column):
+        if not (column.can_label and column.distinct) or column.has_undetected:
             continue
         if column.distinct == 1 and column.means(words_of_samples.MATRIX):
             continue

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icc_core.biomarkers.names import is_logged
 from icc_core.display import ShortRepr
 from icc_core.matching import match_name
 from icc_core.messages import InputError, Note, counted, listed
 from icc_core.tables.formats.addresses import CellPositions
 from icc_core.tables.formats.cells import Mask
+from icc_core.tables.laboratory.names import is_logged
 from icc_core.tables.roles.words import label_key
 from icc_core.tables.source import FileRecord
 from icc_core.tables.values.detection_limits import typed_limits

@@ -8,10 +8,10 @@ import numpy as np
 
 from icc_core.biomarkers.censored import fit_censored_survey
 from icc_core.biomarkers.fit import check_detected
-from icc_core.biomarkers.names import is_logged
 from icc_core.biomarkers.samples import Samples, find_chemical, with_limit
 from icc_core.display import ShortRepr
 from icc_core.messages import InputError, listed
+from icc_core.tables.laboratory.names import is_logged
 from icc_core.values import Floats
 
 FEWEST_PEOPLE = 10

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from icc_core.biomarkers.names import are_repeats, is_logged
-from icc_core.biomarkers.sample_rules import has_undetected, is_binary, known_values, name_in
+from icc_core.biomarkers.sample_rules import is_binary, known_values, name_in
+from icc_core.tables.laboratory.names import are_repeats, is_logged
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.comparison import IN_STEP, agreement
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
@@ -30,7 +30,7 @@ def _clerical(people: Subjects, candidates: Candidates) -> Found:
         table = column.table
         if table.is_index(column.index) or table.has_dtype(column.index, "b"):
             yield column, opposing(Kind.STRUCTURE, Strength.DECISIVE, "is an index, or true and false")
-        elif has_undetected(column):
+        elif column.has_undetected:
             yield column, supporting(Kind.STRUCTURE, Strength.DECISIVE, "has results below detection")
         elif len(candidates.remaining) == 1:
             continue
@@ -110,7 +110,7 @@ def _holds_codes(column: ColumnProfile) -> bool:
 def _unlike(people: Subjects, candidates: Candidates) -> Found:
     """With nothing else to analyse, a column's name is only doubted."""
     for column in candidates.remaining if len(candidates.remaining) > 1 else ():
-        if has_undetected(column):
+        if column.has_undetected:
             continue
         if _holds_codes(column) and not _names_chemical(column):
             yield column, opposing(Kind.NUMBERS, Strength.STRONG, "holds whole numbers that may be codes")
@@ -124,7 +124,7 @@ def _like(people: Subjects, candidates: Candidates) -> Found:
     """An unknown name proves nothing, so then the numbers must: wide spread, and a level for each person."""
     repeats = _in_series(candidates.unopposed)
     for column in candidates.unopposed:
-        is_vouched_for = _names_value(column) or _names_chemical(column) or has_undetected(column)
+        is_vouched_for = _names_value(column) or _names_chemical(column) or column.has_undetected
         if is_vouched_for or column in repeats or len(candidates.remaining) == 1:
             yield column, supporting(Kind.NUMBERS, Strength.WEAK, "holds measurements")
         elif _is_spread(column) and (

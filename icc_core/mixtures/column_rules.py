@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from icc_core.mixtures.lower_tail import is_cut_off
 from icc_core.mixtures.panel import MOST_LEVELS
 from icc_core.mixtures.sums import sums_of_others
 from icc_core.tables.formats.cells import BELOW_LIMIT, TEXT
+from icc_core.tables.laboratory.lower_tail import is_cut_off
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
 from icc_core.tables.roles.profile import ROWS_JUDGED, ColumnProfile

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.messages import InputError, Note, counted, listed
+from icc_core.mixtures.blanks import with_blanks_read
 from icc_core.mixtures.flags import flagged_rows
 from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
 from icc_core.mixtures.proposal import EXPOSURE
-from icc_core.mixtures.unmarked import with_blanks_read
 from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
 from icc_core.tables.options import IGNORE
 from icc_core.tables.roles.assignment import Roles

@@ -20,9 +20,9 @@ from icc_core.mixtures.proposal import (
     propose_roles,
 )
 from icc_core.mixtures.scales import ask_about_strays, ask_about_unit_columns
-from icc_core.mixtures.unmarked import with_words_read
 from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BELOW_LIMIT
+from icc_core.tables.laboratory.wordings import with_words_read
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.assignment import CHOSEN, Roles

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from icc_core.tables.formats.cells import NUMBER, TEXT
+from icc_core.tables.formats.cells import BELOW_LIMIT, NUMBER, TEXT
 from icc_core.tables.roles import words
 from icc_core.tables.structure.header import ColumnHeading
 from icc_core.tables.structure.table import Table
@@ -74,6 +74,10 @@ class ColumnProfile:
         body = self.table.body
         is_number = body.kinds[:, self.index] >= NUMBER
         return np.where(is_number, body.lexicon.value[body.codes[:, self.index]], np.nan)
+
+    @cached_property
+    def has_undetected(self) -> bool:
+        return bool((self.table.body.kinds[:, self.index] == BELOW_LIMIT).any())
 
     @cached_property
     def can_label(self) -> bool:

@@ -49,6 +49,7 @@ CHEMICAL = POLLUTANT | vocabulary("""iron iodine sodium potassium calcium magnes
 LIMIT = vocabulary("lod llod loq lloq mdl limit nachweisgrenze nwg")
 BELOW = vocabulary("censored cens censor nondetect non not nd bdl blod blq below under undetected lt")
 DETECTED = vocabulary("detect detected detectable above quantified")
+YES = vocabulary("1 1.0 yes y true t x ja")
 FLAG = BELOW | DETECTED | vocabulary("flag qualifier qual")
 BESIDE_CHEMICAL = LIMIT | FLAG | vocabulary("of detection quantification quantitation is unit")
 

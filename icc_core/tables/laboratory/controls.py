@@ -7,9 +7,6 @@ from itertools import compress
 
 import numpy as np
 
-from icc_core.biomarkers.detection import YES
-from icc_core.biomarkers.layout import SUBJECT
-from icc_core.biomarkers.sample_rules import has_undetected
 from icc_core.messages import listed
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.preparation.chosen_rows import restored
@@ -75,9 +72,9 @@ def _columns(table: Table) -> list[ColumnProfile]:
 def _id_columns(table: Table) -> tuple[list[ColumnProfile], bool]:
     """The columns that name the people, and whether one plainly does so by itself."""
     columns = _columns(table)
-    chosen = {table.find(name) for name, role in table.options.roles.items() if role == SUBJECT}
+    chosen = {table.find(name) for name, role in table.options.roles.items() if role == "subject"}
     ids = [column for column in columns if column.index in chosen]
-    if not ids and (found := find_followed([one for one in columns if not has_undetected(one)])).column:
+    if not ids and (found := find_followed([one for one in columns if not one.has_undetected])).column:
         return [found.column], found.is_settled
     return ids, len(ids) == 1
 
@@ -103,7 +100,7 @@ def _among_remarks(labels: Labels, people: Subjects, is_flag: bool) -> list[bool
     shapes = _shapes(labels.names)
     named = {one for one in set(shapes) if _names_control(one) and _is_plain(one)}
     marks = [
-        one in named or (is_flag and words.label_key(name) in YES)
+        one in named or (is_flag and words.label_key(name) in words_of_samples.YES)
         for one, name in zip(shapes, labels.names, strict=True)
     ]
     rows = _rows(labels, marks)

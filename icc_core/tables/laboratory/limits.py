@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from icc_core.biomarkers.columns import companions
+from icc_core.tables.laboratory.companions import companions
 from icc_core.tables.roles import words
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.stated_limits import QUANTIFICATION, StatedLimit, is_unquantified, limit_of

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from icc_core.tables.formats.cells import DATE, read_text
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.structure.header import ColumnHeading
+from icc_core.tables.structure.table import Table
 from icc_core.tables.values.stated_limits import IN_HEADING
 
 _FIRST_YEAR = 1900
@@ -61,6 +62,10 @@ def read_name(heading: ColumnHeading) -> Name:
         if tokens[at] in words_of_samples.NAMED_REPEAT and not is_numbered_acronym:
             return without(at, at, True)
     return without(-1, -1, False) if tokens and _is_index(tokens[-1]) else Name(whole, whole, "", False, unit)
+
+
+def name_of(table: Table, column: int) -> Name:
+    return read_name(table.headings[column])
 
 
 def without_replicate(name: Name) -> Name | None:

@@ -1,0 +1,1 @@
+"""How laboratories write their results: names, limits, qualifiers and controls."""
