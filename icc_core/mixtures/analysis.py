@@ -196,6 +196,7 @@ def analyse_mixture(
         A bare number serves the column that lacks a limit.
     substitute : bool
         Set values below detection to the limit over √2, and do not model them. This biases slopes.
+        A DataFrame's pile of stand-ins then stays as it is, and is otherwise modelled too.
     iccs : mapping of str to float, optional
         Each exposure's ICC, for a note where they are measured unequally well.
     progress : callable, optional
@@ -245,7 +246,7 @@ def analyse_mixture(
     typed = groups or (exposures if isinstance(exposures, Mapping) else {})
     groups, limits = _over_listed(typed, panel), limit_entries(lod)
     with nullcontext() if panel is table else errors_in_python():
-        stated = with_stated_limits(panel, limits)
+        stated = with_stated_limits(panel, limits, substitute)
         design = build_design(stated, groups, log, square, log_exposures, substitute, progress)
     wanted = dict.fromkeys([methods] if isinstance(methods, str) else methods)
     fits = {method: fit_method(design, method, chosen, progress) for method in wanted}

@@ -12,10 +12,12 @@ import pandas as pd
 from icc_core.messages import counted, listed
 from icc_core.mixtures.column_rules import MANY_GAPS
 from icc_core.mixtures.panel import Concentration
+from icc_core.mixtures.stand_ins import clear_pile
 from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, MISSING, Mask
-from icc_core.tables.laboratory.lower_tail import is_cut_off, look_exposed
+from icc_core.tables.laboratory.lower_tail import is_cut_off, is_surely_cut_off, look_exposed, look_unexposed
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
+from icc_core.values import Floats
 
 _BLANKS_ARE_MISSING = "blanks:missing"
 
@@ -23,39 +25,40 @@ _BLANKS_ARE_MISSING = "blanks:missing"
 def with_blanks_read(
     table: Table, columns: Sequence[int], exposures: Sequence[Concentration]
 ) -> list[Concentration]:
-    """Asks where a column has gaps and its numbers start abruptly, as they do at a limit."""
+    """Asks where a column has gaps and its numbers start abruptly, as they do at a limit.
+
+    A question stops a script, so for a DataFrame it takes stronger evidence. Less gives a warning.
+    """
     was_analysed = (table.body.kinds[:, list(columns)] >= BELOW_LIMIT).any(axis=1)
-    settled, doubtful = [], {}
+    settled, doubtful, is_clear = [], {}, False
     for column, one in zip(columns, exposures, strict=True):
-        gaps = _unexplained_gaps(table, column) & was_analysed
+        gaps, known = _unexplained_gaps(table, column) & was_analysed, one.values[np.isfinite(one.values)]
         if f"blanks:{one.name}" in table.options.accept:
             one = replace(one, below=one.below | gaps)
-        elif _may_be_lowest(one, gaps, exposures):
-            lowest = np.nanmin(one.values)
-            doubtful[one.name] = f"{one.name} ({counted(gaps.sum(), 'cell')}, and no value under {lowest:g})"
+        elif not one.below.any() and is_cut_off(known, gaps.sum()) and not clear_pile(one).any():
+            others = _mean_rank([other for other in exposures if other is not one])
+            # Many gaps are too many to lose unasked.
+            if gaps.mean() > MANY_GAPS or not look_exposed(one.values, gaps, others):
+                count = counted(gaps.sum(), "cell")
+                doubtful[one.name] = f"{one.name} ({count}, and no value under {known.min():g})"
+                is_clear |= look_unexposed(gaps, others) or is_surely_cut_off(known, gaps.sum())
         settled.append(one)
     if doubtful and _BLANKS_ARE_MISSING not in table.options.accept:
         fact = f"Cells with no result may be those below detection: {listed(list(doubtful.values()), 6)}."
+        warning = "blanks-as-missing", f"{fact} They were left out. To keep them, write 0 and give lod=."
         table.findings.ask(
             "blanks",
             f"{fact} What are they?",
             answer("Below detection", accept=tuple(f"blanks:{name}" for name in doubtful)),
             accepting("Not measured: leave those people out", _BLANKS_ARE_MISSING),
-            in_frame=(
-                "blanks-as-missing",
-                f"{fact} They were left out. To keep them, write 0 and give lod=.",
-            ),
+            in_frame=None if is_clear else warning,
         )
     return settled
 
 
-def _may_be_lowest(one: Concentration, gaps: Mask, exposures: Sequence[Concentration]) -> bool:
-    if one.below.any() or not is_cut_off(one.values[np.isfinite(one.values)], int(gaps.sum())):
-        return False
-    if gaps.mean() > MANY_GAPS:  # too many to lose unasked
-        return True
-    ranks = pd.DataFrame({other.name: other.values for other in exposures if other is not one}).rank(pct=True)
-    return not look_exposed(one.values, gaps, ranks.mean(axis=1).fillna(0.5).to_numpy())
+def _mean_rank(exposures: Sequence[Concentration]) -> Floats:
+    ranks = pd.DataFrame({one.name: one.values for one in exposures}).rank(pct=True)
+    return ranks.mean(axis=1).fillna(0.5).to_numpy()
 
 
 def _unexplained_gaps(table: Table, column: int) -> Mask:

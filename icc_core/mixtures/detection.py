@@ -12,6 +12,7 @@ from icc_core.mixtures.flags import flagged_rows
 from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
 from icc_core.mixtures.proposal import EXPOSURE
+from icc_core.mixtures.stand_ins import settle_stand_ins, with_stand_ins_read
 from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
 from icc_core.tables.options import IGNORE
 from icc_core.tables.roles.assignment import Roles
@@ -42,7 +43,7 @@ def read_exposures(
     ]
     pairs = zip(columns, with_blanks_read(table, columns, read), strict=True)
     read = [_with_own_limit(table, at, one, in_row.get(at, ())) for at, one in pairs]
-    return _without_stand_ins(table, read, flagged)
+    return with_stand_ins_read(table, read, flagged)
 
 
 def read_concentration(table: Table, column: int) -> Concentration:
@@ -93,41 +94,6 @@ def ask_about_undetected(table: Table, column: int) -> None:
         )
 
 
-def _without_stand_ins(
-    table: Table, exposures: Sequence[Concentration], flagged: Sequence[Mask]
-) -> tuple[Concentration, ...]:
-    """Files often arrive with LOD/√2 already filled in, which biases slopes as it would if we did it."""
-    pairs = [
-        (one, detection_limits.piled_up(one.values, one.below) | (rows & ~one.below & (one.values > 0)))
-        for one, rows in zip(exposures, flagged, strict=True)
-    ]
-    shown = [
-        f"{_span(one.values[pile])} in {one.name} ({counted(pile.sum(), 'cell')})"
-        for one, pile in pairs
-        if pile.any()
-    ]
-    if not shown or detection_limits.REAL in table.options.accept:
-        return tuple(exposures)
-    if table.frame and not any(code.startswith("stand-in:") for code in table.options.accept):
-        table.findings.warn(
-            "stand-ins-as-values",
-            f"These were used as measured, but seem to stand in for results below detection: "
-            f"{listed(shown, 6)}. If they do, give each column's limit as lod=.",
-        )
-        return tuple(exposures)
-    factor = detection_limits.stand_in_factor(table, listed(shown, 6))
-    if factor is None:
-        return tuple(exposures)
-    return tuple(
-        replace(one, values=one.values * np.where(pile, factor, 1), below=one.below | pile)
-        for one, pile in pairs
-    )
-
-
-def _span(values: Floats) -> str:
-    return " to ".join(dict.fromkeys(f"{end:g}" for end in (values.min(), values.max())))
-
-
 def limit_entries(lod: Limits) -> tuple[str, ...]:
     """
     >>> limit_entries({"lead": 0.5}), limit_entries(0.5)
@@ -138,7 +104,9 @@ def limit_entries(lod: Limits) -> tuple[str, ...]:
     return (str(lod),) if isinstance(lod, str | float | int) else tuple(map(str, lod))
 
 
-def with_stated_limits(panel: ExposurePanel, entries: Sequence[str]) -> ExposurePanel:
+def with_stated_limits(
+    panel: ExposurePanel, entries: Sequence[str], substitute: bool = False
+) -> ExposurePanel:
     """The panel with a limit for every value below detection in its complete rows."""
     measured = {one.name: one for one in panel.columns if isinstance(one, Concentration)}
 
@@ -153,9 +121,10 @@ def with_stated_limits(panel: ExposurePanel, entries: Sequence[str]) -> Exposure
     marked = {name: _with_zeros_marked(one) for name, one in measured.items()}
     limits = detection_limits.typed_limits(entries, marked, find)
     settled = measured | {name: _with_limit(measured[name], limit) for name, limit in limits.items()}
+    columns, notes = settle_stand_ins(list(settled.values()), substitute)
     settled = {
-        name: replace(one, values=detection_limits.under_highest_limit(one.values, one.below, one.below))
-        for name, one in settled.items()
+        one.name: replace(one, values=detection_limits.under_highest_limit(one.values, one.below, one.below))
+        for one in columns
     }
     if lacking := [name for name, one in settled.items() if one.lacks_limit[panel.complete].any()]:
         typed = short_name(lacking[0], list(measured))
@@ -165,7 +134,7 @@ def with_stated_limits(panel: ExposurePanel, entries: Sequence[str]) -> Exposure
             f"column's detection limit under \"Your study\" (--lod {typed}=NUMBER), in that column's "
             f"units. Where results read <LOQ, give that limit.{unused}"
         )
-    notes = [note for name, limit in limits.items() for note in _doubts(measured[name], limit)]
+    notes += [note for name, limit in limits.items() for note in _doubts(measured[name], limit)]
     covariates: list[Variable] = [settled.get(one.name, one) for one in panel.covariates]
     return replace(
         panel,

@@ -16,9 +16,13 @@ FEWEST_ROWS, MOST_ROWS, MOST_EXPOSURES, MOST_COVARIATES, MOST_LEVELS = 30, 50_00
 
 @dataclass(frozen=True, eq=False)
 class Concentration(Variable):
-    """Where `below` is set, the value is that cell's detection limit, or NaN until one is stated."""
+    """Where `below` is set, the value is that cell's detection limit, or NaN until one is stated.
+
+    `stand_ins` are numbers that were filled in for results below a limit that the table does not give.
+    """
 
     below: Mask = field(kw_only=True)
+    stand_ins: Mask | None = field(default=None, kw_only=True)
 
     @property
     def lacks_limit(self) -> Mask:

@@ -1,0 +1,89 @@
+"""Tables as laboratories and colleagues hand them over: stand-ins, gaps, limits, qualifiers and controls."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from icc_core import InputError, ReadOptions, Source, analyse_mixture
+from icc_core.mixtures.outcome_regression import regress_outcome
+from tests.support.mixture_studies import COVARIATES, GROUPS, limit_for, study
+
+TABLE = study(1, 150, lambda logs: logs.a1).round(4)
+LIMIT = limit_for(0.3)
+UNDER = TABLE.a1 < LIMIT
+FILLED_IN = TABLE.assign(a1=TABLE.a1.mask(UNDER, LIMIT / 2**0.5))
+
+
+def source(table):
+    return Source("study.csv", table.to_csv(index=False).encode())
+
+
+def design(table, exposures=GROUPS, **choices):
+    return analyse_mixture(table, "score", list(exposures), COVARIATES, methods=(), **choices).design
+
+
+def written_below(limits, under=UNDER):
+    return design(
+        TABLE.assign(a1=np.where(under, "<" + pd.Series(limits, TABLE.index).astype(str), TABLE.a1))
+    )
+
+
+def test_a_dataframes_stand_ins_do_not_bias_the_slope():
+    table, limit = study(2, 3000), limit_for(0.6)
+    table["a1"] = table.a1.to_numpy()[::-1]
+    table["score"] += np.log(table.a1)
+    table["a1"] = table.a1.mask(table.a1 < limit, limit / 2**0.5)
+    modelled, kept = (design(table, substitute=substitute) for substitute in (False, True))
+    slopes = [
+        regress_outcome(one, one.exposures, one.completed(), 0.95)[0]["a1"].beta for one in (modelled, kept)
+    ]
+    assert slopes[0] == approx(1, abs=0.05)
+    assert slopes[1] > 1.25
+
+
+def test_stand_ins_lie_below_the_next_value_unless_a_limit_is_given():
+    found = design(FILLED_IN)
+    assert found.x == approx(written_below(TABLE.a1[~UNDER].min()).x)
+    assert "stand-ins" in [note.code for note in found.notes]
+    assert design(FILLED_IN, lod={"a1": LIMIT}).x == approx(written_below(LIMIT).x)
+
+
+@pytest.mark.parametrize(
+    "choice", [{"substitute": True}, {"options": ReadOptions(accept=("stand-in:real",))}]
+)
+def test_stand_ins_can_be_kept(choice):
+    assert design(FILLED_IN, **choice).x[:, 0] == approx(np.log(FILLED_IN.a1))
+
+
+def test_stand_ins_are_found_among_logarithms():
+    table, names = FILLED_IN.assign(ln_a1=np.log(FILLED_IN.a1)), ["ln_a1", *list(GROUPS)[1:]]
+    answered = design(source(table), names, options=ReadOptions(accept=("stand-in:root2",)))
+    for found in (design(table, names), answered):
+        assert found.x == approx(design(FILLED_IN).x)
+
+
+def test_stand_ins_among_the_detected_values_are_a_question_in_a_dataframe_too():
+    table = FILLED_IN.assign(a1=FILLED_IN.a1.mask((TABLE.index < 70) & (TABLE.a1 < 1.2), 1.2 / 2**0.5))
+    with pytest.raises(InputError, match="seem to stand in"):
+        design(table)
+
+
+def test_nans_where_the_numbers_start_abruptly_are_a_question():
+    table = TABLE.assign(a1=TABLE.a1.mask(UNDER))
+    with pytest.raises(InputError, match="may be those below detection"):
+        design(table)
+    answered = design(table, options=ReadOptions(accept=("blanks:a1",)), lod=LIMIT)
+    assert answered.x == approx(written_below(LIMIT).x)
+
+
+def test_the_start_alone_tells_where_exposures_are_unrelated():
+    table = study(1, 600)
+    table["a1"] = table.a1.mask(table.a1 < LIMIT).to_numpy()[::-1]
+    with pytest.raises(InputError, match="may be those below detection"):
+        design(table)
+
+
+@pytest.mark.parametrize("values", [np.exp(np.log1p(TABLE.a1) ** 2), FILLED_IN.a1], ids=["skewed", "piled"])
+def test_nans_that_fall_anywhere_stop_no_script(values):
+    assert design(TABLE.assign(a1=values.mask(TABLE.index % 5 == 0))).incomplete == 30
