@@ -19,6 +19,7 @@ from icc_core.tables.laboratory.companions import companions
 from icc_core.tables.laboratory.controls import set_aside_controls
 from icc_core.tables.laboratory.limits import cell_limits
 from icc_core.tables.laboratory.names import name_of
+from icc_core.tables.laboratory.wordings import read_wordings
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.assignment import Roles
@@ -148,6 +149,7 @@ def _drop_other_rows(table: Table, roles: Roles) -> dict[int, list[StatedLimit]]
     table.drop_erased([*subjects, *chemicals])
     limits = take_limit_rows(table, subjects, values)
     doubts.drop_summaries(table, subjects)
+    read_wordings(table, values)
     return limits
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from icc_core.tables.formats.cells import is_unit
+from icc_core.tables.laboratory.limits import is_named_as_limit
 from icc_core.tables.laboratory.names import Name, read_name
 from icc_core.tables.roles import words, words_of_samples, words_of_time
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
@@ -51,16 +52,14 @@ def _mostly(column: ColumnProfile, is_such: Callable[[str], object]) -> bool:
 def _names_flag(column: ColumnProfile) -> bool:
     name = name_in(column).whole
     is_marked = 0 in column.values or "<" in name
-    return words.mentions(name, words_of_samples.FLAG) or (_names_limit(column) and is_marked)
-
-
-def _names_limit(column: ColumnProfile) -> bool:
-    return words.mentions(name_in(column).whole, words_of_samples.LIMIT)
+    return words.mentions(name, words_of_samples.FLAG) or (is_named_as_limit(column) and is_marked)
 
 
 def flags(candidates: Candidates) -> Found:
     for column in candidates.remaining:
-        if (_names_flag(column) or (_names_limit(column) and not column.is_numeric)) and is_binary(column):
+        if (_names_flag(column) or (is_named_as_limit(column) and not column.is_numeric)) and is_binary(
+            column
+        ):
             yield (
                 column,
                 supporting(Kind.STRUCTURE, Strength.STRONG, "holds marks, under a name for detection"),
@@ -69,7 +68,7 @@ def flags(candidates: Candidates) -> Found:
 
 def limits(candidates: Candidates) -> Found:
     for column in candidates.remaining:
-        if _names_limit(column) and not _names_flag(column):
+        if is_named_as_limit(column) and not _names_flag(column):
             yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a limit")
             if 2 * column.repeats >= column.distinct or any(
                 one.has_undetected for one in candidates.remaining

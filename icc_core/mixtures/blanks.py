@@ -37,11 +37,13 @@ def with_blanks_read(
             one = replace(one, below=one.below | gaps)
         elif not one.below.any() and is_cut_off(known, gaps.sum()) and not clear_pile(one).any():
             others = _mean_rank([other for other in exposures if other is not one])
-            # Many gaps are too many to lose unasked.
-            if gaps.mean() > MANY_GAPS or not look_exposed(one.values, gaps, others):
+            is_belied = look_exposed(one.values, gaps, others)
+            if gaps.mean() > MANY_GAPS or not is_belied:  # too many to lose unasked
                 count = counted(gaps.sum(), "cell")
                 doubtful[one.name] = f"{one.name} ({count}, and no value under {known.min():g})"
-                is_clear |= look_unexposed(gaps, others) or is_surely_cut_off(known, gaps.sum())
+                is_clear |= look_unexposed(gaps, others) or (
+                    not is_belied and is_surely_cut_off(known, gaps.sum())
+                )
         settled.append(one)
     if doubtful and _BLANKS_ARE_MISSING not in table.options.accept:
         fact = f"Cells with no result may be those below detection: {listed(list(doubtful.values()), 6)}."

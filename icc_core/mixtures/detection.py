@@ -11,8 +11,8 @@ from icc_core.mixtures.blanks import with_blanks_read
 from icc_core.mixtures.flags import flagged_rows
 from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
-from icc_core.mixtures.proposal import EXPOSURE
-from icc_core.mixtures.stand_ins import settle_stand_ins, with_stand_ins_read
+from icc_core.mixtures.proposal import EXPOSURE, LIMIT
+from icc_core.mixtures.stand_ins import settle_stand_ins, span, with_stand_ins_read
 from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
 from icc_core.tables.options import IGNORE
 from icc_core.tables.roles.assignment import Roles
@@ -20,21 +20,19 @@ from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values import detection_limits
 from icc_core.tables.values.factor import Variable
-from icc_core.tables.values.stated_limits import StatedLimit, is_unquantified, limit_of
 from icc_core.values import Floats
 
 Limits = Sequence[str] | Mapping[str, float] | float | str
 
 _FAR_ABOVE = 10  # the lowest detected value over the limit
+_ROUNDING, _MOSTLY_STAND_INS = 0.07, 0.8  # of a stand-in, and of the numbers up to the limit
 _MANY_BELOW = 10  # values; fewer may be a thin tail
 
 
-def read_exposures(
-    table: Table, roles: Roles, in_row: Mapping[int, Sequence[StatedLimit]]
-) -> tuple[Concentration, ...]:
-    """With the limit that each cell, the heading or a row of limits gives."""
+def read_exposures(table: Table, roles: Roles, limits: Mapping[int, Floats]) -> tuple[Concentration, ...]:
+    """With the limit that each cell gives, or else that in `limits`."""
     columns = roles.columns(EXPOSURE)
-    unused = [at for at in range(len(table.names)) if roles.of(at)[0] == IGNORE]
+    unused = [at for at in range(len(table.names)) if roles.of(at)[0] in (IGNORE, LIMIT)]
     read = [_as_written(table, column) for column in columns]
     flagged = [flagged_rows(table, unused, one) for one in read]
     read = [
@@ -42,13 +40,13 @@ def read_exposures(
         for one, rows in zip(read, flagged, strict=True)
     ]
     pairs = zip(columns, with_blanks_read(table, columns, read), strict=True)
-    read = [_with_own_limit(table, at, one, in_row.get(at, ())) for at, one in pairs]
+    read = [_with_own_limit(table, one, limits[at]) for at, one in pairs]
     return with_stand_ins_read(table, read, flagged)
 
 
-def read_concentration(table: Table, column: int) -> Concentration:
-    """A covariate, with the limit that each cell or the heading gives."""
-    return _with_own_limit(table, column, _as_written(table, column), ())
+def read_concentration(table: Table, column: int, limits: Floats) -> Concentration:
+    """A covariate, with the limit that each cell gives, or else that in `limits`."""
+    return _with_own_limit(table, _as_written(table, column), limits)
 
 
 def _as_written(table: Table, column: int) -> Concentration:
@@ -56,26 +54,26 @@ def _as_written(table: Table, column: int) -> Concentration:
     return Concentration(table.names[column], numbers.values[:, 0], below=numbers.below_limit[:, 0])
 
 
-def _with_own_limit(
-    table: Table, column: int, read: Concentration, in_row: Sequence[StatedLimit]
-) -> Concentration:
-    stated = limit_of(table, column, in_row)
-    if stated is None or (is_unquantified(table, column).any() and not stated.is_of_quantification):
-        return read
-    limit = stated.value
-    # A laboratory that marks nothing has reported what it measured, even under the limit.
+def _with_own_limit(table: Table, read: Concentration, limits: Floats) -> Concentration:
     values, below = _with_zeros_marked(read)
-    if not np.isnan(values[below]).any():
+    shares = values[~below] / limits[~below]
+    is_stand_in = np.isclose(shares[:, None], (0.5, 0.5**0.5), rtol=_ROUNDING).any(axis=1) | (shares == 1)
+    is_filled_in = is_stand_in.sum() > _MOSTLY_STAND_INS * (shares <= 1).sum()
+    # A laboratory that marks nothing, and fills nothing in, has reported what it measured.
+    if not np.isnan(values[below]).any() and (
+        not is_filled_in or detection_limits.REAL in table.options.accept
+    ):
         return read
-    if (values < limit).sum() > (values >= limit).sum():
+    if not is_filled_in and (values < limits).sum() > (values >= limits).sum():
         table.findings.warn(
             "limit-far-above",
-            f'The file\'s limit of {limit:g} for "{read.name}" was not used, as most numbers lie under it.',
+            f'The file\'s limit of {span(limits)} for "{read.name}" was not used, '
+            "as most numbers lie under it.",
         )
         return read
-    for note in _doubts(read, limit):
+    for note in _doubts(read, limits):
         table.findings.warn(note.code, note.message)
-    return _with_limit(read, limit)
+    return _with_limit(read, limits)
 
 
 def ask_about_undetected(table: Table, column: int) -> None:
@@ -150,26 +148,29 @@ def _with_zeros_marked(column: Concentration) -> tuple[Floats, Mask]:
     return np.where(is_zero, np.nan, column.values), column.below | is_zero
 
 
-def _with_limit(column: Concentration, limit: float) -> Concentration:
+def _with_limit(column: Concentration, limit: Floats | float) -> Concentration:
     """Any number under `limit` is below detection too. A cell that states a higher limit keeps it."""
     below = column.below | _under(column, limit)
     return replace(column, values=np.where(below, np.fmax(column.values, limit), column.values), below=below)
 
 
-def _under(column: Concentration, limit: float) -> Mask:
-    at_limit = detection_limits.piled_up(column.values, column.below) & (column.values == limit)
+def _under(column: Concentration, limit: Floats | float) -> Mask:
+    at_limit = detection_limits.piled_up(column.values / limit, column.below) & (column.values == limit)
     return ((column.values < limit) | at_limit) & ~column.below
 
 
-def _doubts(column: Concentration, limit: float) -> Iterator[Note]:
+def _doubts(column: Concentration, limit: Floats | float) -> Iterator[Note]:
     if under := int(_under(column, limit).sum()):
-        text = f'In "{column.name}", {counted(under, "number")} up to the limit of {limit:g}'
+        text = f'In "{column.name}", {counted(under, "number")} up to the limit of {span(limit)}'
         yield Note("under-stated-limit", f"{text} counted as below detection.", "warning")
     lowest = np.fmin.reduce(column.values[~column.below], initial=math.inf)
-    if column.lacks_limit.sum() >= _MANY_BELOW and _FAR_ABOVE * limit < lowest < math.inf:
+    if (
+        column.lacks_limit.sum() >= _MANY_BELOW
+        and _FAR_ABOVE * np.fmax.reduce(limit, None) < lowest < math.inf
+    ):
         yield Note(
             "limit-far-below",
-            f'The limit of "{column.name}" is {limit:g}, but its lowest detected value is {lowest:g}. '
+            f'The limit of "{column.name}" is {span(limit)}, but its lowest detected value is {lowest:g}. '
             "Check that the two are in the same units.",
             "warning",
         )

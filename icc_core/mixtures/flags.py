@@ -25,6 +25,7 @@ def flagged_rows(table: Table, unused: Sequence[int], exposure: Concentration) -
         marks = table.body.codes[:, column]
         # A gap is a low result only beside a flag such as ND. Any other may say why it was not measured.
         has_result = np.isfinite(exposure.values) | (kinds[:, column] == BELOW_LIMIT)
+        has_result &= ~np.isin(table.text(column), ("J", "j"))  # low too, but detected
         distinct = np.unique(marks[has_result])
         if not 1 < len(distinct) <= _MOST_MARKS:
             continue

@@ -3,9 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from icc_core.messages import InputError, counted
 from icc_core.mixtures.column_rules import MOST_CODES, Measure, PanelRules, may_be_codes
 from icc_core.mixtures.panel import MOST_COVARIATES, MOST_EXPOSURES
+from icc_core.tables.laboratory.companions import names_another
+from icc_core.tables.laboratory.limits import is_named_as_limit
 from icc_core.tables.options import IGNORE, Role
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.assignment import Roles
@@ -17,12 +21,13 @@ from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.questions import Picker
 from icc_core.tables.structure.table import Table
 
-OUTCOME, EXPOSURE, COVARIATE, CATEGORY = "outcome", "exposure", "covariate", "category"
+OUTCOME, EXPOSURE, COVARIATE, CATEGORY, LIMIT = "outcome", "exposure", "covariate", "category", "limit"
 PANEL_ROLES = (
     Role(OUTCOME, "Outcome", "the continuous health outcome"),
     Role(EXPOSURE, "Exposure", "one exposure of the mixture"),
     Role(COVARIATE, "Covariate", "a column to adjust for: numbers, or categories in words"),
     Role(CATEGORY, "Covariate (categories)", "a covariate whose numbers stand for categories", COVARIATE),
+    Role(LIMIT, "Detection limit", "each row's limit, for the column that it is named after"),
 )
 MOST_COLUMNS_JUDGED = 2 * (MOST_EXPOSURES + MOST_COVARIATES)
 _OUTCOMES_OFFERED = 3
@@ -35,9 +40,24 @@ class Guess(NamedTuple):
     is_settled: bool = True
 
 
+def named_roles(table: Table) -> Roles:
+    """The user's choices, and any column of limits, which is named after its exposure."""
+    roles = Roles(table, PANEL_ROLES)
+    for column in (ColumnProfile(table, at) for at in roles.free):
+        if is_named_as_limit(column) and _holds_limits(column) and names_another(table, column.index):
+            roles.propose(column.index, LIMIT, "is named like a limit")
+    return roles
+
+
+def _holds_limits(column: ColumnProfile) -> bool:
+    """Under such a name, 0 and 1, 1 and 2, or 1 and blanks mark the results below detection."""
+    is_coded = np.isin(np.nan_to_num(column.values), (0, 1, 2)).all() and np.ptp(column.labels.codes) > 0
+    return column.is_numeric and not (is_coded or 0 in column.values or "<" in column.title)
+
+
 def propose_roles(table: Table) -> Roles:
     """Naming a column for a role rules out the unnamed for that role."""
-    roles = Roles(table, PANEL_ROLES)
+    roles = named_roles(table)
     open_roles = [role for role in (EXPOSURE, COVARIATE) if not roles.columns(role)]
     if not open_roles and roles.columns(OUTCOME):
         return roles
@@ -135,7 +155,7 @@ def _ask(
     outcomes: Sequence[ColumnProfile],
 ) -> None:
     """Every column that was judged has a line, so the answer leaves nothing to propose."""
-    outcome, exposure, covariate, category = PANEL_ROLES
+    outcome, exposure, covariate, category, _ = PANEL_ROLES
     menu = [covariate, category, exposure, *([] if roles.columns(OUTCOME) else [outcome])]
     lines = (
         role_line(column, menu, guess.role, "" if guess.is_settled else guess.reason)

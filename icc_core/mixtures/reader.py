@@ -1,11 +1,11 @@
 """A table with a row for each person, read as an outcome, exposures and covariates."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from icc_core.messages import counted, listed
+from icc_core.mixtures.batches import ask_about_batches
 from icc_core.mixtures.column_rules import MOST_CODES, MOST_ORDINAL_CODES, MOSTLY, Measure
 from icc_core.mixtures.detection import ask_about_undetected, read_concentration, read_exposures
 from icc_core.mixtures.panel import ExposurePanel, check_size
@@ -13,16 +13,19 @@ from icc_core.mixtures.proposal import (
     CATEGORY,
     COVARIATE,
     EXPOSURE,
+    LIMIT,
     OUTCOME,
-    PANEL_ROLES,
     ask_about_repeats,
     id_columns,
+    named_roles,
     propose_roles,
 )
 from icc_core.mixtures.scales import ask_about_strays, ask_about_unit_columns
 from icc_core.tables.entrance import TableLike
 from icc_core.tables.formats.cells import BELOW_LIMIT
-from icc_core.tables.laboratory.wordings import with_words_read
+from icc_core.tables.laboratory.controls import set_aside_controls
+from icc_core.tables.laboratory.limits import cell_limits
+from icc_core.tables.laboratory.wordings import read_wordings
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_exposures
 from icc_core.tables.roles.assignment import CHOSEN, Roles
@@ -33,6 +36,7 @@ from icc_core.tables.structure.reading import Reading
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Variable
 from icc_core.tables.values.stated_limits import take_limit_rows
+from icc_core.values import Floats
 
 
 def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading[ExposurePanel]:
@@ -44,7 +48,7 @@ def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading
         A row for each person. An exposure's cells may hold "<0.5" or "ND".
     options : ReadOptions, optional
         Choices that overrule the proposed reading. The roles are "outcome", "exposure", "covariate",
-        "category" and "ignore".
+        "category", "limit" and "ignore".
 
     Returns
     -------
@@ -64,15 +68,15 @@ def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading
     >>> read_panel(table, ReadOptions(roles={"bp": "outcome"})).summary
     'Outcome bp, 2 exposures, 0 covariates, 40 complete rows of 40'
     """
-    return build_reading(open_table(source, options), propose_roles, _extract)
+    return build_reading(set_aside_controls(open_table(source, options)), propose_roles, _extract)
 
 
 def require_panel(source: TableLike, options: ReadOptions, named_only: bool) -> ExposurePanel:
     """`read_panel` for an analysis. With `named_only` no role is proposed, and the caller's order is kept."""
     if not named_only:
         return read_panel(source, options).require(python=True)
-    table = open_table(source, options)
-    panel = build_reading(table, partial(Roles, known=PANEL_ROLES), _extract).require(python=True)
+    table = set_aside_controls(open_table(source, options))
+    panel = build_reading(table, named_roles, _extract).require(python=True)
     rank = {table.names[table.column(name)]: at for at, name in enumerate(options.roles)}
     exposures = tuple(sorted(panel.exposures, key=lambda one: rank[one.name]))
     covariates = tuple(sorted(panel.covariates, key=lambda one: rank[one.name]))
@@ -87,15 +91,17 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     levels = [
         at for at in roles.columns(COVARIATE) if Measure(ColumnProfile(table, at)).is_like_concentration
     ]
-    table = with_words_read(table, [*roles.columns(EXPOSURE), *levels])
+    read_wordings(table, [*roles.columns(EXPOSURE), *levels])
+    limits = cell_limits(table, [*roles.columns(EXPOSURE), *adjusted], roles.columns(LIMIT), in_row, False)
     outcome = Variable(table.names[roles.one(OUTCOME)], table.numbers([roles.one(OUTCOME)]).values[:, 0])
-    read = read_exposures(table, roles, in_row)
-    covariates = tuple(_covariate(table, column, *roles.of(column)) for column in adjusted)
+    read = read_exposures(table, roles, limits)
+    covariates = tuple(_covariate(table, column, *roles.of(column), limits[column]) for column in adjusted)
     ask_about_repeats(table, roles)
     ask_about_unit_columns(table)
     table.stop_if_blocked()
     for column, one in zip([roles.one(OUTCOME), *roles.columns(EXPOSURE)], [outcome, *read], strict=True):
         ask_about_strays(table, column, one)
+    ask_about_batches(table, read)
     for column, one in zip(adjusted, covariates, strict=True):
         ask_about_strays(table, column, one, may_have_two_modes=True)  # as cotinine has
     table.stop_if_blocked()
@@ -119,7 +125,7 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     return panel, f"Outcome {outcome.name}, {', '.join(counts)}, {complete}"
 
 
-def _covariate(table: Table, column: int, role: str, reason: str) -> Variable:
+def _covariate(table: Table, column: int, role: str, reason: str, limits: Floats) -> Variable:
     """The type of a DataFrame's column says what it is, once the caller has named it as a covariate."""
     name, as_categories = table.names[column], role == CATEGORY
     is_few = len(table.labels(column).names) <= MOST_CODES
@@ -128,7 +134,7 @@ def _covariate(table: Table, column: int, role: str, reason: str) -> Variable:
     # Among a few labels, <25 is a band and no detection limit.
     if not (as_categories or is_few or is_text) and (table.body.kinds[:, column] == BELOW_LIMIT).any():
         ask_about_undetected(table, column)
-        return read_concentration(table, column)
+        return read_concentration(table, column, limits)
     if table.frame and reason == CHOSEN:
         is_text = not table.has_dtype(column, "biuf")
         if is_nominal and not (as_categories or is_text):

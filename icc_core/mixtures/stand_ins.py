@@ -11,6 +11,7 @@ from icc_core.mixtures.panel import Concentration
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.detection_limits import REAL, piled_up, stand_in_factor
+from icc_core.values import Floats
 
 _CLEAR_PILE = 3  # times as common as the next number. Coarse rounding alone gives less.
 
@@ -91,10 +92,12 @@ def _below_the_rest(one: Concentration, pile: Mask) -> Concentration:
 
 
 def _described(piles: dict[Concentration, Mask]) -> str:
-    def span(one: Concentration) -> str:
-        values = one.values[piles[one]]
-        return " to ".join(dict.fromkeys(f"{end:g}" for end in (values.min(), values.max())))
+    shown = [
+        f"{span(one.values[pile])} in {one.name} ({counted(pile.sum(), 'cell')})"
+        for one, pile in piles.items()
+    ]
+    return listed(shown, 6)
 
-    return listed(
-        [f"{span(one)} in {one.name} ({counted(pile.sum(), 'cell')})" for one, pile in piles.items()], 6
-    )
+
+def span(values: Floats | float) -> str:
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in (np.nanmin(values), np.nanmax(values))))

@@ -43,7 +43,7 @@ _MISSING = re.compile(
     r"|#(?:n/a|nv|n/d|null!|div/0!)|" + re.escape(UNSAVED_FORMULA)
 )
 _UNDETECTED = re.compile(
-    r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dq]|m?dl|nw?g|bg)"
+    r"n\.?d\.?|b[dq]l|blq|not detected|non-? ?detect|(?:<|below) ?(?:l?lo[dqr]|m?[drq]l|pql|nw?g|bg)"
 )
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(

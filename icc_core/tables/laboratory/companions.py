@@ -35,6 +35,17 @@ def companions(table: Table, values: Sequence[int], others: Sequence[int], is_sh
     return pairs
 
 
+def is_bare(table: Table, column: int) -> bool:
+    """Whether its name says only what kind of companion it is, as "LOD" does."""
+    return not _naming_words(table, column)
+
+
+def names_another(table: Table, column: int) -> bool:
+    """Whether the rest of its name is another column's, as with "Lead LOD" beside "Lead (µg/dL)"."""
+    others = _names_in(table, set(range(len(table.names))) - {column})
+    return not is_bare(table, column) and _naming_words(table, column) in others
+
+
 def _names_in(table: Table, columns: Iterable[int]) -> set[tuple[str, ...]]:
     found = [name_of(table, column) for column in columns]
     return {words.tokens(text) for name in found for text in (name.whole, name.stem)}

@@ -74,9 +74,16 @@ def _id_columns(table: Table) -> tuple[list[ColumnProfile], bool]:
     columns = _columns(table)
     chosen = {table.find(name) for name, role in table.options.roles.items() if role == "subject"}
     ids = [column for column in columns if column.index in chosen]
-    if not ids and (found := find_followed([one for one in columns if not one.has_undetected])).column:
+    if not ids and (found := find_followed([one for one in columns if not _holds_results(one)])).column:
         return [found.column], found.is_settled
     return ids, len(ids) == 1
+
+
+def _holds_results(column: ColumnProfile) -> bool:
+    """Even where most of them are words, such as "n.n."."""
+    return column.has_undetected or bool(
+        (column.values % 1 > 0).any() and not words.names_subjects(column.title)
+    )
 
 
 def _suspects(

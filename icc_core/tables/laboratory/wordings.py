@@ -19,28 +19,36 @@ from icc_core.tables.structure.table import Table
 _NUMBER = re.compile(r"\d*[.,]?\d+(?:e[-+]?\d+)?")
 # With each number as #: words and perhaps a limit, or a limit with the qualifier U, for undetected.
 _MAY_BE_UNDETECTED = re.compile(r"<?\s*#\s*(?:uj?|nd)|(?![>≥#])[^#]+(?:#[^#]*)?")
+_ESTIMATED = re.compile(
+    r"#\s*[(\[]?j[-+]?[)\]]?"
+)  # detected, though perhaps under the limit of quantification
 _FEWEST_ALIKE = 3  # cells; fewer are slips, to be retyped
 _MOST_ASKED = 5
 
 
-def with_words_read(table: Table, columns: Sequence[int]) -> Table:
-    """The table with the words that were confirmed as below detection. Each other wording is asked about."""
+def read_wordings(table: Table, columns: Sequence[int]) -> None:
+    """Rereads estimated results, and words that were confirmed as below detection. Asks about each other."""
     lexicon, codes = table.body.lexicon, table.body.codes[:, list(columns)]
     entries = np.unique(codes[(lexicon.kind[codes] == TEXT) | lexicon.has_unit[codes]])
     alike: dict[str, dict[int, str]] = defaultdict(dict)
     for entry, text in zip(entries.tolist(), lexicon.texts(entries).tolist(), strict=True):
         wording = _NUMBER.sub("#", text.lower())
         is_read = lexicon.kind[entry] == BELOW_LIMIT and not wording.endswith(("u", "uj", "nd"))
-        if _MAY_BE_UNDETECTED.fullmatch(wording) and not is_read:
+        if (_MAY_BE_UNDETECTED.fullmatch(wording) or _ESTIMATED.fullmatch(wording)) and not is_read:
             alike[wording][entry] = text
     if not alike:
-        return table
+        return
     counts = np.bincount(codes.ravel())
     kind, value, has_unit = lexicon.kind.copy(), lexicon.value.copy(), lexicon.has_unit.copy()
     open_wordings = []
     for wording, texts in alike.items():
         count, code = counts[list(texts)].sum(), f"undetected:{wording}"
-        if code in table.options.accept:
+        if _ESTIMATED.fullmatch(wording):
+            for entry, text in texts.items():
+                kind[entry], value[entry], _ = read_text(_NUMBER.findall(text.lower())[0])
+            has_unit[list(texts)] = False
+            table.findings.note("estimated", "Results marked J, for estimated, were read as their numbers.")
+        elif code in table.options.accept:
             for entry, text in texts.items():
                 limit = _NUMBER.search(text.lower())
                 kind[entry], has_unit[entry] = BELOW_LIMIT, False
@@ -51,7 +59,7 @@ def with_words_read(table: Table, columns: Sequence[int]) -> Table:
         _ask_about_wording(table, columns, code, texts)
     table.stop_if_blocked()
     reread = replace(lexicon, kind=kind, value=value, has_unit=has_unit)
-    return replace(table, body=replace(table.body, lexicon=reread))
+    table.body = replace(table.body, lexicon=reread)
 
 
 def _is_the_unit(codes: np.ndarray, kinds: np.ndarray, texts: dict[int, str]) -> bool:
@@ -68,7 +76,7 @@ def _ask_about_wording(table: Table, columns: Sequence[int], code: str, texts: d
     missing = dict.fromkeys(f"{name}={text}" for name, text in zip(names, written, strict=True))
     answers = [
         accepting("Below detection", code),
-        answer("Not measured: leave those people out", missing=tuple(missing)),
+        answer("Not measured: read them as missing", missing=tuple(missing)),
     ]
     # "QNS" or "haemolysed" falls anywhere, and then the likelier answer is the other.
     numbers, place = table.body.take(columns=list(columns)), np.bincount(places).argmax()

@@ -51,6 +51,10 @@ ELEMENTS |= {
 # NHANES's weights, strata and sampling units, and the same in words.
 SURVEY_DESIGN = re.compile(r"^(?:wt[a-z0-9]*\dyr?|wt[a-z]+prp|sdmv[a-z]+)$|(?:survey|sampl(?:e|ing)).?weight")
 HANDLING = vocabulary("volume temperature temp humidity storage freezer thaw dilution")
+# What sets apart results that may have been reported in another unit.
+BATCH = vocabulary(
+    "batch plate run lot lab laboratory labor charge shipment site centre center cohort cycle wave"
+)
 CONTACT = vocabulary("zip zipcode postcode postal phone telephone address")
 # Said of a measurement, and not the measurement itself.
 QUALIFIER = vocabulary("lod loq mdl limit flag detected sum total time date")
@@ -61,5 +65,5 @@ EXPOSURE_GROUP = vocabulary(
 )
 # Beside an exposure's name, for the column that marks its results below detection.
 FLAG = vocabulary("""flag flg qualifier qual q lc code comment cens censored nd nondetect non not detect
-    detected det bdl blod blq below under lt above lod loq mdl is""")
+    detected det bdl blod blq below under lt above lod loq mdl dl rl mrl is""")
 PERSON = words.SUBJECT - {"sample", "specimen", "record"}

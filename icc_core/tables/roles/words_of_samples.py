@@ -46,12 +46,15 @@ CHEMICAL = POLLUTANT | vocabulary("""iron iodine sodium potassium calcium magnes
     hydroxypyrene naphthol cotinine nicotine tcpy pba cortisol testosterone estradiol progesterone melatonin
     insulin glucose cholesterol hdl ldl triglyceride albumin ferritin folate vitamin crp tsh psa""")
 
-LIMIT = vocabulary("lod llod loq lloq mdl limit nachweisgrenze nwg")
+LIMIT = vocabulary("lod llod loq lloq mdl mrl mql pql eql lld limit nachweisgrenze nwg")
+SHORT_LIMIT = vocabulary("dl rl ql edl lor")  # but DL-PCBs are dioxin-like, and g_dl is a unit
 BELOW = vocabulary("censored cens censor nondetect non not nd bdl blod blq below under undetected lt")
 DETECTED = vocabulary("detect detected detectable above quantified")
 YES = vocabulary("1 1.0 yes y true t x ja")
 FLAG = BELOW | DETECTED | vocabulary("flag qualifier qual")
-BESIDE_CHEMICAL = LIMIT | FLAG | vocabulary("of detection quantification quantitation is unit")
+BESIDE_CHEMICAL = (
+    LIMIT | SHORT_LIMIT | FLAG | vocabulary("of detection quantification quantitation reporting is unit")
+)
 
 CREATININE = vocabulary("""creatinine creat cre crea crn ucr ucre ucrea ucreat urxucr kreatinin krea
     creatinina osmolality osmolalitat osm osmo uosm""")

@@ -12,12 +12,15 @@ from icc_core.tables.roles import words
 from icc_core.tables.roles.words_of_samples import CONCENTRATION_UNIT, LIMIT, concentration_key
 from icc_core.tables.structure.table import Table
 
-QUANTIFICATION = words.vocabulary("loq lloq bloq bql blq bg quantification quantitation")
-_NAMES_A_ROW = LIMIT | {"detection", "quantification", "quantitation"}
+QUANTIFICATION = words.vocabulary("""loq lloq bloq bql blq bg quantification quantitation ql mql pql eql
+    rl mrl lor reporting""")
+_NAMES_A_ROW = LIMIT | {"detection", "quantification", "quantitation", "reporting"}
 _LONGEST_HEADING = 200
 # A heading whose bracket never closes may have been cut off in the middle of the number.
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
-IN_HEADING = re.compile(r"(?<![/\w])(l?lo[dq]|m?dl)\s*[=:<]?\s*(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*", re.IGNORECASE)
+IN_HEADING = re.compile(
+    r"(?<![/\w])(l?lo[dqr]|m?[drq]l|pql)\s*[=:<]?\s*(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*", re.IGNORECASE
+)
 
 
 class StatedLimit(NamedTuple):

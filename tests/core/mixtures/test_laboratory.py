@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from icc_core import InputError, ReadOptions, Source, analyse_mixture
+from icc_core import InputError, ReadOptions, Source, analyse_mixture, read_panel
 from icc_core.mixtures.outcome_regression import regress_outcome
 from tests.support.mixture_studies import COVARIATES, GROUPS, limit_for, study
 
@@ -87,3 +87,64 @@ def test_the_start_alone_tells_where_exposures_are_unrelated():
 @pytest.mark.parametrize("values", [np.exp(np.log1p(TABLE.a1) ** 2), FILLED_IN.a1], ids=["skewed", "piled"])
 def test_nans_that_fall_anywhere_stop_no_script(values):
     assert design(TABLE.assign(a1=values.mask(TABLE.index % 5 == 0))).incomplete == 30
+
+
+LIMITS = np.where(TABLE.index % 3, LIMIT, 1.0)
+UNDER_OWN = TABLE.a1 < LIMITS
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("a1 LOD", "ND"),
+        ("DL_a1", 0),
+        ("a1 RL", "<RL"),
+        ("a1_lod", (LIMITS / 2**0.5).round(2)),
+        ("a1 MDL", LIMITS),
+    ],
+)
+def test_a_column_of_limits_gives_each_row_its_own(heading, cells):
+    table = TABLE.assign(**{"a1": TABLE.a1.astype(object).mask(UNDER_OWN, cells), heading: LIMITS})
+    assert design(source(table)).x == approx(written_below(LIMITS, UNDER_OWN).x)
+
+
+def test_a_column_of_limits_is_no_exposure_and_must_share_the_unit():
+    table = TABLE.rename(columns={"a1": "Lead (µg/dL)"}).assign(**{"Lead LOD": LIMITS})
+    found = read_panel(source(table), ReadOptions(roles={"score": "outcome"}))
+    assert found.columns[-1].role == "limit"
+    with pytest.raises(InputError, match="not in the unit"):
+        design(table.rename(columns={"Lead LOD": "Lead LOD (µg/L)"}), ["Lead (µg/dL)", "a2"])
+
+
+def test_marks_under_the_name_of_a_limit_are_no_limits():
+    table = TABLE.assign(a1=TABLE.a1.mask(UNDER, LIMIT), a1_lod=np.where(UNDER, 1, 2))
+    found = design(source(table), options=ReadOptions(accept=("stand-in:limit",)))
+    assert found.x == approx(written_below(LIMIT).x)
+
+
+@pytest.mark.parametrize("written", ["{} J", "{}J", "{} (J)", "{} J-"])
+def test_an_estimated_result_is_its_number(written):
+    table = TABLE.assign(a1=np.where(UNDER, TABLE.a1.map(written.format), TABLE.a1), a2_flag="")
+    table.loc[TABLE.a2 < LIMIT, "a2_flag"] = "J"
+    assert design(source(table)).x == approx(np.log(TABLE[list(GROUPS)]))
+
+
+def test_controls_and_marked_duplicates_are_no_people():
+    people = TABLE.assign(ID=[f"K{number:03}" for number in TABLE.index])
+    others = people[:4].assign(ID=["K001-dup", "QC low", "Blank 1", "NIST SRM"])
+    assert design(source(pd.concat([others, people]))).y == approx(TABLE.score)
+
+
+@pytest.mark.parametrize("factor", [10, 0.1])
+@pytest.mark.parametrize("in_run", [True, False])
+def test_a_batch_in_a_tenfold_unit_is_asked_about(factor, in_run):
+    batch = TABLE.index // 30 if in_run else TABLE.index % 5
+    table = TABLE.assign(a1=TABLE.a1 * np.where(batch == 2, factor, 1), **{} if in_run else {"Plate": batch})
+    with pytest.raises(InputError, match=r"from about row [56]\d to row 9\d" if in_run else '"Plate" is 2'):
+        design(source(table))
+    assert len(design(source(table), options=ReadOptions(accept=("one-unit:a1",))).y) == 150
+
+
+@pytest.mark.parametrize("by", [["a1"], ["sex", "a1"], ["score"], ["age"]])
+def test_sorted_rows_are_no_batch(by):
+    assert len(design(TABLE.sort_values(by)).y) == 150
