@@ -71,7 +71,7 @@ class Assays:
                 'are results of one sample, give the column that numbers them the role "Laboratory '
                 'duplicate" (--replicate COLUMN).'
             )
-        return self._averaged(self._samples([]))
+        return self._averaged(self.samples([]))
 
     @property
     def _replicates(self) -> list[Codes]:
@@ -91,7 +91,7 @@ class Assays:
     def _twins(self, columns: Sequence[Codes]) -> Mask:
         return recurring([self.person.codes, self.chemical.codes, *columns], self.used & self.person.present)
 
-    def _samples(self, visits: Sequence[int]) -> Codes:
+    def samples(self, visits: Sequence[int]) -> Codes:
         """A code for each row's sample. A row that lacks its visit is a sample by itself."""
         labels = [self.person, *map(self.table.filled_labels, visits)]
         alone = np.where(np.all([one.present for one in labels], axis=0), -1, self._apart)
@@ -103,7 +103,7 @@ class Assays:
         return is_time and not words.mentions(name, words_of_samples.IN_LABORATORY)
 
     def _of_wide_rows(self) -> Codes:
-        samples = self._samples(list(filter(self._says_when, self.roles.columns(VISIT))))
+        samples = self.samples(list(filter(self._says_when, self.roles.columns(VISIT))))
         if not self._twins([]).any():
             return self._apart
         answers = (
@@ -122,10 +122,10 @@ class Assays:
             self.table.stop_if_blocked()
             return self._of_unmarked_rows(self._apart)
         for key in self._keys(visits):
-            samples = self._samples(key)
+            samples = self.samples(key)
             if self._twins([samples]).any() and self._are_close(samples, if_unknown=False):
                 return self._of_recurring_visits(samples)
-        return self._of_unmarked_rows(self._samples(visits))
+        return self._of_unmarked_rows(self.samples(visits))
 
     def _of_recurring_visits(self, samples: Codes) -> Codes:
         if not (twins := self._twins([samples])).any():
@@ -157,7 +157,7 @@ class Assays:
         marks = [
             column for column in self.roles.columns(REPLICATE) if np.ptp(self.table.labels(column).codes)
         ]
-        if marks or (visits and self._twins([self._samples(visits)]).any()):
+        if marks or (visits and self._twins([self.samples(visits)]).any()):
             text = (
                 f'"{self.table.names[[*marks, *visits][0]]}" marks laboratory duplicates, but no column says '
                 'which sample each is of. Add one, with the role "Visit" (--visit COLUMN), or keep one '

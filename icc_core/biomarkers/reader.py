@@ -10,6 +10,7 @@ from icc_core.biomarkers import doubts, layout
 from icc_core.biomarkers.columns import Groups, apart, chemical_columns, sample_names
 from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
+from icc_core.biomarkers.dilution import take_dilutions
 from icc_core.biomarkers.duplicates import Assays
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
@@ -113,10 +114,14 @@ def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
     table.stop_if_blocked()
     covariates = Covariates(table, roles, names, is_wide, person.codes)
     results = _results(table, roles, _with_duplicates(groups, firsts), chemical, in_row)
-    results = Assays(table, roles, person, chemical, used, results, firsts).of_repeats(is_wide)
+    assays = Assays(table, roles, person, chemical, used, results, firsts)
+    results, dilutions = take_dilutions(assays, assays.of_repeats(is_wide))
     table.stop_if_blocked()
     data = [
-        replace(_samples(table, one, person), covariates=covariates.at(one.rows, one.columns))
+        replace(
+            _samples(table, one, person),
+            covariates=(*covariates.at(one.rows, one.columns), *(each.beside(one) for each in dilutions)),
+        )
         for one in results
     ]
     return tuple(data), _summary(data, person, used)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from icc_core.biomarkers.columns import VERY_CLOSE
 from icc_core.tables.formats.cells import is_unit
 from icc_core.tables.laboratory.limits import is_named_as_limit
 from icc_core.tables.laboratory.names import Name, read_name
-from icc_core.tables.roles import words, words_of_samples, words_of_time
+from icc_core.tables.roles import words, words_of_exposures, words_of_samples, words_of_time
 from icc_core.tables.roles.evidence import Kind, Strength, opposing, supporting
 from icc_core.tables.roles.profile import ColumnProfile
 from icc_core.tables.roles.resolver import Candidates, Found, Rule, Verdict, weigh
@@ -17,6 +18,8 @@ from icc_core.values import Floats
 
 _AGES, _BMI, _GRAVITIES = (0, 120), (10, 80), ((1, 1.1), (1000, 1100))
 _ADULT = (18, 90)  # the usual ages and BMIs
+_CR, _CHROMIUM = frozenset({"cr"}), (0, 10)  # its usual levels, in µg/L
+_ELEMENTS = frozenset({*words_of_exposures.ELEMENTS, *words_of_exposures.ELEMENTS.values()})
 _LINKING_WORD = 2  # letters
 _STEADY = 0.3  # a person's usual step, in standard deviations of the column
 _MOST_KINDS = 6
@@ -94,16 +97,39 @@ def covariates(
     names: frozenset[str], bears_out: Callable[[ColumnProfile], bool], candidates: Candidates
 ) -> Found:
     for column in candidates.remaining:
-        stem = name_in(column).stem
-        is_named = words.mentions(stem, names) and words.means(
-            stem, names | words_of_samples.BESIDE_COVARIATE
-        )
-        if is_named or _initials(stem) in names:
+        name = name_in(column)
+        if "creatinine" in names and _may_be_creatinine(column):
+            yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a usual covariate")
+            yield column, opposing(Kind.NAME, Strength.WEAK, "may be creatinine, or chromium")
+        elif names_covariate(name, names):
             yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a usual covariate")
             if bears_out(column):
                 yield column, supporting(Kind.NUMBERS, Strength.WEAK, "is a usual covariate")
             else:
                 yield column, opposing(Kind.NUMBERS, Strength.STRONG, "does not hold what its name suggests")
+
+
+def names_covariate(name: Name, names: frozenset[str]) -> bool:
+    if (
+        "creatinine" in names
+        and words_of_samples.concentration_key(name.unit) in words_of_samples.CREATININE_UNITS
+    ):
+        names |= _CR
+    return _says_only(name.stem, names) or not names.isdisjoint((_initials(name.stem), "".join(name.key)))
+
+
+def _says_only(stem: str, names: frozenset[str]) -> bool:
+    return words.mentions(stem, names) and words.means(stem, names | words_of_samples.BESIDE_COVARIATE)
+
+
+def _may_be_creatinine(column: ColumnProfile) -> bool:
+    """A "Cr" with no unit, unless it is as low as chromium is and stands among other elements."""
+    name = name_in(column)
+    if name.unit or not _says_only(name.stem, _CR) or column.has_undetected or not column.is_numeric:
+        return False
+    return not (
+        any(words.mentions(other, _ELEMENTS) for other in column.table.names) and _lies_in(column, _CHROMIUM)
+    )
 
 
 def _initials(name: str) -> str:
@@ -180,6 +206,7 @@ def replicates(people: Subjects, candidates: Candidates) -> Found:
     names = words_of_samples.REPLICATE
     for column in candidates.remaining:
         is_named = column.mentions(names) and column.means(names | words_of_samples.IN_LABORATORY)
+        is_named |= column.means(words_of_samples.PORTION) and people.varies(column)
         if column.can_label and column.distinct <= _MOST_KINDS and (is_named or _marks_duplicates(column)):
             others = [one for one in candidates.remaining if one is not column]
             is_plain = column.mentions(words_of_samples.DUPLICATE | words_of_samples.IN_LABORATORY)
@@ -257,7 +284,21 @@ def chemical_names(people: Subjects, candidates: Candidates) -> Found:
 
 def _may_name_chemicals(people: Subjects, column: ColumnProfile, candidates: Candidates) -> bool:
     is_named_otherwise = column.mentions(_NOT_CHEMICALS)
+    if _splits_duplicates(people, column, candidates):
+        return False
     if people.cross(column):
         return not is_named_otherwise or people.ties(column) > 1 - NEARLY_ALL
     is_few = not column.is_numeric or column.distinct <= _MOST_KINDS
     return is_few and not is_named_otherwise and _sets_levels(column, candidates)
+
+
+def _splits_duplicates(people: Subjects, column: ColumnProfile, candidates: Candidates) -> bool:
+    """Whether each person's results under one label are nearly those under the others, in the same order."""
+    rows = pd.DataFrame({"person": people.codes, "label": column.labels.codes})
+    samples = [people.codes, rows.groupby(["person", "label"]).cumcount()]
+    measured = [one for one in candidates.remaining if one.is_numeric and one.distinct > people.count]
+    logs = [pd.Series(np.log(np.where(one.values > 0, one.values, np.nan))) for one in measured]
+    return any(
+        one.groupby(samples).var().mean() < VERY_CLOSE * one.groupby(people.codes).var().mean()
+        for one in logs
+    )

@@ -20,6 +20,7 @@ from icc_core.tables.structure.table import Table
 from icc_core.values import Floats
 
 _BLANKS_ARE_MISSING = "blanks:missing"
+_TELLING_GAPS = 0.1  # share of the rows. With fewer, a steep start is often the population's own.
 
 
 def with_blanks_read(
@@ -41,8 +42,9 @@ def with_blanks_read(
             if gaps.mean() > MANY_GAPS or not is_belied:  # too many to lose unasked
                 count = counted(gaps.sum(), "cell")
                 doubtful[one.name] = f"{one.name} ({count}, and no value under {known.min():g})"
+                is_telling = gaps.mean() > _TELLING_GAPS and not is_belied
                 is_clear |= look_unexposed(gaps, others) or (
-                    not is_belied and is_surely_cut_off(known, gaps.sum())
+                    is_telling and is_surely_cut_off(known, gaps.sum())
                 )
         settled.append(one)
     if doubtful and _BLANKS_ARE_MISSING not in table.options.accept:

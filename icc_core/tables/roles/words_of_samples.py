@@ -24,6 +24,7 @@ DUPLICATE = vocabulary("dup dupl duplicate triplicate duplikat doppelbestimmung 
 REPLICATE = DUPLICATE | vocabulary(
     "rep replicate replica replikat replicat aliquot injection inj determination"
 )
+PORTION = vocabulary("well split subsample portion extract extraction digest")  # of one sample
 IN_LABORATORY = vocabulary("lab laboratory tech technical analytical analysis analysed analyzed assay run")
 
 # Rows that are no person's.
@@ -58,12 +59,13 @@ BESIDE_CHEMICAL = (
 
 CREATININE = vocabulary("""creatinine creat cre crea crn ucr ucre ucrea ucreat urxucr kreatinin krea
     creatinina osmolality osmolalitat osm osmo uosm""")
-GRAVITY = vocabulary("gravity sg")
+CREATININE_UNITS = vocabulary("mgdl gl gdl mgl mgml mmoll umoll")  # "Cr" in any other is chromium
+GRAVITY = vocabulary("gravity grav sg usg spgr")
 BMI = vocabulary("bmi imc")
 SEASON = vocabulary("season jahreszeit saison estacion")
 SMOKING = vocabulary("smoking smoker raucher fumeur fumador")
 BESIDE_COVARIATE = VALUE | vocabulary("""urine urinary u urin urinaire urinaria serum dl l mmol specific
-    status sampling collection enrolment enrollment entry current ans anos""")
+    sp spec status sampling collection enrolment enrollment entry current ans anos""")
 
 HOME = vocabulary("household family site centre center clinic cohort study village school")
 SUMMARY_ROW = vocabulary("gm gsd geomean geometric mean sd")

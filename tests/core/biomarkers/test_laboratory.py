@@ -43,6 +43,8 @@ TUBES = [f"T{number}" for number in range(120)]
 DUPLICATES = {
     "numbered": twice("Replicate", 1, 2),
     "lettered": twice("Tech rep", "A", "B"),
+    "by well": twice("Well", 1, 2),
+    "split": twice("Split", "A", "B"),
     "flagged": twice("Duplicate", "", "yes"),
     "with their own IDs": twice("Injection", 1, 2).assign(**{"Sample ID": TUBES}),
     "by their type": twice("Sample type", "Sample", "Duplicate"),
@@ -65,6 +67,8 @@ def test_laboratory_duplicates_are_one_sample(layout):
     [
         (pd.concat([long(Hg=FIRST), long(Hg=SECOND)]), "rows:duplicates"),
         (twice("Run", 1, 2), "rows:duplicates"),
+        (twice("Cup", "A", "B"), "rows:duplicates"),
+        (twice("Split", "A", "B").drop(columns="Visit"), "rows:duplicates"),
         (twice("Sample ID", TUBES[:60], TUBES[60:]), "rows:duplicates"),
         (twice("Date analysed", "2024-03-01", "2024-03-20"), "rows:duplicates"),
         (pd.concat([wide(**{"Visit {}": FIRST}), wide(**{"Visit {}": SECOND})]), "rows:duplicates"),
@@ -273,3 +277,69 @@ def test_two_limits_for_one_chemical_are_refused():
 def test_a_limit_for_no_chemical_in_particular_is_refused(lod, cause):
     with pytest.raises(InputError, match=cause):
         shares_below(long(lead=FIRST, cadmium=LOW), *lod)
+
+
+UNDER = FIRST < 1.5
+CREATININE = np.random.default_rng(5).lognormal(4.5, 0.5, 60).round(1)
+GRAVITY = np.random.default_rng(6).uniform(1.005, 1.03, 60).round(4)
+
+
+@pytest.mark.parametrize(
+    ("written", "limits"),
+    [
+        *(("ND", {name: 1.5}) for name in ("DL", "RL", "MRL", "MDL", "PQL", "Hg_DL", "Hg reporting limit")),
+        ("ND", {"DL (µg/L)": 1.5, "RL (µg/L)": 4.5}),
+        ("<RL", {"MDL": 0.5, "RL": 1.5}),
+    ],
+)
+def test_a_limit_goes_by_many_names(written, limits):
+    samples = check(reading(long(Hg=np.where(UNDER, written, FIRST), **limits)), FIRST.clip(1.5))
+    assert (samples.below == UNDER).all()
+
+
+def test_dl_may_also_mean_dioxin_like_or_decilitre():
+    table = long(**{"PCB": FIRST, "DL-PCB": (SECOND / 9).round(3), "Albumin_g_dl": CREATININE})
+    assert [one.name for one in reading(table).require()] == ["PCB", "DL-PCB", "Albumin_g_dl"]
+
+
+def test_qualifiers_and_a_laboratorys_own_words_keep_the_low_results():
+    check(reading(long(Hg=np.where(UNDER, [f"{one} J" for one in FIRST], FIRST))), FIRST)
+    table = long(Hg=np.where(UNDER, "1.5 U", FIRST))
+    [question] = reading(table).questions
+    assert (
+        check(reading(table, accept=question.answers[0].options.accept), FIRST.clip(1.5)).below == UNDER
+    ).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [("Cr (mg/dL)", "log-covariate"), ("U-Cr_mmol_L", "log-covariate"), ("Cr (µg/L)", "value"), ("Cr", "")],
+)
+def test_the_unit_tells_creatinine_from_chromium(name, role):
+    found = reading(long(Hg=FIRST, **{name: CREATININE}))
+    assert ("" if found.questions else found.columns[-1].role) == role
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda rows: rows.sample(frac=1, random_state=0),
+        lambda rows: rows.drop(columns="Visit"),
+        lambda rows: rows.assign(Analysed=np.where(rows.Analyte == "Hg", "2024-03-01", "2024-04-02")),
+        lambda rows: (
+            rows.pivot_table("Result", ["Person", "Analyte"], "Visit").add_prefix("Visit ").reset_index()
+        ),
+    ],
+    ids=["shuffled", "no visit", "analysed apart", "a column for each visit"],
+)
+def test_dilution_in_the_rows_of_a_panel_is_adjusted_for_as_in_its_columns(arrange):
+    table = long(Hg=FIRST, Creatinine=CREATININE, **{"Specific gravity": GRAVITY})
+    table.loc[4, "Creatinine"] = np.nan
+    rows = arrange(table.melt(["Person", "Visit"], var_name="Analyte", value_name="Result"))
+    (found,), expected = fit_panel(reading(rows).require()).chemicals, fit_panel(table).result().adjusted
+    assert found.result.adjusted.samples == expected.samples == 59
+    assert found.result.adjusted.partition.icc == pytest.approx(expected.partition.icc, abs=1e-6)
+
+
+def test_creatinine_by_itself_is_the_chemical():
+    check(reading(long(Analyte="Creatinine", Result=CREATININE)), CREATININE)
