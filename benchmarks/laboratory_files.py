@@ -1,17 +1,18 @@
-"""How often Mixtures asks about NaNs and about a batch in another unit, on synthetic DataFrames.
+"""How often the readers ask about gaps and about a batch in another unit, on synthetic DataFrames.
 
-python -m benchmarks.laboratory_files
+python -m benchmarks.laboratory_files [mixtures] [biomarkers]
 
-Each table has six exposures. A false alarm is a question about a table that has no such fault.
+A mixture has six exposures. A false alarm is a question about a table that has no such fault.
 """
 
+import sys
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from icc_core import ReadOptions, read_panel
+from icc_core import ReadOptions, read_panel, read_repeats
 from icc_core.values import Floats
 
 NAMES = list("abcdef")
@@ -75,6 +76,31 @@ def faults(random: np.random.Generator) -> None:
             )
 
 
+def repeats(random: np.random.Generator) -> None:
+    """Three samples from each person, at an ICC near 0.5. Some drop out and others miss a visit."""
+
+    def is_asked(values: Floats) -> tuple[bool, bool]:
+        """Of a DataFrame, and of a file, which is asked wherever a DataFrame is warned too."""
+        reading = read_repeats(pd.DataFrame(values, columns=["Hg_1", "Hg_2", "Hg_3"]))
+        of_frame = any(question.code == "blanks" for question in reading.questions)
+        return of_frame, of_frame or any(note.code == "blanks-as-missing" for note in reading.notes)
+
+    for shape in SHAPES:
+        for people in (30, 100, 300):
+            found = []
+            for _ in range(TABLES):
+                values = draw(shape, people, 0.5, random).to_numpy()[:, :3]
+                is_lost = random.random((people, 3)) < random.uniform(0.05, 0.25)
+                is_lost[random.random(people) < 0.15, 1:] = True
+                is_low = values < np.quantile(values, 0.3)
+                found.append([is_asked(np.where(gaps, np.nan, values)) for gaps in (is_lost, is_low)])
+            false, true = np.sum(found, axis=0)
+            print(f"{TABLES} DataFrames and files, {shape}, {people} x 3: false alarms {false}, found {true}")
+
+
 if __name__ == "__main__":
-    false_alarms(np.random.default_rng(0))
-    faults(np.random.default_rng(1))
+    if "mixtures" in (sys.argv[1:] or ["mixtures"]):
+        false_alarms(np.random.default_rng(0))
+        faults(np.random.default_rng(1))
+    if "biomarkers" in (sys.argv[1:] or ["biomarkers"]):
+        repeats(np.random.default_rng(2))

@@ -43,6 +43,7 @@ REPEAT_ROLES = (
     Role(CATEGORY, "Covariate (groups)", "numbers that stand for groups, such as seasons 1 to 4"),
 )
 
+_FEWEST_DECIMALS = 5
 _WHAT = "What does each column hold?"
 # Each usual covariate's role, its names, and what its cells must be like.
 _USUAL_COVARIATES = (
@@ -136,7 +137,10 @@ def _propose_values(proposal: Proposal, people: Subjects) -> None:
 
 
 def _numeric(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
-    return [column for column in columns if column.is_numeric]
+    """With those whose measurements stand beside one word, such as "n.n.", that fills most of the rows."""
+    return [
+        column for column in columns if column.is_numeric or (column.values % 1 > 0).sum() >= _FEWEST_DECIMALS
+    ]
 
 
 def _can_play(column: ColumnProfile, role: str) -> bool:

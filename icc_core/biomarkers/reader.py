@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.biomarkers import doubts, layout
+from icc_core.biomarkers.blanks import BLANKS_ARE_BELOW, settle_blanks
 from icc_core.biomarkers.columns import Groups, apart, chemical_columns, sample_names
 from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
@@ -20,7 +21,7 @@ from icc_core.tables.laboratory.companions import companions
 from icc_core.tables.laboratory.controls import set_aside_controls
 from icc_core.tables.laboratory.limits import cell_limits
 from icc_core.tables.laboratory.names import name_of
-from icc_core.tables.laboratory.wordings import read_wordings
+from icc_core.tables.laboratory.wordings import read_wordings, unexplained_gaps
 from icc_core.tables.options import ReadOptions
 from icc_core.tables.roles import words, words_of_samples
 from icc_core.tables.roles.assignment import Roles
@@ -113,7 +114,7 @@ def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
     doubts.ask_about_shared_ids(table, roles, person, used)
     table.stop_if_blocked()
     covariates = Covariates(table, roles, names, is_wide, person.codes)
-    results = _results(table, roles, _with_duplicates(groups, firsts), chemical, in_row)
+    results = _results(table, roles, _with_duplicates(groups, firsts), person, chemical, in_row)
     assays = Assays(table, roles, person, chemical, used, results, firsts)
     results, dilutions = take_dilutions(assays, assays.of_repeats(is_wide))
     table.stop_if_blocked()
@@ -132,7 +133,7 @@ def _survey(table: Table, roles: Roles) -> tuple[Chemicals, str]:
     used, person, chemical = _identify(table, roles)
     names, firsts = sample_names(table, roles.columns(layout.VALUE), people_recur=False)
     groups = apart(table, {first: names[first] for first in firsts.values()})
-    results = _results(table, roles, _with_duplicates(groups, firsts), chemical, in_row)
+    results = _results(table, roles, _with_duplicates(groups, firsts), person, chemical, in_row)
     results = Assays(table, roles, person, chemical, used, results, firsts).of_survey()
     data = [_samples(table, one, person) for one in results]
     return tuple(data), _summary(data, person, used)
@@ -167,6 +168,8 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
         used |= read_flags(table, flag, np.zeros_like(used))
     if EMPTY_IS_BELOW in table.options.accept:
         used |= (kinds[:, roles.columns(layout.LIMIT)] >= TEXT).any(axis=1)
+    if BLANKS_ARE_BELOW in table.options.accept:
+        used |= (kinds[:, [*subjects, *chemicals]] >= TEXT).all(axis=1)
     if not used.any():
         raise InputError("There are no values: every cell in the value columns is empty or missing.")
     if empty := int((~used & (kinds > BLANK).any(axis=1)).sum()):
@@ -177,7 +180,12 @@ def _identify(table: Table, roles: Roles) -> tuple[Mask, Labels, Labels]:
 
 
 def _results(
-    table: Table, roles: Roles, groups: Groups, chemical: Labels, in_row: dict[int, list[StatedLimit]]
+    table: Table,
+    roles: Roles,
+    groups: Groups,
+    person: Labels,
+    chemical: Labels,
+    in_row: dict[int, list[StatedLimit]],
 ) -> list[Results]:
     if len(groups) * len(chemical.names) > MOST_CHEMICALS:
         raise InputError(f"The table has more than the limit of {MOST_CHEMICALS} chemicals. Choose fewer.")
@@ -186,10 +194,11 @@ def _results(
     flags = companions(table, values, roles.columns(layout.FLAG), is_shared=len(groups) == 1)
     units = companions(table, values, roles.columns(layout.UNIT), is_shared=True)
     results = [
-        _with_unit(table, one, units)
+        one
         for stem, columns in groups.items()
         for one in _split(_cells(table, roles, stem, columns, limits, flags), chemical)
     ]
+    results = [_with_unit(table, one, units) for one in settle_blanks(table, results, person.codes)]
     results = settle(table, results)
     table.stop_if_blocked()
     if len({one.name for one in results}) < len(results):
@@ -212,13 +221,15 @@ def _cells(
         )
     numbers = table.numbers(columns, allow_limits=True)
     limit = np.column_stack([limits[column] for column in columns])
-    flagged = np.zeros(limit.shape, bool)
+    flagged, gaps = np.zeros((2, *limit.shape), bool)
     for at, column in enumerate(columns):
         if column in flags:
             flagged[:, at] = read_flags(table, flags[column], np.isfinite(numbers.values[:, at]))
         elif len(columns) == 1 and roles.columns(layout.LIMIT):
             flagged[:, at] = empty_below(table, column, numbers.values[:, at], limit[:, at])
-    place = rows, across = np.nonzero(np.isfinite(numbers.values) | numbers.below_limit | flagged)
+        else:
+            gaps[:, at] = unexplained_gaps(table, column)
+    place = rows, across = np.nonzero(np.isfinite(numbers.values) | numbers.below_limit | flagged | gaps)
     cells = (numbers.values[place], numbers.below_limit[place], flagged[place], limit[place])
     return Results(name, numbers.unit or next(iter(stated), ""), rows, np.array(columns)[across], *cells)
 

@@ -1,5 +1,7 @@
 """What the numbers of one column say about a log-normal distribution whose lowest values are hidden."""
 
+from enum import IntEnum
+
 import numpy as np
 from scipy.special import gammaln, log_ndtr, ndtri
 
@@ -9,6 +11,8 @@ from icc_core.values import Floats
 _FEWEST_HIDDEN, _FEWEST_DISTINCT = 5, 10
 _CLEAR_LEAD = 4  # in log likelihood
 _CLEARLY_HIGHER, _CLEARLY_LOWER = 2.5, 3.1  # standard errors
+_TELLING_GAPS = 0.1  # share of the rows. With fewer, a steep start is often the population's own.
+_MANY_GAPS = 0.2  # too many to lose unasked
 _SKEWED_SHAPES = np.array([[2], [3], [5], [10]])  # of gamma distributions
 
 
@@ -29,8 +33,37 @@ def is_cut_off(values: Floats, gaps: int) -> bool:
     return _lead(np.sort(np.log(values)), gaps) > _CLEAR_LEAD
 
 
-def is_surely_cut_off(values: Floats, gaps: int) -> bool:
-    """Where `is_cut_off`: even if the logarithms may be skewed, or rounded, which also start steeply."""
+class Gaps(IntEnum):
+    """Where a column's gaps seem to fall."""
+
+    ANYWHERE, PERHAPS_LOWEST, CLEARLY_LOWEST = range(3)
+
+
+def judge_gaps(values: Floats, is_gap: Mask, others: Floats) -> Gaps:
+    """`others` sums up each person's other results, or is NaN. It tells only if it rises with `values`."""
+    known, gaps, has_others = values[np.isfinite(values)], int(is_gap.sum()), np.isfinite(others)
+    if not is_cut_off(known, gaps):
+        return Gaps.ANYWHERE
+    at_gaps, beside = others[is_gap & has_others], np.isfinite(values) & has_others
+    lowest = others[beside][np.argsort(values[beside])[: min(gaps, beside.sum() // 2)]]
+    is_belied = _lies_above(at_gaps, lowest, others) > _CLEARLY_HIGHER
+    if is_belied and is_gap.mean() <= _MANY_GAPS:
+        return Gaps.ANYWHERE
+    is_clear = _lies_above(others[beside], at_gaps, others) > _CLEARLY_LOWER or (
+        not is_belied and is_gap.mean() > _TELLING_GAPS and _starts_too_steeply(known, gaps)
+    )
+    return Gaps.CLEARLY_LOWEST if is_clear else Gaps.PERHAPS_LOWEST
+
+
+def _lies_above(one: Floats, other: Floats, whole: Floats) -> float:
+    """In standard errors, for two parts of the `whole`."""
+    if not (len(one) and len(other) and (sd := np.nanstd(whole))):
+        return 0.0
+    return float((one.mean() - other.mean()) / (sd * np.sqrt(1 / len(one) + 1 / len(other))))
+
+
+def _starts_too_steeply(values: Floats, gaps: int) -> bool:
+    """Even if the logarithms may be skewed, or rounded, which also start steeply."""
     distinct, counts = np.unique(values, return_counts=True)
     within_tie = np.concatenate([(np.arange(count) + 0.5) / count - 0.5 for count in counts])
     logs = np.log(np.sort(values) + within_tie * np.diff(distinct, prepend=0).min())
@@ -48,20 +81,3 @@ def _lead(logs: Floats, gaps: int) -> float:
     censored = gaps * log_ndtr(z[0]) - (z**2 / 2 + np.log(sd)).sum()
     at_random = gaps * np.log(share) + len(logs) * (np.log1p(-share) - 0.5 - np.log(logs.std()))
     return float(censored - at_random)
-
-
-def look_unexposed(is_gap: Mask, others: Floats) -> bool:
-    """Whether the people with a gap are lower in `others` than chance would make them."""
-    error = others.std() * np.sqrt(1 / is_gap.sum() + 1 / (~is_gap).sum())
-    return bool(others[is_gap].mean() < others[~is_gap].mean() - _CLEARLY_LOWER * error)
-
-
-def look_exposed(values: Floats, is_gap: Mask, others: Floats) -> bool:
-    """Whether the people with a gap are plainly higher in `others` than the least exposed would be.
-
-    `others` sums up each person's other exposures. It can speak only if it rises with this one.
-    """
-    is_seen = np.isfinite(values)
-    lowest = others[is_seen][np.argsort(values[is_seen])[: min(is_gap.sum(), is_seen.sum() // 2)]]
-    error = others.std() * np.sqrt(1 / is_gap.sum() + 1 / len(lowest))
-    return bool(others[is_gap].mean() > lowest.mean() + _CLEARLY_HIGHER * error)

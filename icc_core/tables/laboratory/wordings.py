@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_core.messages import counted, listed
-from icc_core.tables.formats.cells import BELOW_LIMIT, TEXT, read_text
+from icc_core.tables.formats.cells import BELOW_LIMIT, BLANK, MISSING, TEXT, Mask, read_text
 from icc_core.tables.laboratory.lower_tail import is_cut_off
 from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
@@ -90,3 +90,13 @@ def _ask_about_wording(table: Table, columns: Sequence[int], code: str, texts: d
         f"({counted(len(rows), 'cell')})?",
         *(answers if is_likely else reversed(answers)),
     )
+
+
+def unexplained_gaps(table: Table, column: int) -> Mask:
+    """Blanks, dashes and NA, but not what the user has said to mean missing."""
+    kinds, stated = table.body.kinds[:, column], {text.strip().lower() for text in table.options.missing}
+    is_spelt = kinds == MISSING
+    is_spelt[is_spelt] = [
+        text.lower() not in stated for text in table.body.take(is_spelt, [column]).column_text(0)
+    ]
+    return np.asarray((kinds == BLANK) | is_spelt)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icc_core import InputError, ReadOptions, Source, fit_panel, read_repeats, read_spot
+from icc_core import InputError, ReadOptions, Source, fit_panel, read_repeats, read_spot, synthetic_samples
 
 RANDOM = np.random.default_rng(4)
 PERSON, VISIT = np.repeat([f"P{number:02}" for number in range(20)], 3), np.tile([1, 2, 3], 20)
@@ -343,3 +343,35 @@ def test_dilution_in_the_rows_of_a_panel_is_adjusted_for_as_in_its_columns(arran
 
 def test_creatinine_by_itself_is_the_chemical():
     check(reading(long(Analyte="Creatinine", Result=CREATININE)), CREATININE)
+
+
+def test_a_chemical_that_is_mostly_a_word_is_not_left_out():
+    table = long(BPA=CREATININE, Hg=np.where(FIRST < 4, "n.n.", FIRST))
+    assert reading(table, accept=("undetected:n.n.",)).require()[1].below.sum() == (FIRST < 4).sum() > 30
+
+
+LARGER = synthetic_samples(subjects=60, icc=0.6).value
+BLANKED, NAMES = np.where(LARGER < 6, np.nan, LARGER), np.repeat([f"P{at:02}" for at in range(60)], 3)
+
+
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_blanks_where_the_numbers_start_abruptly_are_asked_about(is_wide):
+    table = pd.DataFrame({"Person": NAMES, "Visit": np.tile([1, 2, 3], 60), "Hg": BLANKED})
+    if is_wide:
+        table = table.set_index(["Person", "Visit"]).Hg.unstack().add_prefix("Hg_").reset_index()
+    [question] = reading(table).questions
+    below, missing = (reading(table, accept=one.options.accept) for one in question.answers)
+    check(missing, LARGER[LARGER >= 6], NAMES[LARGER >= 6])
+    written = {"Person": NAMES, "Hg": np.where(LARGER < 6, "<6", LARGER)}
+    assert fit_panel(below.require(), lod=6).result().estimate == pytest.approx(
+        fit_panel(written).result().estimate
+    )
+
+
+def test_a_missed_visit_is_no_result_below_detection():
+    is_lost = np.arange(180) % 7 == 0
+    assert not reading(pd.DataFrame({"Person": NAMES, "Hg": np.where(is_lost, np.nan, LARGER)})).questions
+    table = pd.DataFrame({"Person": NAMES, "Hg": BLANKED, "Pb": LARGER[::-1]})
+    table.loc[is_lost, ["Hg", "Pb"]] = np.nan
+    mercury, lead = reading(table, accept=("blanks:below",)).require()
+    assert (mercury.below.sum(), lead.below.sum()) == ((~is_lost & (LARGER < 6)).sum(), 0)
