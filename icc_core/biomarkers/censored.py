@@ -166,7 +166,7 @@ def _jackknife(
 
 def _skewness(likelihood: CensoredLikelihood, point: Floats) -> float:
     """Of people's means, seen or not: the third derivative of each likelihood in the mean, over itself."""
-    step = 0.01 * math.exp(point[-2])
+    step = 0.01 * math.exp(point[-2]) * math.cosh(point[-1])  # of the whole SD
     move = step * np.eye(len(point))[0]
     before, here, after = (likelihood.scores(point + side * move)[:, 0] for side in (-1, 0, 1))
     slope, bend = (after - before) / (2 * step), (after - 2 * here + before) / step**2
