@@ -24,6 +24,7 @@ DUPLICATE = vocabulary("dup dupl duplicate triplicate duplikat doppelbestimmung 
 REPLICATE = DUPLICATE | vocabulary(
     "rep replicate replica replikat replicat aliquot injection inj determination"
 )
+PORTION = vocabulary("well split subsample portion extract extraction digest")  # of one sample
 IN_LABORATORY = vocabulary("lab laboratory tech technical analytical analysis analysed analyzed assay run")
 
 # Rows that are no person's.
@@ -46,20 +47,25 @@ CHEMICAL = POLLUTANT | vocabulary("""iron iodine sodium potassium calcium magnes
     hydroxypyrene naphthol cotinine nicotine tcpy pba cortisol testosterone estradiol progesterone melatonin
     insulin glucose cholesterol hdl ldl triglyceride albumin ferritin folate vitamin crp tsh psa""")
 
-LIMIT = vocabulary("lod llod loq lloq mdl limit nachweisgrenze nwg")
+LIMIT = vocabulary("lod llod loq lloq mdl mrl mql pql eql lld limit nachweisgrenze nwg")
+SHORT_LIMIT = vocabulary("dl rl ql edl lor")  # but DL-PCBs are dioxin-like, and g_dl is a unit
 BELOW = vocabulary("censored cens censor nondetect non not nd bdl blod blq below under undetected lt")
 DETECTED = vocabulary("detect detected detectable above quantified")
+YES = vocabulary("1 1.0 yes y true t x ja")
 FLAG = BELOW | DETECTED | vocabulary("flag qualifier qual")
-BESIDE_CHEMICAL = LIMIT | FLAG | vocabulary("of detection quantification quantitation is unit")
+BESIDE_CHEMICAL = (
+    LIMIT | SHORT_LIMIT | FLAG | vocabulary("of detection quantification quantitation reporting is unit")
+)
 
 CREATININE = vocabulary("""creatinine creat cre crea crn ucr ucre ucrea ucreat urxucr kreatinin krea
     creatinina osmolality osmolalitat osm osmo uosm""")
-GRAVITY = vocabulary("gravity sg")
+CREATININE_UNITS = vocabulary("mgdl gl gdl mgl mgml mmoll umoll")  # "Cr" in any other is chromium
+GRAVITY = vocabulary("gravity grav sg usg spgr")
 BMI = vocabulary("bmi imc")
 SEASON = vocabulary("season jahreszeit saison estacion")
 SMOKING = vocabulary("smoking smoker raucher fumeur fumador")
 BESIDE_COVARIATE = VALUE | vocabulary("""urine urinary u urin urinaire urinaria serum dl l mmol specific
-    status sampling collection enrolment enrollment entry current ans anos""")
+    sp spec status sampling collection enrolment enrollment entry current ans anos""")
 
 HOME = vocabulary("household family site centre center clinic cohort study village school")
 SUMMARY_ROW = vocabulary("gm gsd geomean geometric mean sd")
