@@ -5,7 +5,7 @@ import numpy as np
 from icc_core.values import Codes, Floats
 from icc_core.variance.anova import VarianceFit
 from icc_core.variance.cells import cell_means
-from icc_core.variance.jackknife import Jackknife
+from icc_core.variance.jackknife import CellJackknife, Jackknife
 from icc_core.variance.reml import maximise, reml_fit
 from icc_core.variance.strata import Components
 
@@ -13,7 +13,7 @@ from icc_core.variance.strata import Components
 def one_way_fit(values: Floats, subject: Codes) -> tuple[VarianceFit, Jackknife]:
     cells = cell_means(values, subject)
     fit = reml_fit(maximise(cells, raters=False))
-    return fit, Jackknife(cells, fit, subject, None)
+    return fit, CellJackknife(cells, fit, subject, None)
 
 
 class ScoreJackknife(Jackknife):

@@ -17,7 +17,7 @@ from icc_core.reliability.scores import cluster_codes
 from icc_core.tables.ratings.data import Ratings
 from icc_core.variance.anova import VarianceFit, balanced_anova
 from icc_core.variance.cells import CellMeans, cell_means
-from icc_core.variance.jackknife import Jackknife
+from icc_core.variance.jackknife import CellJackknife, Jackknife
 from icc_core.variance.reml import maximise, reml_fit
 from icc_core.variance.strata import Components, MeanSquare, Strata
 
@@ -48,7 +48,7 @@ class FittedModel:
         """None where the fit leaves no residuals."""
         if not self.fit.strata.error.df:
             return None
-        return Jackknife(self.cells, self.fit, self._ratings.subject.codes, cluster_codes(self._ratings))
+        return CellJackknife(self.cells, self.fit, self._ratings.subject.codes, cluster_codes(self._ratings))
 
     def infer(self, confidence: float, null: float) -> dict[str, Inference]:
         if self.profiled and self._optimum:

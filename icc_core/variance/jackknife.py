@@ -5,6 +5,7 @@ some of them has a closed form. It is exact for single subjects of a complete ta
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,12 +20,37 @@ from icc_core.variance.strata import Components, MeanSquare
 _MEANS, _RATERS, _ERRORS, _TRIALS = range(4)
 
 
-class Jackknife:
+class Jackknife(ABC):
     """Four strata that normal scores make independent: subject means, raters, cell errors and trials.
 
-    Any variance of interest is a weighted sum of them. Each subject is deleted or, given each subject's
-    `cluster`, each cluster. The raters stay as they are.
+    Any variance of interest is a weighted sum of them.
     """
+
+    clustered: bool
+    groups: int  # that are deleted in turn
+    mean_error: float  # the error variance of a subject's mean
+    skewness: float  # of the subjects' means
+    _loadings: tuple[Components, ...]  # what a unit of each stratum adds to the components
+
+    @abstractmethod
+    def pulls(self, weights: Floats) -> Floats:
+        """For each group, the sum's estimate less its estimate without that group, centred."""
+
+    @abstractmethod
+    def normal_variance(self, weights: Floats) -> float:
+        """What the jackknife's variance averages on normal, independent subjects."""
+
+    def weights(self, variance: Callable[[Components], float]) -> Floats:
+        """The strata's weights in a sum of components."""
+        return np.array([variance(loading) for loading in self._loadings])
+
+    def variance(self, weights: Floats) -> float:
+        pulls = self.pulls(weights)
+        return float(pulls @ pulls) * (self.groups - 1) / self.groups
+
+
+class CellJackknife(Jackknife):
+    """Each subject is deleted or, given each subject's `cluster`, each cluster. The raters stay."""
 
     def __init__(
         self, cells: CellMeans, fit: VarianceFit, subject_of_score: Codes, cluster: Codes | None
@@ -44,12 +70,11 @@ class Jackknife:
 
         self.clustered = cluster is not None
         self.groups = len(raters) if cluster is None else int(cluster.max()) + 1
-        self.mean_error = error_share * strata.error.value  # the error variance of a subject's mean
+        self.mean_error = error_share * strata.error.value
         self.skewness = skewness(fit.subject_means)
         self._pulls = {row: stratum.pulls(cluster) for row, stratum in parts.items()}
         self._normal = {row: stratum.normal_variance() for row, stratum in parts.items()}
         rater_share = 1 / float(strata.rater.sizes[0]) if strata.rater else 0.0
-        # What a unit of each stratum adds to the components.
         self._loadings = (
             Components(1, 0, 0, 0),
             Components(0, 1 if strata.rater else 0, 0, 0),
@@ -57,12 +82,7 @@ class Jackknife:
             Components(0, 0, -1 / strata.trials, 1),
         )
 
-    def weights(self, variance: Callable[[Components], float]) -> Floats:
-        """The strata's weights in a sum of components."""
-        return np.array([variance(loading) for loading in self._loadings])
-
     def pulls(self, weights: Floats) -> Floats:
-        """For each group, the sum's estimate less its estimate without that group, centred."""
         total = sum(
             (weights[row] * pulls for row, pulls in self._pulls.items() if weights[row]),
             np.zeros(self.groups),
@@ -72,12 +92,7 @@ class Jackknife:
             total += weights[_RATERS] * (own if self._cluster is None else group_sums(self._cluster, own))
         return total - total.mean()
 
-    def variance(self, weights: Floats) -> float:
-        pulls = self.pulls(weights)
-        return float(pulls @ pulls) * (self.groups - 1) / self.groups
-
     def normal_variance(self, weights: Floats) -> float:
-        """What the jackknife's variance averages on normal, independent subjects."""
         total = sum(weights[row] ** 2 * variance for row, variance in self._normal.items())
         if weights[_RATERS]:
             total += weights[_RATERS] ** 2 * (self._rater_pulls @ self._rater_pulls)
