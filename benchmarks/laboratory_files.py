@@ -35,11 +35,10 @@ def draw(shape: str, people: int, correlation: float, random: np.random.Generato
 
 
 def asked(table: pd.DataFrame) -> tuple[bool, bool]:
-    """About the gaps, and about a unit."""
-    codes = [question.code for question in read_panel(table, OPTIONS).questions]
-    if "blanks" in codes:
-        return True, False
-    return False, any(code.startswith("one-unit") for code in codes)
+    """Whether even a DataFrame is asked about its gaps, and whether there is a doubt about a unit."""
+    reading = read_panel(table, OPTIONS)
+    codes = [one.code for one in (*reading.questions, *reading.notes)]
+    return "blanks" in codes, "two-scales" in codes
 
 
 def false_alarms(random: np.random.Generator) -> None:

@@ -7,46 +7,31 @@ import numpy as np
 import pandas as pd
 
 from icc_core.biomarkers.detection import Results
-from icc_core.messages import counted, listed
 from icc_core.tables.formats.cells import Mask
-from icc_core.tables.laboratory.lower_tail import Gaps, judge_gaps
+from icc_core.tables.laboratory.blanks import BLANKS_ARE_MISSING, DoubtfulBlanks, ask_about_blanks, described
+from icc_core.tables.laboratory.lower_tail import judge_gaps
 from icc_core.tables.laboratory.names import name_of
-from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
 from icc_core.values import Codes, Floats
 
-BLANKS_ARE_BELOW, _BLANKS_ARE_MISSING = "blanks:below", "blanks:missing"
+BLANKS_ARE_BELOW = "blanks:below"
 
 
 def settle_blanks(table: Table, results: Sequence[Results], person: Codes) -> list[Results]:
     """Each chemical without its blank cells, or with them flagged. Asks where its numbers start abruptly."""
-    accepted, settled, doubtful, verdicts = table.options.accept, [], [], []
+    accepted, settled, doubtful = table.options.accept, [], []
     for one, was_analysed in zip(results, _analysed(table, results), strict=True):
         one = one.take(~_is_blank(one) | (was_analysed & (person[one.rows] >= 0)))
         gaps = _is_blank(one)
-        if _BLANKS_ARE_MISSING not in accepted and gaps.any() and not one.below.any():
-            verdicts.append(judge_gaps(one.value, gaps, _other_samples(one.value, person[one.rows])))
-            if verdicts[-1]:
-                lowest = np.nanmin(one.value)
-                doubtful.append(f"{one.name} ({counted(gaps.sum(), 'cell')}, and no value under {lowest:g})")
-                one = replace(one, flagged=gaps & (BLANKS_ARE_BELOW in accepted))
+        is_open = BLANKS_ARE_MISSING not in accepted and gaps.any() and not one.below.any()
+        if is_open and (verdict := judge_gaps(one.value, gaps, _other_samples(one.value, person[one.rows]))):
+            doubtful.append(DoubtfulBlanks(one.name, one.value, gaps, verdict))
+            one = replace(one, flagged=gaps & (BLANKS_ARE_BELOW in accepted))
         settled.append(one.take(~_is_blank(one)))
     if doubtful and BLANKS_ARE_BELOW in accepted:
-        table.findings.note("blanks-below", f"Blanks count as below detection: {listed(doubtful, 6)}.")
+        table.findings.note("blanks-below", f"Blanks count as below detection: {described(doubtful)}.")
     elif doubtful:
-        fact = f"Cells with no result may be those below detection: {listed(doubtful, 6)}."
-        answers = [
-            accepting("Below detection", BLANKS_ARE_BELOW),
-            accepting("Not measured", _BLANKS_ARE_MISSING),
-        ]
-        is_clear = Gaps.CLEARLY_LOWEST in verdicts
-        warning = "blanks-as-missing", f'{fact} They were left out. To keep them, write "ND" and give lod=.'
-        table.findings.ask(
-            "blanks",
-            f"{fact} What are they?",
-            *(answers if is_clear else reversed(answers)),
-            in_frame=None if is_clear else warning,
-        )
+        ask_about_blanks(table, doubtful, (BLANKS_ARE_BELOW,))
     return settled
 
 

@@ -60,9 +60,8 @@ def _names_flag(column: ColumnProfile) -> bool:
 
 def flags(candidates: Candidates) -> Found:
     for column in candidates.remaining:
-        if (_names_flag(column) or (is_named_as_limit(column) and not column.is_numeric)) and is_binary(
-            column
-        ):
+        is_named = _names_flag(column) or (is_named_as_limit(column) and not column.is_numeric)
+        if is_named and is_binary(column):
             yield (
                 column,
                 supporting(Kind.STRUCTURE, Strength.STRONG, "holds marks, under a name for detection"),
@@ -73,9 +72,8 @@ def limits(candidates: Candidates) -> Found:
     for column in candidates.remaining:
         if is_named_as_limit(column) and not _names_flag(column):
             yield column, supporting(Kind.NAME, Strength.STRONG, "is named like a limit")
-            if 2 * column.repeats >= column.distinct or any(
-                one.has_undetected for one in candidates.remaining
-            ):
+            is_needed = any(one.has_undetected for one in candidates.remaining)
+            if is_needed or 2 * column.repeats >= column.distinct:
                 yield column, supporting(Kind.NUMBERS, Strength.WEAK, "holds limits")
 
 
@@ -110,10 +108,8 @@ def covariates(
 
 
 def names_covariate(name: Name, names: frozenset[str]) -> bool:
-    if (
-        "creatinine" in names
-        and words_of_samples.concentration_key(name.unit) in words_of_samples.CREATININE_UNITS
-    ):
+    unit = words_of_samples.concentration_key(name.unit)
+    if "creatinine" in names and unit in words_of_samples.CREATININE_UNITS:
         names |= _CR
     return _says_only(name.stem, names) or not names.isdisjoint((_initials(name.stem), "".join(name.key)))
 

@@ -20,7 +20,7 @@ from icc_core.values import Codes, Floats, group_sums
 
 _LEAST_STEP = np.log(5)
 _FEWEST, _LENGTHS_TRIED, _NEIGHBOURS = 5, 40, 25
-_BEYOND_CHANCE = 4.7  # standard errors, which allows for the many runs and exposures that are tried
+_FALSE_ALARM = 0.002  # for a table, shared among all the rows and exposures in which a batch might start
 _SORTED = 0.9  # the share of the steps from row to row that go one way
 
 
@@ -37,18 +37,20 @@ def ask_about_batches(table: Table, exposures: Sequence[Concentration]) -> None:
         rows, code = np.flatnonzero(np.isfinite(own)), f"one-unit:{one.name}"
         if code in table.options.accept or len(rows) < 2 * _FEWEST:
             continue
+        least_z = -float(ndtri(_FALSE_ALARM / 2 / len(rows) / len(measured)))
         scores = ndtri(mid_ranks(own[rows]) / (len(rows) + 1))
         scores -= scores.mean()
         others = [other for other in logs if other is not own]
-        runs = (run for run in _runs(table, rows, scores) if _is_a_step(own, others, run.rows))
-        for batch in (*_labelled(table, columns, rows, scores), *runs):
+        runs = (run for run in _runs(table, rows, scores, least_z) if _is_a_step(own, others, run.rows))
+        for batch in (*_labelled(table, columns, rows, scores, least_z), *runs):
             if abs(_step(own, batch.rows, ~batch.rows)) >= _LEAST_STEP:
                 inside, outside = (np.exp(np.nanmedian(own[part])) for part in (batch.rows, ~batch.rows))
+                fact = f'"{one.name}" is near {inside:.3g} {batch.name}, and near {outside:.3g} elsewhere.'
                 table.findings.ask(
                     code,
-                    f'"{one.name}" is near {inside:.3g} {batch.name}, and near {outside:.3g} elsewhere. '
-                    "If they are in different units, convert them first.",
+                    f"{fact} If they are in different units, convert them first.",
                     accepting("They are right, and in one unit", code),
+                    in_frame=("two-scales", f"{fact} Check that they are in one unit."),
                 )
 
 
@@ -62,16 +64,18 @@ def _z(sums: Floats, sizes: Codes | int, count: int) -> Floats:
     return np.abs(sums) / np.sqrt(np.maximum(sizes * (1 - sizes / count), 1))
 
 
-def _labelled(table: Table, columns: Sequence[int], rows: Codes, scores: Floats) -> Iterator[_Batch]:
+def _labelled(
+    table: Table, columns: Sequence[int], rows: Codes, scores: Floats, least_z: float
+) -> Iterator[_Batch]:
     for column in columns:
         labels = table.filled_labels(column)
         codes, names = labels.codes + 1, ("blank", *labels.names)
         z = _z(group_sums(codes[rows], scores), np.bincount(codes[rows]), len(rows))
-        if z[best := z.argmax()] > _BEYOND_CHANCE:
+        if z[best := z.argmax()] > least_z:
             yield _Batch(codes == best, f'where "{table.names[column]}" is {names[best]}')
 
 
-def _runs(table: Table, rows: Codes, scores: Floats) -> Iterator[_Batch]:
+def _runs(table: Table, rows: Codes, scores: Floats, least_z: float) -> Iterator[_Batch]:
     """The run that stands out most, if any does."""
     steps, count = np.diff(scores), len(rows)
     totals, runs = np.append(0, np.cumsum(scores)), []
@@ -79,9 +83,8 @@ def _runs(table: Table, rows: Codes, scores: Floats) -> Iterator[_Batch]:
         z = _z(totals[length:] - totals[:-length], length, count)
         runs.append((z.max(), rows[z.argmax()], rows[z.argmax() + length - 1]))
     best, first, last = max(runs)
-    if best > _BEYOND_CHANCE and max((steps > 0).sum(), (steps < 0).sum()) < _SORTED * np.count_nonzero(
-        steps
-    ):
+    is_sorted = max((steps > 0).sum(), (steps < 0).sum()) >= _SORTED * np.count_nonzero(steps)
+    if best > least_z and not is_sorted:
         place, name = np.arange(table.row_count), table.body.row_name
         yield _Batch((place >= first) & (place <= last), f"from about {name(first)} to {name(last)}")
 

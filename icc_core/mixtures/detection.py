@@ -60,9 +60,8 @@ def _with_own_limit(table: Table, read: Concentration, limits: Floats) -> Concen
     is_stand_in = np.isclose(shares[:, None], (0.5, 0.5**0.5), rtol=_ROUNDING).any(axis=1) | (shares == 1)
     is_filled_in = is_stand_in.sum() > _MOSTLY_STAND_INS * (shares <= 1).sum()
     # A laboratory that marks nothing, and fills nothing in, has reported what it measured.
-    if not np.isnan(values[below]).any() and (
-        not is_filled_in or detection_limits.REAL in table.options.accept
-    ):
+    are_real = not is_filled_in or detection_limits.REAL in table.options.accept
+    if are_real and not np.isnan(values[below]).any():
         return read
     if not is_filled_in and (values < limits).sum() > (values >= limits).sum():
         table.findings.warn(
@@ -164,10 +163,8 @@ def _doubts(column: Concentration, limit: Floats | float) -> Iterator[Note]:
         text = f'In "{column.name}", {counted(under, "number")} up to the limit of {span(limit)}'
         yield Note("under-stated-limit", f"{text} counted as below detection.", "warning")
     lowest = np.fmin.reduce(column.values[~column.below], initial=math.inf)
-    if (
-        column.lacks_limit.sum() >= _MANY_BELOW
-        and _FAR_ABOVE * np.fmax.reduce(limit, None) < lowest < math.inf
-    ):
+    is_far_below = _FAR_ABOVE * np.fmax.reduce(limit, None) < lowest < math.inf
+    if is_far_below and column.lacks_limit.sum() >= _MANY_BELOW:
         yield Note(
             "limit-far-below",
             f'The limit of "{column.name}" is {span(limit)}, but its lowest detected value is {lowest:g}. '

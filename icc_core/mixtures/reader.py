@@ -68,19 +68,23 @@ def read_panel(source: TableLike, options: ReadOptions | None = None) -> Reading
     >>> read_panel(table, ReadOptions(roles={"bp": "outcome"})).summary
     'Outcome bp, 2 exposures, 0 covariates, 40 complete rows of 40'
     """
-    return build_reading(set_aside_controls(open_table(source, options)), propose_roles, _extract)
+    return build_reading(_open(source, options), propose_roles, _extract)
 
 
 def require_panel(source: TableLike, options: ReadOptions, named_only: bool) -> ExposurePanel:
     """`read_panel` for an analysis. With `named_only` no role is proposed, and the caller's order is kept."""
     if not named_only:
         return read_panel(source, options).require(python=True)
-    table = set_aside_controls(open_table(source, options))
+    table = _open(source, options)
     panel = build_reading(table, named_roles, _extract).require(python=True)
     rank = {table.names[table.column(name)]: at for at, name in enumerate(options.roles)}
     exposures = tuple(sorted(panel.exposures, key=lambda one: rank[one.name]))
     covariates = tuple(sorted(panel.covariates, key=lambda one: rank[one.name]))
     return replace(panel, exposures=exposures, covariates=covariates)
+
+
+def _open(source: TableLike, options: ReadOptions | None) -> Table:
+    return set_aside_controls(open_table(source, options), has_outcome=True)
 
 
 def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:

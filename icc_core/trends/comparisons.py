@@ -43,9 +43,7 @@ class ModelComparison:
     df: float = math.nan
     p: float = math.nan
     approximate: bool = False  # a fit lies on a boundary that the test does not allow for
-    scale: float = (
-        math.nan
-    )  # `p` is that of the statistic over this, which allows for size, clusters and tails
+    scale: float = math.nan  # divides the statistic for `p`, to allow for size, clusters and tails
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,11 @@ _ANY_CONTROL = words_of_samples.CONTROL | words_of_samples.MAYBE_CONTROL
 _MARKED_DUPLICATE = re.compile(r"(.+?)[ _.(-]*(?<![a-z])dup(?:l|licate)?\.?\)?", re.IGNORECASE)
 
 
-def set_aside_controls(table: Table) -> Table:
-    """Before any column is given a role, as these rows would mislead that too. Each can be restored."""
+def set_aside_controls(table: Table, has_outcome: bool = False) -> Table:
+    """Before any column is given a role, as these rows would mislead that too. Each can be restored.
+
+    Where each person `has_outcome`, a control has none and drops out anyway, so doubts need no question.
+    """
     if table.findings.blocked:
         return table
     sure, doubted, names = np.zeros(table.row_count, bool), np.zeros(table.row_count, bool), []
@@ -42,7 +45,7 @@ def set_aside_controls(table: Table) -> Table:
         doubted |= rows
     if _LEAVE_OUT in table.options.accept:
         sure |= doubted
-    elif (doubted & ~sure).any() and _KEEP not in table.options.accept:
+    elif (doubted & ~sure).any() and not has_outcome and _KEEP not in table.options.accept:
         table.findings.ask(
             "controls",
             f"Are the rows marked {listed(names, 6)} people's samples, or the laboratory's own controls?",

@@ -19,9 +19,8 @@ from icc_core.tables.structure.table import Table
 _NUMBER = re.compile(r"\d*[.,]?\d+(?:e[-+]?\d+)?")
 # With each number as #: words and perhaps a limit, or a limit with the qualifier U, for undetected.
 _MAY_BE_UNDETECTED = re.compile(r"<?\s*#\s*(?:uj?|nd)|(?![>≥#])[^#]+(?:#[^#]*)?")
-_ESTIMATED = re.compile(
-    r"#\s*[(\[]?j[-+]?[)\]]?"
-)  # detected, though perhaps under the limit of quantification
+# Detected, though perhaps under the limit of quantification.
+_ESTIMATED = re.compile(r"#\s*[(\[]?j[-+]?[)\]]?")
 _FEWEST_ALIKE = 3  # cells; fewer are slips, to be retyped
 _MOST_ASKED = 5
 

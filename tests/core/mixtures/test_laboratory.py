@@ -13,6 +13,7 @@ TABLE = study(1, 150, lambda logs: logs.a1).round(4)
 LIMIT = limit_for(0.3)
 UNDER = TABLE.a1 < LIMIT
 FILLED_IN = TABLE.assign(a1=TABLE.a1.mask(UNDER, LIMIT / 2**0.5))
+OUTCOME = ReadOptions(roles={"score": "outcome"})
 
 
 def source(table):
@@ -110,7 +111,7 @@ def test_a_column_of_limits_gives_each_row_its_own(heading, cells):
 
 def test_a_column_of_limits_is_no_exposure_and_must_share_the_unit():
     table = TABLE.rename(columns={"a1": "Lead (µg/dL)"}).assign(**{"Lead LOD": LIMITS})
-    found = read_panel(source(table), ReadOptions(roles={"score": "outcome"}))
+    found = read_panel(source(table), OUTCOME)
     assert found.columns[-1].role == "limit"
     with pytest.raises(InputError, match="not in the unit"):
         design(table.rename(columns={"Lead LOD": "Lead LOD (µg/L)"}), ["Lead (µg/dL)", "a2"])
@@ -135,6 +136,13 @@ def test_controls_and_marked_duplicates_are_no_people():
     assert design(source(pd.concat([others, people]))).y == approx(TABLE.score)
 
 
+def test_people_who_are_named_like_controls_stay_and_a_pool_with_no_outcome_does_not():
+    sites = np.where(TABLE.index % 10, "ON", "QC")
+    people = TABLE.assign(ID=[f"{site}-{at:03}" for at, site in enumerate(sites)], Province=sites)
+    pool = people[:1].assign(ID="Pool 1", score=np.nan)
+    assert design(source(pd.concat([pool, people]))).y == approx(TABLE.score)
+
+
 @pytest.mark.parametrize("factor", [10, 0.1])
 @pytest.mark.parametrize("in_run", [True, False])
 def test_a_batch_in_a_tenfold_unit_is_asked_about(factor, in_run):
@@ -148,3 +156,11 @@ def test_a_batch_in_a_tenfold_unit_is_asked_about(factor, in_run):
 @pytest.mark.parametrize("by", [["a1"], ["sex", "a1"], ["score"], ["age"]])
 def test_sorted_rows_are_no_batch(by):
     assert len(design(TABLE.sort_values(by)).y) == 150
+
+
+def test_a_large_table_has_no_batches_by_chance():
+    values = np.random.default_rng(0).lognormal(3, size=(20_000, 30)).round(1)
+    table = pd.DataFrame(values).add_prefix("pcb").assign(score=np.arange(20_000) % 97)
+    assert "two-scales" not in [note.code for note in read_panel(table, OUTCOME).notes]
+    table.loc[5000:5030, "pcb3"] *= 10
+    assert "two-scales" in [note.code for note in read_panel(table, OUTCOME).notes]
