@@ -35,10 +35,10 @@ class Dilution:
         return Covariate(own.name, lined_up.to_numpy(), logged=self.logged)
 
 
-def take_dilutions(assays: Assays, results: Sequence[Results]) -> tuple[list[Results], list[Dilution]]:
-    """The chemicals and the measures of dilution. One that matches no other's samples stays a chemical."""
+def find_dilutions(assays: Assays, results: Sequence[Results]) -> list[Dilution]:
+    """Those that can be matched to the other chemicals' samples."""
     named = {one: names for one in results if (names := _names_of_dilution(assays, one))}
-    chemicals, dilutions = [one for one in results if one not in named], {}
+    chemicals, dilutions = [one for one in results if one not in named], []
     first_column = np.array([assays.first_column.get(at, at) for at in range(len(assays.table.names))])
 
     def matches(dilution: Dilution) -> int:
@@ -48,11 +48,16 @@ def take_dilutions(assays: Assays, results: Sequence[Results]) -> tuple[list[Res
 
     for one, names in named.items():
         ways = (Dilution(one, names is CREATININE, sample, first_column) for sample in _samples(assays))
-        if matches(best := max(ways, key=matches)):
-            dilutions[one] = best
-            message = f'"{one.name}" measures dilution, and was taken as a covariate of the chemicals.'
+        if (best := max(ways, key=matches, default=None)) and matches(best):
+            dilutions.append(best)
+            message = f'"{one.name}" measures dilution, and is also a covariate of the other chemicals.'
             assays.table.findings.note("dilution-rows", message)
-    return [one for one in results if one not in dilutions], list(dilutions.values())
+    return dilutions
+
+
+def dilution_covariates(chemical: Results, dilutions: Sequence[Dilution]) -> list[Covariate]:
+    is_dilution = any(one.results is chemical for one in dilutions)
+    return [] if is_dilution else [one.beside(chemical) for one in dilutions]
 
 
 def _names_of_dilution(assays: Assays, one: Results) -> frozenset[str] | None:
@@ -70,6 +75,11 @@ def _samples(assays: Assays) -> Iterator[Codes]:
     if visits:
         yield assays.samples(visits)
         yield from (assays.samples([visit]) for visit in visits)
-    else:
-        rows = pd.Series(person).groupby(joint_codes([person, assays.chemical.codes]))
-        yield joint_codes([person, rows.cumcount().to_numpy(), rows.transform("size").to_numpy()])
+        return
+    rows = pd.Series(person).groupby(joint_codes([person, assays.chemical.codes]))
+    turn = rows.cumcount()
+    # The order of a person's rows tells only if it goes sample by sample, or chemical by chemical.
+    by_sample = not (turn.groupby(person).diff() < 0).any()
+    by_chemical = not (pd.Series(assays.chemical.codes).groupby(person).diff().ne(0) & (turn > 0)).any()
+    if by_sample or by_chemical:
+        yield joint_codes([person, turn.to_numpy(), rows.transform("size").to_numpy()])

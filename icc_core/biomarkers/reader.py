@@ -11,7 +11,7 @@ from icc_core.biomarkers.blanks import BLANKS_ARE_BELOW, settle_blanks
 from icc_core.biomarkers.columns import Groups, apart, chemical_columns, sample_names
 from icc_core.biomarkers.covariates import Covariates
 from icc_core.biomarkers.detection import EMPTY_IS_BELOW, Results, empty_below, read_flags, settle
-from icc_core.biomarkers.dilution import take_dilutions
+from icc_core.biomarkers.dilution import dilution_covariates, find_dilutions
 from icc_core.biomarkers.duplicates import Assays
 from icc_core.biomarkers.samples import Samples
 from icc_core.messages import InputError, counted
@@ -116,12 +116,13 @@ def _repeats(table: Table, roles: Roles) -> tuple[Chemicals, str]:
     covariates = Covariates(table, roles, names, is_wide, person.codes)
     results = _results(table, roles, _with_duplicates(groups, firsts), person, chemical, in_row)
     assays = Assays(table, roles, person, chemical, used, results, firsts)
-    results, dilutions = take_dilutions(assays, assays.of_repeats(is_wide))
+    results = assays.of_repeats(is_wide)
+    dilutions = find_dilutions(assays, results)
     table.stop_if_blocked()
     data = [
         replace(
             _samples(table, one, person),
-            covariates=(*covariates.at(one.rows, one.columns), *(each.beside(one) for each in dilutions)),
+            covariates=(*covariates.at(one.rows, one.columns), *dilution_covariates(one, dilutions)),
         )
         for one in results
     ]

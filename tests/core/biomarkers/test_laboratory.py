@@ -336,9 +336,16 @@ def test_dilution_in_the_rows_of_a_panel_is_adjusted_for_as_in_its_columns(arran
     table = long(Hg=FIRST, Creatinine=CREATININE, **{"Specific gravity": GRAVITY})
     table.loc[4, "Creatinine"] = np.nan
     rows = arrange(table.melt(["Person", "Visit"], var_name="Analyte", value_name="Result"))
-    (found,), expected = fit_panel(reading(rows).require()).chemicals, fit_panel(table).result().adjusted
-    assert found.result.adjusted.samples == expected.samples == 59
-    assert found.result.adjusted.partition.icc == pytest.approx(expected.partition.icc, abs=1e-6)
+    panel, expected = fit_panel(reading(rows).require()), fit_panel(table).result().adjusted
+    assert panel.result("Hg").adjusted.samples == expected.samples == 59
+    assert panel.result("Hg").adjusted.partition.icc == pytest.approx(expected.partition.icc, abs=1e-6)
+    assert panel.result("Creatinine").adjusted is None
+
+
+def test_dilution_is_not_matched_to_samples_by_an_order_that_says_nothing():
+    table = long(Hg=FIRST, Creatinine=CREATININE).drop(columns="Visit")
+    rows = table.melt("Person", var_name="Analyte", value_name="Result").sample(frac=1, random_state=0)
+    assert [one.covariates for one in reading(rows).require()] == [(), ()]
 
 
 def test_creatinine_by_itself_is_the_chemical():
