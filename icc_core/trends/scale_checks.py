@@ -18,7 +18,7 @@ _CHANCE_GAP = 24  # over the number of subjects: the further SDs by which a few 
 _FEWEST_VALUES, _FEWEST_SUBJECTS = 5, 3  # in a band; the values must differ, as those at a floor do not
 _UNIT_RATIO = 2  # pounds to kilograms is 2.2
 _EFFECT_RATIO = 5  # up to which growth, or a diagnosis, may well part the values
-_FEWEST_JUMPS, _JUMP_RATIO = 3, 1.5  # between one visit and the next
+_JUMP_RATIO = 1.5  # between one visit and the next
 _CLEAR_JUMP = 10  # SDs of the ordinary steps
 _LIKE_JUMPS = 1.5  # their SD, over that of the ordinary steps
 _CUSTOMARY = np.log([2.2046, 2.54])  # pounds in a kilogram, and centimetres in an inch
@@ -31,9 +31,8 @@ def ask_about_scales(table: Table, entries: Entries, subject: Factor, groups: Fa
     if _VALUES not in table.options.accept and entries.value.min() >= 0:
         kept = entries.value > 0
         positive, group = entries.take(kept), groups.codes[subject.codes[kept]]
-        if fact := _bands(table, positive, group, len(subject.names)) or _jumps(
-            table, positive, group, lines[kept]
-        ):
+        bands = _bands(table, positive, group, len(subject.names))
+        if fact := bands or _jumps(table, positive, group, lines[kept]):
             table.findings.ask(
                 _VALUES,
                 f"{fact} If they are in different units, convert them in the file.",
@@ -85,7 +84,7 @@ def _jumps(table: Table, entries: Entries, group: Codes, lines: Codes) -> str | 
     turns = np.arange(len(order)) - np.searchsorted(lines[order], lines[order])
     before, after, turns = order[:-1][turns[1:] > 0], order[turns > 0], turns[turns > 0]
     steps = np.log(entries.value[after] / entries.value[before])
-    is_jump = _upper_band(np.exp(np.abs(steps)), len(steps), _FEWEST_JUMPS, _JUMP_RATIO)
+    is_jump = _upper_band(np.exp(np.abs(steps)), len(steps), 1, _JUMP_RATIO)
     if is_jump is None:
         return None
     sizes, usual = np.abs(steps[is_jump]), np.quantile(np.abs(steps[~is_jump]), 0.9) / 1.645  # an SD
@@ -102,7 +101,7 @@ def _jumps(table: Table, entries: Entries, group: Codes, lines: Codes) -> str | 
         return None
     first, second = before[is_jump][0], after[is_jump][0]
     return (
-        f"From one visit to the next, values jump {len(sizes):,} times by a factor of about "
+        f"From one visit to the next, values make {counted(len(sizes), 'jump')} by a factor of about "
         f"{number(np.exp(size), 2)}, as from {entries.value[first]:.6g} to {entries.value[second]:.6g} (see "
         f"{table.body.row_name(entries.rows[second])}), and otherwise change little."
     )

@@ -367,6 +367,12 @@ def test_values_that_jump_by_one_ratio_within_subjects_are_a_question(every, rat
     assert "row 4" in question.text
 
 
+def test_one_subject_who_goes_over_to_pounds_is_a_question():
+    table = weights(5)
+    table.loc[3:5, "value"] *= 2.2046
+    assert "one-scale" in questions(table.round({"value": 1}))
+
+
 @pytest.mark.parametrize("kind", ["titres", "counts", "halved by treatment", "flares"])
 def test_real_jumps_are_not_taken_for_two_units(kind):
     assert "one-scale" not in questions(other_values(5, kind))
