@@ -35,8 +35,8 @@ def fit_chemical(samples: Samples, log: bool, confidence: float, target: float) 
             adjusted = _adjust(samples, values, parts, confidence)
         except InputError as error:
             notes.append(Note("not-adjusted", f"There is no adjusted ICC. {error}", "warning"))
-    notes += _widening_notes("interval", parts)
-    notes += _widening_notes("adjusted ICC's interval", adjusted.partition) if adjusted else ()
+    if widening := describe_widening(parts, adjusted):
+        notes.append(Note(WIDENED, f"{widening}."))
     if adjusted and adjusted.samples < design.samples:
         lacking = counted(design.samples - adjusted.samples, "sample")
         notes.append(
@@ -133,16 +133,20 @@ def _describe(below: Mask, subject: Codes) -> SamplingDesign:
     return SamplingDesign(*map(int, sizes))
 
 
-def why_widened(parts: Partition) -> str:
-    """The clause that follows "because"."""
-    if parts.widened_for == "uneven-errors":
-        return "much of the variation within people comes from a few of them"
-    return "people's levels are skewed, or a few lie far from the rest"
-
-
-def _widening_notes(name: str, parts: Partition) -> Iterator[Note]:
-    if parts.widened_for:
-        yield Note(WIDENED, f"The {name} is wider than the textbook one, because {why_widened(parts)}.")
+def describe_widening(parts: Partition, adjusted: Adjusted | None) -> str:
+    """Which intervals are wider than the textbook's and why, as a sentence without its stop, if any are."""
+    fits = {"unadjusted": parts, "adjusted": adjusted.partition} if adjusted else {"": parts}
+    reasons = {name: one.widened_for for name, one in fits.items() if one.widened_for}
+    if not reasons:
+        return ""
+    (name, reason), *others = reasons.items()
+    why = (
+        "much of the variation within people came from a few of them"
+        if reason == "uneven-errors"
+        else "people's levels were skewed, or a few lay far from the rest"
+    )
+    which = "both CIs were" if others else f"the {name} CI was" if name else "the CI was"
+    return f"Because {why}, {which} widened by a jackknife over people"
 
 
 def _cautions(design: SamplingDesign, parts: Partition) -> Iterator[Note]:

@@ -109,7 +109,7 @@ def _extract(table: Table, roles: Roles) -> tuple[ExposurePanel, str]:
     for column, one in zip(adjusted, covariates, strict=True):
         ask_about_strays(table, column, one, may_have_two_modes=True)  # as cotinine has
     table.stop_if_blocked()
-    for role in (EXPOSURE, COVARIATE):
+    for role in (EXPOSURE, COVARIATE, LIMIT):
         if guessed := [table.names[at] for at in roles.columns(role) if roles.of(at)[1] != CHOSEN]:
             table.findings.note(f"proposed-{role}s", f"Taken as {role}s: {listed(guessed, 30)}.")
     rows = tuple(table.body.row_name(row) for row in range(table.row_count))

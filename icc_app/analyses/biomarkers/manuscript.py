@@ -16,7 +16,7 @@ from icc_app.report.references import (
 )
 from icc_app.report.wording import people
 from icc_core.biomarkers.duplicates import AVERAGED
-from icc_core.biomarkers.fit import why_widened
+from icc_core.biomarkers.fit import describe_widening
 from icc_core.messages import counted, listed
 
 
@@ -66,18 +66,13 @@ def _adjustment(view: View) -> str:
     part = ""
     if adjusted.samples < view.result.design.samples:
         part = f", in the {counted(adjusted.samples, 'sample')} with complete covariates"
-    return f"A second model added {listed(names, len(names))} as fixed effects{part}."
+    effects = "fixed effects" if names[1:] else "a fixed effect"
+    return f"A second model added {listed(names, len(names))} as {effects}{part}."
 
 
 def _widening(view: View) -> str:
-    result = view.result
-    fits = {"unadjusted": result.partition, "adjusted": result.adjusted and result.adjusted.partition}
-    widened = {name: parts for name, parts in fits.items() if parts and parts.widened_for}
-    if not widened:
-        return ""
-    (name, parts), *others = widened.items()
-    which = "both CIs were" if others else f"the {name} CI was" if result.adjusted else "the CI was"
-    return f"Because {why_widened(parts)}, {which} widened by a jackknife over people ({EFRON_TIBSHIRANI})."
+    widening = describe_widening(view.result.partition, view.result.adjusted)
+    return widening and f"{widening} ({EFRON_TIBSHIRANI})."
 
 
 def _results(view: View) -> str:

@@ -84,8 +84,9 @@ def model_section(view: View) -> Section:
     blocks: list[Block] = [
         Prose(introduction),
         _estimates_table(view, "The full model's mean lines", _full_rows(view)),
+        *_curvature_table(view),
+        _models_table(view, "Simpler variances, by REML", reml=True),
     ]
-    blocks.append(_models_table(view, "Simpler variances, by REML", reml=True))
     if view.has_groups:
         blocks.append(_models_table(view, "A common slope, by maximum likelihood", reml=False))
     if common := fit.simpler.get("common_slope"):
@@ -190,7 +191,6 @@ def checks_section(view: View) -> Section:
     )
     blocks: list[Block] = [
         Prose(advice),
-        *_curvature_table(view),
         qq_figure("residuals", fit.standardised_residuals()),
         qq_figure("random baselines", baselines),
         qq_figure("random slopes", slopes),
