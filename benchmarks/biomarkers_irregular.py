@@ -1,10 +1,11 @@
-"""Whether the biomarker ICC's interval holds on synthetic data whose logs are not normal.
+"""Whether the intervals of biomarkers hold on synthetic data whose logs are not normal.
 
-python -m benchmarks.biomarkers_irregular [plain] [adjusted] [censored]
+python -m benchmarks.biomarkers_irregular [plain] [adjusted] [censored] [spot]
 """
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from benchmarks.biomarkers import with_covariate
 from icc_core.biomarkers.analysis import biomarker_icc
 from icc_core.biomarkers.estimators import Partition
 from icc_core.biomarkers.samples import Samples
+from icc_core.biomarkers.spot import SpotResult, spot_levels
+from icc_core.biomarkers.survey import Survey
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Floats
 
@@ -19,7 +22,7 @@ Draw = Callable[[np.random.Generator, int], Floats]  # with a variance of 1
 
 SIZES = (30, 150)
 STUDIES = {"plain": 1000, "adjusted": 1000, "censored": 500}
-UNDETECTED = 0.3
+SURVEYS, UNDETECTED = 200, 0.3
 
 
 def normal(random: np.random.Generator, count: int) -> Floats:
@@ -85,8 +88,54 @@ def report(fit: str, kind: str, people: int) -> None:
     )
 
 
+def spot_survey(kind: str, people: int, seed: int) -> tuple[Samples, Floats]:
+    """One sample from each person, and the logs of their long-term geometric means."""
+    levels, errors, icc = KINDS[kind]
+    random = np.random.default_rng([seed, people, 1])
+    truth = icc**0.5 * levels(random, people)
+    logs = truth + (1 - icc) ** 0.5 * errors(random, people)
+    person = Factor(np.arange(people), tuple(map(str, range(people))))
+    mean_error = (1 - icc) ** 0.5 * errors(np.random.default_rng(0), 10**5).mean()
+    return Samples(np.exp(logs), np.zeros(people, bool), person), truth + mean_error
+
+
+def report_spot(kind: str, people: int, undetected: float) -> None:
+    """The share above a limit, which is truly 5%, its coverage, and that of the top tenth's own levels.
+
+    The borrowed ICC has a standard error of 0.07 on Fisher's scale.
+    """
+    limit, found = float(np.exp(np.quantile(spot_survey(kind, 400_000, 0)[1], 0.95))), []
+    for seed in range(SURVEYS):
+        samples, truth = spot_survey(kind, people, seed)
+        z = np.arctanh(KINDS[kind][2]) + 0.07 * np.random.default_rng([seed, 2]).normal()
+        icc, low, high = np.tanh(z + 0.07 * np.array([0, -1.96, 1.96])).tolist()
+        survey = Survey.of_samples(
+            samples, float(np.quantile(samples.value, undetected)) if undetected else None
+        )
+        result = spot_levels(survey, icc, (low, high), limit=limit)
+        summary = Survey.of_summary(survey.gm, survey.gsd, people)
+        top = np.argsort(samples.value)[-people // 10 :: people // 100]
+        fits = result, replace(result, survey=summary)
+        found.append([_spot_outcomes(one, samples.value[top], np.exp(truth[top])) for one in fits])
+    own, lognormal = (", ".join(f"{one:.1%}" for one in row) for row in np.mean(found, axis=0))
+    print(
+        f"spot, {kind}, {people} people, {undetected:.0%} undetected: {own}; as lognormal {lognormal}",
+        flush=True,
+    )
+
+
+def _spot_outcomes(result: SpotResult, spots: Floats, levels: Floats) -> tuple[float, ...]:
+    share, own = result.shares_above()["long_term"], result.long_term(spots)
+    is_held = (own.low <= levels) & (levels <= own.high)
+    return share.estimate, share.ci.low <= 0.05 <= share.ci.high, float(is_held.mean())
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or STUDIES:
+    for name in sys.argv[1:] or [*STUDIES, "spot"]:
         for each in KINDS:
-            for size in SIZES:
-                report(name, each, size)
+            if name == "spot":
+                for size, hidden in ((200, 0), (2000, 0), (2000, UNDETECTED)):
+                    report_spot(each, size, hidden)
+            else:
+                for size in SIZES:
+                    report(name, each, size)

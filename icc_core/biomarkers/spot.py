@@ -1,20 +1,18 @@
-"""Long-term levels from one sample for each person and an ICC borrowed from another study.
-
-On logs, a sample is the person's long-term level plus an independent error, so given a sample x the level
-is normal with mean mu + ICC (x - mu) and variance s^2 ICC (1 - ICC). Across people it has variance s^2 ICC.
-"""
+"""Long-term levels from one sample for each person and an ICC borrowed from another study."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
+from scipy.special import ndtr, ndtri
 
 from icc_core.biomarkers import borrowed
+from icc_core.biomarkers.lognormal_levels import LognormalLevels, Parameters, even_points
+from icc_core.biomarkers.shaped_levels import ShapedLevels, levels_behind
 from icc_core.biomarkers.survey import ASSUMED_PEOPLE, Survey
 from icc_core.display import ShortRepr, coefficient, number, with_interval
 from icc_core.messages import InputError, Note
@@ -27,32 +25,12 @@ if TYPE_CHECKING:
 
 PERCENTILES = (5, 25, 50, 75, 90, 95, 99)
 
-_DRAWS_FOR_POPULATION, _DRAWS_FOR_PEOPLE, _MOST_SOLVED = 20_000, 1000, 60
+_MOST_SOLVED = 60
 
 
 class SpotEstimate(NamedTuple):
     estimate: float
     ci: Interval
-
-
-class _Parameters(NamedTuple):
-    """The estimates, or arrays of their plausible values."""
-
-    mean: Any
-    sd: Any
-    icc: Any
-
-    @property
-    def between(self) -> Any:
-        return np.maximum(self.sd * np.sqrt(self.icc), 1e-12)
-
-    @property
-    def within(self) -> Any:
-        return self.sd * np.sqrt(1 - self.icc)
-
-    @property
-    def uncertainty(self) -> Any:
-        return np.maximum(self.between * np.sqrt(1 - self.icc), 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +60,8 @@ class SpotResult(Result):
         How people's long-term geometric means vary.
     within_gsd : float
         How a person's samples vary about their own level.
+    is_lognormal : bool
+        False if the survey's samples clearly have another shape. The levels then follow that shape.
     notes : tuple of Note
 
     Examples
@@ -110,17 +90,29 @@ class SpotResult(Result):
     def icc_limits(self) -> Interval:
         return self.icc_ci or borrowed.limits_from_size(self.icc, *self.icc_study, self.confidence)
 
-    @property
-    def _estimates(self) -> _Parameters:
-        return _Parameters(self.survey.mean, self.survey.sd, self.icc)
+    @cached_property
+    def _levels(self) -> LognormalLevels:
+        return levels_behind(self.survey)
 
-    def _plausible(self, count: int, *, above_zero: bool = False) -> _Parameters:
+    @property
+    def is_lognormal(self) -> bool:
+        return not isinstance(self._levels, ShapedLevels)
+
+    @property
+    def _tails(self) -> list[float]:
+        return [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
+
+    @property
+    def _estimates(self) -> Parameters:
+        return Parameters(self.survey.mean, self.survey.sd, self.icc)
+
+    def _plausible(self, count: int, *, above_zero: bool = False) -> Parameters:
         """On Fisher's z scale the ICC is taken as normal on each side, so as to have the limits given.
 
         What falls below 0 counts as 0, or with `above_zero` is ruled out. An ICC of 0 would pin everyone's
         level to the mean, and so make a person's interval too narrow.
         """
-        points, centre = _even_points(count), math.atanh(self.icc)
+        points, centre = even_points(count), math.atanh(self.icc)
         low, high = np.arctanh(np.minimum(self.icc_limits, 1 - 1e-12))
         down, up = np.array([centre - low, high - centre]) / ndtri((1 + self.confidence) / 2)
         # A lower limit of 0 was cut there, and would have reached at least as far as the upper one.
@@ -129,12 +121,12 @@ class SpotResult(Result):
         scores = ndtri(ruled_out + (1 - ruled_out) * points[0])
         icc = np.tanh(np.maximum(centre + scores * np.where(scores < 0, down, up), 0))
         moves = np.linalg.cholesky(self.survey.covariance) @ ndtri(points[1:3])
-        return _Parameters(self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), icc)
+        return Parameters(self.survey.mean + moves[0], self.survey.sd * np.exp(moves[1]), icc)
 
-    def _with_interval(self, quantity: Callable[[_Parameters], Any]) -> SpotEstimate:
-        tails = [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
+    def _with_interval(self, quantity: Callable[[Parameters], Any]) -> SpotEstimate:
         estimate = float(quantity(self._estimates))
-        low, high = np.quantile(quantity(self._plausible(_DRAWS_FOR_POPULATION)), tails).tolist()
+        draws = quantity(self._plausible(self._levels.draws_for_population))
+        low, high = np.quantile(draws, self._tails).tolist()
         return SpotEstimate(estimate, Interval(min(low, estimate), max(high, estimate)))
 
     @property
@@ -152,30 +144,26 @@ class SpotResult(Result):
         return math.exp(self._estimates.within**2 / 2)
 
     def percentile(self, percent: float, long_term: bool = True) -> SpotEstimate:
-        score = ndtri(percent / 100)
-        return self._with_interval(lambda at: np.exp(at.mean + score * (at.between if long_term else at.sd)))
+        def level(at: Parameters) -> Any:
+            return np.exp(self._levels.quantile(at if long_term else at.of_single_samples(), percent / 100))
+
+        return self._with_interval(level)
 
     def shares_above(self) -> dict[str, SpotEstimate]:
         """The share of people above the limit: by one sample, by long-term GM, and by arithmetic mean."""
         if self.limit is None:
             return {}
-        limit = math.log(self.limit)
+        limit, share = math.log(self.limit), self._levels.share_above
         return {
-            "spot": self._with_interval(lambda at: ndtr((at.mean - limit) / at.sd)),
-            "long_term": self._with_interval(lambda at: ndtr((at.mean - limit) / at.between)),
-            "long_term_arithmetic": self._with_interval(
-                lambda at: ndtr((at.mean + at.within**2 / 2 - limit) / at.between)
-            ),
+            "spot": self._with_interval(lambda at: share(at.of_single_samples(), limit)),
+            "long_term": self._with_interval(lambda at: share(at, limit)),
+            "long_term_arithmetic": self._with_interval(lambda at: share(at, limit - at.within**2 / 2)),
         }
 
     def density(self, values: Floats, long_term: bool) -> Floats:
         """The share of people for each tenfold step in concentration."""
-        sd = self._estimates.between if long_term else self.survey.sd
-        return (
-            np.exp(-(((np.log(values) - self.survey.mean) / sd) ** 2) / 2)
-            * math.log(10)
-            / (sd * math.sqrt(2 * math.pi))
-        )
+        at = self._estimates if long_term else self._estimates.of_single_samples()
+        return self._levels.density(at, np.log(values)) * math.log(10)
 
     def long_term(self, values: ArrayLike, below: Mask | None = None) -> LongTerm:
         """Where `below` is set, the spot value is known only to lie under the number given."""
@@ -192,39 +180,25 @@ class SpotResult(Result):
                 grid = np.unique(
                     [*np.linspace(grid[0], grid[-1], _MOST_SOLVED), *np.quantile(grid, np.linspace(0, 1, 30))]
                 )
-            found[:3, rows] = [np.interp(logs[rows], grid, solved) for solved in self._levels(grid, is_below)]
+            found[:3, rows] = [np.interp(logs[rows], grid, solved) for solved in self._solved(grid, is_below)]
             found[3, rows] = self._chances(logs[rows], is_below)
         return LongTerm(*np.vstack([np.exp(found[:3]), found[3]]))
 
-    def _centres(self, at: _Parameters, logs: Floats, is_below: bool) -> Floats:
-        """For each spot value and each draw, the mean of the person's level."""
-        gaps = logs[:, None] - at.mean
-        if is_below:
-            gaps = at.sd * ndtri_exp(log_ndtr(gaps / at.sd) + np.log(_even_points(_DRAWS_FOR_PEOPLE)[3]))
-        return at.mean + at.icc * gaps
+    @property
+    def _draws_for_people(self) -> Parameters:
+        return self._plausible(self._levels.draws_for_people, above_zero=True)
 
-    def _levels(self, logs: Floats, is_below: bool) -> list[Floats]:
-        """The estimate, and the quantiles of the mixture over all draws, by bisection."""
-        at = self._plausible(_DRAWS_FOR_PEOPLE, above_zero=True)
-        centres, sds = self._centres(at, logs, is_below), at.uncertainty
-        found = [self._centres(self._estimates, logs, is_below).mean(axis=1)]
-        for tail in ((1 - self.confidence) / 2, (1 + self.confidence) / 2):
-            each = centres + sds * ndtri(tail)
-            low, high = each.min(axis=1), each.max(axis=1)
-            for _ in range(18):
-                middle = (low + high) / 2
-                is_low = ndtr((middle[:, None] - centres) / sds).mean(axis=1) < tail
-                low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
-            found.append((low + high) / 2)
-        return found
+    def _solved(self, logs: Floats, is_below: bool) -> list[Floats]:
+        limits = self._levels.limits(self._draws_for_people, logs, is_below, self._tails)
+        return [self._levels.expected(self._estimates, logs, is_below), *limits]
 
     def _chances(self, logs: Floats, is_below: bool) -> Floats:
         if self.limit is None:
             return np.full(len(logs), np.nan)
-        at, grid = self._plausible(_DRAWS_FOR_PEOPLE, above_zero=True), np.unique(logs)
+        grid = np.unique(logs)
         grid = grid if len(grid) <= 1000 else np.linspace(grid[0], grid[-1], 1000)
-        chances = ndtr((self._centres(at, grid, is_below) - math.log(self.limit)) / at.uncertainty)
-        return np.interp(logs, grid, chances.mean(axis=1))
+        chances = self._levels.chances_above(self._draws_for_people, grid, is_below, math.log(self.limit))
+        return np.interp(logs, grid, chances)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -240,6 +214,12 @@ class SpotResult(Result):
                 "or the size of its study, for intervals of the right width."
             )
             notes.append(Note("icc-study-assumed", message, "info" if self.icc_people else "warning"))
+        if not self.is_lognormal:
+            message = (
+                "The survey is not lognormal, so long-term levels follow its own shape. That shape may come "
+                "from people's levels or from their ups and downs, and the intervals allow for either."
+            )
+            notes.append(Note("not-lognormal", message))
         if self.survey.people is None:
             message = (
                 f"The survey's size is not given, so the intervals are those of {ASSUMED_PEOPLE} people. "
@@ -290,6 +270,7 @@ class SpotResult(Result):
             "survey": {"gm": self.survey.gm, "gsd": self.survey.gsd, "people": self.survey.people},
             "icc": {"estimate": self.icc, "ci": self.icc_ci, "limits_used": self.icc_limits},
             "confidence": self.confidence,
+            "lognormal": self.is_lognormal,
             "long_term_gsd": self.long_term_gsd._asdict(),
             "within_gsd": self.within_gsd,
             "percentiles": {percent: self.percentile(percent)._asdict() for percent in PERCENTILES},
@@ -302,13 +283,6 @@ class SpotResult(Result):
             level = {name: column[0] for name, column in vars(self.long_term(spot_value)).items()}
             found["spot_value"] = {"value": spot_value, **level}
         return plain(found)
-
-
-@cache
-def _even_points(count: int) -> Floats:
-    """Points that fill the 4-dimensional unit cube evenly, in place of random draws."""
-    steps = np.arange(count) + 0.5
-    return np.vstack([steps / count, np.outer(np.sqrt([2, 3, 7]), steps) % 1])
 
 
 def spot_levels(
@@ -351,8 +325,9 @@ def spot_levels(
 
         GM * (X / GM) ** ICC
 
-    which is uncertain by a geometric SD of GSD ** sqrt(ICC * (1 - ICC)). The intervals do not allow for the
-    ICC being different in the surveyed population.
+    which is uncertain by a geometric SD of GSD ** sqrt(ICC * (1 - ICC)). If a survey's samples are clearly
+    not lognormal, their own shape takes the lognormal's place. The intervals do not allow for the ICC being
+    different in the surveyed population.
 
     Examples
     --------

@@ -148,7 +148,8 @@ def _population(view: View) -> list[Block]:
         blocks.append(
             Table("Share above the health limit", ("Judged by", "Share", view.ci_label), above, note)
         )
-    note = "Both columns are from the fitted lognormal distribution."
+    shape = "fitted lognormal distribution" if result.is_lognormal else "survey's own distribution"
+    note = f"Both columns are from the {shape}."
     return [*blocks, Table(with_unit("Percentiles", view.unit), header, rows, note)]
 
 
@@ -190,10 +191,17 @@ def _methods(view: View) -> Iterator[str]:
         f"We estimated long-term levels from {source}, using an intraclass correlation coefficient (ICC) "
         f"of {icc} from repeat measurements ({PLEIL_SOBUS}; {PLEIL_REVIEW})."
     )
-    yield (
-        "Levels between and within people were taken as lognormal, and the ICC as holding for this "
-        "population."
-    )
+    if result.is_lognormal:
+        yield (
+            "Levels between and within people were taken as lognormal, and the ICC as holding for this "
+            "population."
+        )
+    else:
+        yield (
+            "The samples were not lognormal (D'Agostino-Pearson test), so their log values were shrunk to "
+            "the mean by the square root of the ICC, which was taken as holding for this population. "
+            "Intervals allow for the shape arising between people or within them."
+        )
     if any(note.code == AVERAGED for note in result.notes):
         yield "Laboratory duplicates were averaged."
     if below:

@@ -3,8 +3,9 @@
 from enum import IntEnum
 
 import numpy as np
-from scipy.special import gammaln, log_ndtr, ndtri
+from scipy.special import gammaln, log_ndtr
 
+from icc_core.ranks import normal_scores
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
@@ -14,11 +15,6 @@ _CLEARLY_HIGHER, _CLEARLY_LOWER = 2.5, 3.1  # standard errors
 _TELLING_GAPS = 0.1  # share of the rows. With fewer, a steep start is often the population's own.
 _MANY_GAPS = 0.2  # too many to lose unasked
 _SKEWED_SHAPES = np.array([[2], [3], [5], [10]])  # of gamma distributions
-
-
-def _normal_scores(seen: int, hidden: int) -> Floats:
-    """Blom's, for the highest `seen` of all the values."""
-    return np.asarray(ndtri((hidden + np.arange(1, seen + 1) - 0.375) / (hidden + seen + 0.25)))
 
 
 def is_cut_off(values: Floats, gaps: int) -> bool:
@@ -76,7 +72,7 @@ def _starts_too_steeply(values: Floats, gaps: int) -> bool:
 def _lead(logs: Floats, gaps: int) -> float:
     """In log likelihood: of a normal distribution that lacks its lowest values, over one with random gaps."""
     share = gaps / (gaps + len(logs))
-    sd, mean = np.polyfit(_normal_scores(len(logs), gaps), logs, 1)
+    sd, mean = np.polyfit(normal_scores(gaps + np.arange(1, len(logs) + 1), gaps + len(logs)), logs, 1)
     z = (logs - mean) / sd
     censored = gaps * log_ndtr(z[0]) - (z**2 / 2 + np.log(sd)).sum()
     at_random = gaps * np.log(share) + len(logs) * (np.log1p(-share) - 0.5 - np.log(logs.std()))
