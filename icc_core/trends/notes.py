@@ -16,6 +16,7 @@ FEW_SUBJECTS = 10
 FAR_BASELINE, MIXED_SLOPE = "far-baseline", "mixed-slope"
 CURVED = "curved-trend"
 _SLIGHT_BEND = 0.1  # of the mean slope: a large study finds bends that change nothing
+_PILED, _FEWEST_LEVELS = 0.05, 8  # a share of the values, and the distinct ones that make a scale
 _STRAY = 12  # times the median size of a residual, which is 8 SDs
 
 
@@ -24,6 +25,7 @@ def notes_on(fit: TrendFit) -> tuple[Note, ...]:
     return (
         *_time(fit),
         *_curves(fit),
+        *_ends_of_scale(fit),
         *_subjects(fit),
         *boundaries,
         *_models(fit),
@@ -87,6 +89,18 @@ def _curves(fit: TrendFit) -> Iterator[Note]:
             "period in which the trend is straight.",
             "warning",
         )
+
+
+def _ends_of_scale(fit: TrendFit) -> Iterator[Note]:
+    values, counts = np.unique(fit.visits.value, return_counts=True)
+    for end, beside, name in ((0, 1, "floor"), (-1, -2, "ceiling")) if len(values) >= _FEWEST_LEVELS else ():
+        if counts[end] > max(_PILED * counts.sum(), 1.5 * counts[beside], FEW_SUBJECTS):
+            yield Note(
+                f"at-{name}",
+                f"{counts[end]:,} of the {counts.sum():,} values are {values[end]:g}, which seems to be the "
+                f"scale's {name}. Slopes are those of the recorded values, and miss any change beyond it.",
+                "warning",
+            )
 
 
 def _subjects(fit: TrendFit) -> Iterator[Note]:

@@ -78,3 +78,12 @@ def test_with_uneven_visits_curvature_is_that_of_generalised_least_squares():
 def test_a_plateau_is_noted_and_dropping_out_after_a_fall_is_not():
     assert "curved-trend" in codes(fit_trends(bent(0, lambda time: 5 * np.exp(-time / 0.7))))
     assert "curved-trend" not in codes(fit_trends(leaving_when_low(0)))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "found"), [(72, 200, {"at-floor"}), (0, 85, {"at-ceiling"}), (0, 200, set())]
+)
+def test_values_piled_at_an_end_of_the_scale_are_noted(low, high, found):
+    table = simulate(0, [40], [LIKE])
+    noted = codes(fit_trends(table.assign(value=table.value.round().clip(low, high))))
+    assert {"at-floor", "at-ceiling"} & set(noted) == found
