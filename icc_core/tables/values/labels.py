@@ -16,6 +16,7 @@ from icc_core.tables.roles.words import label_key
 from icc_core.tables.values.factor import Factor
 from icc_core.values import Codes
 
+_LAST_STOP = re.compile(r"(?<=\w)\.$")
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:[.,]0{1,2})?")
 
 
@@ -55,11 +56,13 @@ def spelling_key(text: str) -> str:
     """
     >>> spelling_key("007") == spelling_key("7.0"), spelling_key("1.10") == spelling_key("1.1")
     (True, False)
+    >>> spelling_key("BPA.") == spelling_key("bpa"), spelling_key("P1.") == spelling_key("P1.0")
+    (True, False)
     """
     if text.isalnum() and text.isascii() and text[0] != "0":
         return text.lower()
     match = _WHOLE_NUMBER.fullmatch(text) if text[:1].isdigit() else None
-    return match[1] if match else label_key(text)
+    return match[1] if match else label_key(_LAST_STOP.sub("", text))
 
 
 def _are_own_keys(texts: list[str]) -> bool:
@@ -70,7 +73,7 @@ def _are_own_keys(texts: list[str]) -> bool:
 
 
 def merge_spellings(codes: Codes, texts: Sequence[str], *, exact: bool = False) -> Labels:
-    """Labels from positions in `texts`, or -1. Texts that differ only in case or spacing become one name."""
+    """Labels from positions in `texts`, or -1. Case, spacing and a last stop make no new name."""
     spelling_of, spellings = pd.factorize(np.array(texts, object))
     if exact or _are_own_keys(spellings.tolist()):
         return Labels(np.append(spelling_of, -1)[codes], tuple(spellings))

@@ -348,6 +348,10 @@ def test_dilution_is_not_matched_to_samples_by_an_order_that_says_nothing():
     assert [one.covariates for one in reading(rows).require()] == [(), ()]
 
 
+def test_a_stop_after_a_name_makes_no_new_chemical():
+    check(reading(long(Analyte=["BPA.", *["BPA"] * 59], Result=FIRST)), FIRST)
+
+
 def test_creatinine_by_itself_is_the_chemical():
     check(reading(long(Analyte="Creatinine", Result=CREATININE)), CREATININE)
 
