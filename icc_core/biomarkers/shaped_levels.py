@@ -1,4 +1,4 @@
-"""People's long-term levels behind a survey that is clearly not lognormal. All is on the log scale.
+"""People's long-term levels behind a survey that is not lognormal. All is on the log scale.
 
 The estimate gives the levels the survey's own shape, shrunk to its mean by the root of the ICC. One sample
 from each person cannot say whether that shape comes from the levels or from the errors. So a third of the
@@ -17,7 +17,7 @@ from icc_core.biomarkers.survey import Survey
 from icc_core.ranks import mid_ranks, normal_scores
 from icc_core.values import Floats
 
-_FEWEST_JUDGED, _NOT_NORMAL_P = 20, 0.01
+_FEWEST_JUDGED, _NOT_NORMAL_P = 20, 0.05
 _MOST_MAGNIFIED = 2.5  # at a low ICC, levels that held all the skewness would be absurd
 _STEP = 0.1
 _SCORES = np.arange(-55, 56) * _STEP  # normal scores, at which each draw's levels are tabled

@@ -61,7 +61,7 @@ class SpotResult(Result):
     within_gsd : float
         How a person's samples vary about their own level.
     is_lognormal : bool
-        False if the survey's samples clearly have another shape. The levels then follow that shape.
+        False if the survey's samples show another shape. The levels then follow that shape.
     notes : tuple of Note
 
     Examples
@@ -325,7 +325,7 @@ def spot_levels(
 
         GM * (X / GM) ** ICC
 
-    which is uncertain by a geometric SD of GSD ** sqrt(ICC * (1 - ICC)). If a survey's samples are clearly
+    which is uncertain by a geometric SD of GSD ** sqrt(ICC * (1 - ICC)). If a survey's samples are
     not lognormal, their own shape takes the lognormal's place. The intervals do not allow for the ICC being
     different in the surveyed population.
 
