@@ -222,10 +222,10 @@ def with_wider_limits(
     result: FeatureIcc, values: Floats, group: Factor, replicate: Factor | None, cluster: Factor | None = None
 ) -> FeatureIcc:
     """For `values` that were used as they are. Logged expression keeps its F limits, whoever logged it."""
+    if values.shape[1] > _GENOME_WIDE and not (values >= HIGHEST_LOG).any():
+        return result
     cluster = cluster if cluster and are_clustered(values, group, cluster) else None
     if not (cluster or has_long_tails(values, group)):
-        return result
-    if values.shape[1] > _GENOME_WIDE and np.nanmax(values) < HIGHEST_LOG:
         return result
     crossed, table = None if result.form == "one-way" else replicate, result.features
     low, high = wider_limits(
