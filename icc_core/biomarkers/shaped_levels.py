@@ -94,11 +94,8 @@ class ShapedLevels(LognormalLevels):
         icc = np.atleast_1d(at.icc)
         if len(icc) == 1:
             return self._with_shape(at, np.ones(1))
-        shares = [
-            icc == 1,
-            np.ones(len(icc)),
-            self._all_of_the_shape(icc),
-        ]  # at 1, the levels are the samples
+        # At an ICC of 1 the levels are the samples, and have their shape by every account.
+        shares = [icc == 1, np.ones(len(icc)), np.where(icc == 1, 1, self._all_of_the_shape(icc))]
         return self._with_shape(at, np.choose(np.arange(len(icc)) % 3, shares))
 
     def _with_shape(self, at: Parameters, shares: Floats) -> Floats:
