@@ -28,3 +28,8 @@ def rank_correlation(x: Floats, y: Floats) -> float:
 def normal_scores(ranks: Floats | Codes, count: int) -> Floats:
     """Where values with these ranks, from 1 to `count`, are expected in a standard normal sample."""
     return ndtri((ranks - 0.375) / (count + 0.25))
+
+
+def midpoints(count: int) -> Floats:
+    """Of `count` equal parts of the range from 0 to 1."""
+    return (np.arange(count) + 0.5) / count

@@ -57,3 +57,11 @@ def plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
     return value
+
+
+def span(values: Floats | float) -> str:
+    """
+    >>> span(np.array([0.5, np.nan, 0.2])), span(0.5)
+    ('0.2 to 0.5', '0.5')
+    """
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in (np.nanmin(values), np.nanmax(values))))

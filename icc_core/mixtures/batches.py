@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from icc_core.mixtures.panel import Concentration
+from icc_core.mixtures.scales import ask_about_unit, unit_code
 from icc_core.ranks import mid_ranks
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.roles import words, words_of_exposures
-from icc_core.tables.structure.findings import accepting
 from icc_core.tables.structure.table import Table
 from icc_core.values import Codes, Floats, group_sums
 
@@ -34,8 +34,8 @@ def ask_about_batches(table: Table, exposures: Sequence[Concentration]) -> None:
     measured = [one for one in exposures if not (one.values < 0).any()]
     logs = [np.log(np.where(~one.below & (one.values > 0), one.values, np.nan)) for one in measured]
     for one, own in zip(measured, logs, strict=True):
-        rows, code = np.flatnonzero(np.isfinite(own)), f"one-unit:{one.name}"
-        if code in table.options.accept or len(rows) < 2 * _FEWEST:
+        rows = np.flatnonzero(np.isfinite(own))
+        if unit_code(one.name) in table.options.accept or len(rows) < 2 * _FEWEST:
             continue
         least_z = -float(ndtri(_FALSE_ALARM / 2 / len(rows) / len(measured)))
         scores = ndtri(mid_ranks(own[rows]) / (len(rows) + 1))
@@ -46,12 +46,7 @@ def ask_about_batches(table: Table, exposures: Sequence[Concentration]) -> None:
             if abs(_step(own, batch.rows, ~batch.rows)) >= _LEAST_STEP:
                 inside, outside = (np.exp(np.nanmedian(own[part])) for part in (batch.rows, ~batch.rows))
                 fact = f'"{one.name}" is near {inside:.3g} {batch.name}, and near {outside:.3g} elsewhere.'
-                table.findings.ask(
-                    code,
-                    f"{fact} If they are in different units, convert them first.",
-                    accepting("They are right, and in one unit", code),
-                    in_frame=("two-scales", f"{fact} Check that they are in one unit."),
-                )
+                ask_about_unit(table, one.name, fact, "If they are in different units, convert them first.")
 
 
 def _step(logs: Floats, inside: Mask, outside: Mask) -> float:

@@ -5,6 +5,7 @@ Read as missing, they would take the least exposed people out of the study.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -22,14 +23,14 @@ def with_blanks_read(
 ) -> list[Concentration]:
     """Asks where a column has gaps and its numbers start abruptly, as they do at a limit."""
     was_analysed = (table.body.kinds[:, list(columns)] >= BELOW_LIMIT).any(axis=1)
-    ranks = pd.DataFrame({one.name: one.values for one in exposures}).rank(pct=True)
+    ranks = cache(lambda: pd.DataFrame({one.name: one.values for one in exposures}).rank(pct=True))
     settled, doubtful = [], []
     for column, one in zip(columns, exposures, strict=True):
         gaps = unexplained_gaps(table, column) & was_analysed
         if f"blanks:{one.name}" in table.options.accept:
             one = replace(one, below=one.below | gaps)
         elif gaps.any() and not (one.below.any() or clear_pile(one).any()):
-            others = ranks.drop(columns=one.name).mean(axis=1).to_numpy()
+            others = ranks().drop(columns=one.name).mean(axis=1).to_numpy()
             if verdict := judge_gaps(one.values, gaps, others):
                 doubtful.append(DoubtfulBlanks(one.name, one.values, gaps, verdict))
         settled.append(one)

@@ -161,9 +161,10 @@ def build_design(
     y, at_limits = modelled[panel.outcome.name], block(exposures)
     if censored and not substitute:
         names = list(dict.fromkeys([*exposures, *censored]))
-        imputation.check_detected(names, block(names))
+        chained = block(names)
+        imputation.check_detected(names, chained)
         known = adjusting(one for one in panel.covariates if one.name not in censored)[0]
-        modelled |= zip(names, imputation.expected_values(block(names), known, progress).T, strict=True)
+        modelled |= zip(names, imputation.expected_values(chained, known, progress).T, strict=True)
     x, (basis, aliased) = block(exposures).values, adjusting(panel.covariates)
     _check_variation((panel.outcome.name, *exposures), np.column_stack([y, x]), basis)
     return DesignMatrices(

@@ -12,7 +12,7 @@ from icc_core.mixtures.flags import flagged_rows
 from icc_core.mixtures.names import find_name, short_name
 from icc_core.mixtures.panel import Concentration, ExposurePanel
 from icc_core.mixtures.proposal import EXPOSURE, LIMIT
-from icc_core.mixtures.stand_ins import settle_stand_ins, span, with_stand_ins_read
+from icc_core.mixtures.stand_ins import settle_stand_ins, with_stand_ins_read
 from icc_core.tables.formats.cells import BELOW_LIMIT, Mask, read_text
 from icc_core.tables.options import IGNORE
 from icc_core.tables.roles.assignment import Roles
@@ -20,7 +20,7 @@ from icc_core.tables.structure.findings import accepting, answer
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values import detection_limits
 from icc_core.tables.values.factor import Variable
-from icc_core.values import Floats
+from icc_core.values import Floats, span
 
 Limits = Sequence[str] | Mapping[str, float] | float | str
 

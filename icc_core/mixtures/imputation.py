@@ -8,15 +8,17 @@ another shape than the normal, the draws are then stretched from their limits, t
 
 import math
 import zlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 from scipy.special import log_ndtr, ndtri_exp
 
 from icc_core.messages import FitError, InputError, Progress, listed
-from icc_core.mixtures.tail_shapes import Tail, fit_tail, midpoints
+from icc_core.mixtures.tail_shapes import Tail, fit_tail
+from icc_core.ranks import midpoints
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
@@ -30,7 +32,8 @@ _DETECTED_PER_TERM = 3
 _PRIOR_SD = 10
 
 
-class Censored(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Censored:
     """Rows by columns, as modelled. Where `below` is set, the value is the limit."""
 
     values: Floats
@@ -41,10 +44,11 @@ class Censored(NamedTuple):
     def needs_log(self) -> Mask:
         return np.asarray(~self.logged & (self.values > 0).all(axis=0))
 
-    def tails(self) -> Iterator[tuple[int, Tail]]:
+    @cached_property
+    def tails(self) -> dict[int, Tail]:
         """By column. Unlogged concentrations are held between 0 and the limit, and need none."""
-        for column in np.flatnonzero(self.below.any(axis=0) & ~self.needs_log).tolist():
-            yield column, fit_tail(self.values[:, column], self.below[:, column])
+        columns = np.flatnonzero(self.below.any(axis=0) & ~self.needs_log).tolist()
+        return {at: fit_tail(self.values[:, at], self.below[:, at]) for at in columns}
 
 
 def check_detected(names: Sequence[str], data: Censored) -> None:
@@ -63,7 +67,7 @@ def check_detected(names: Sequence[str], data: Censored) -> None:
 
 
 def not_log_normal(names: Sequence[str], data: Censored) -> list[str]:
-    return [names[column] for column, tail in data.tails() if np.isnan(tail.depths).mean() < _UNLIKELY]
+    return [names[column] for column, tail in data.tails.items() if np.isnan(tail.depths).mean() < _UNLIKELY]
 
 
 def expected_values(data: Censored, basis: Floats, progress: Progress) -> Floats:
@@ -93,7 +97,7 @@ def _stretched(draws: Floats, data: Censored) -> Floats:
     """Each row takes its own quantile of the stretch: one takes the median, and many carry the doubt."""
     limits, column_of = data.values[data.below], np.nonzero(data.below)[1]
     rng = np.random.default_rng(0)
-    for column, tail in data.tails():
+    for column, tail in data.tails.items():
         cells = column_of == column
         drawn = limits[cells] - draws[:, cells]
         stretches = np.quantile(np.nan_to_num(tail.depths / drawn.mean(), nan=1), midpoints(len(draws)))
@@ -113,7 +117,8 @@ class _Chain:
         limits = (start - self._centre) / np.where(self._scale > 0, self._scale, 1)
         ends = [] if outcome is None else [(outcome - outcome.mean()) / outcome.std()]
         # What parts two modes says little of who lies lowest within one, so the upper has its own intercept.
-        modes = [~below[:, at] & (values[:, at] > tail.dip) for at, tail in data.tails() if tail.dip < np.inf]
+        dips = {at: tail.dip for at, tail in data.tails.items() if tail.dip < np.inf}
+        modes = [~below[:, at] & (values[:, at] > dip) for at, dip in dips.items()]
         # A row for each variable. The intercept and any outcome come last.
         self._data = np.vstack([(limits - below).T, *modes, basis.T[::-1] * len(basis) ** 0.5, *ends])
         self._gram = self._data @ self._data.T

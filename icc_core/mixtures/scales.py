@@ -29,10 +29,9 @@ def ask_about_strays(table: Table, column: int, variable: Variable, may_have_two
     asked, (low, high) = len(table.findings.questions), np.quantile(known, [0.25, 0.75])
     if known.min() < 0 or high < _WIDE_QUARTILES * low:
         ask_about_slips(table.body.take(columns=[column]), values[:, None], table.options, table.findings)
-    code = f"one-unit:{variable.name}"
     if may_have_two_modes or known.min() < 0 or len(table.findings.questions) > asked:
         return
-    if code in table.options.accept or not (apart := _set_apart(values)).any():
+    if unit_code(variable.name) in table.options.accept or not (apart := _set_apart(values)).any():
         return
     is_low_tail = apart.mean() < _TAIL and values[apart].max() < high
     if is_low_tail and not isinstance(variable, Concentration):  # only a logarithm would make much of it
@@ -44,9 +43,19 @@ def ask_about_strays(table: Table, column: int, variable: Variable, may_have_two
         f'"{variable.name}" has {counted(apart.sum(), "value")} near {np.median(values[apart]):.3g} '
         f"({places}), and the rest are near {np.nanmedian(values[~apart]):.3g}."
     )
+    ask_about_unit(table, variable.name, fact, "If they are in another unit or mistyped, correct them first.")
+
+
+def unit_code(name: str) -> str:
+    """What the user accepts to say that this column is in one unit."""
+    return f"one-unit:{name}"
+
+
+def ask_about_unit(table: Table, name: str, fact: str, advice: str) -> None:
+    code = unit_code(name)
     table.findings.ask(
         code,
-        f"{fact} If they are in another unit or mistyped, correct them first.",
+        f"{fact} {advice}",
         accepting("They are right, and in one unit", code),
         in_frame=("two-scales", f"{fact} Check that they are in one unit."),
     )
@@ -70,7 +79,7 @@ def _set_apart(values: Floats) -> Mask:
 def ask_about_unit_columns(table: Table) -> None:
     """A column that states each row's unit, and states more than one."""
     for column, name in enumerate(table.names):
-        code = f"one-unit:{name}"
+        code = unit_code(name)
         if not words.mentions(name, words.UNIT) or code in table.options.accept:
             continue
         written = filter(is_unit, table.labels(column).names)

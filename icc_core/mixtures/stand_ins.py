@@ -11,7 +11,7 @@ from icc_core.mixtures.panel import Concentration
 from icc_core.tables.formats.cells import Mask
 from icc_core.tables.structure.table import Table
 from icc_core.tables.values.detection_limits import REAL, piled_up, stand_in_factor
-from icc_core.values import Floats
+from icc_core.values import span
 
 _CLEAR_PILE = 3  # times as common as the next number. Coarse rounding alone gives less.
 
@@ -97,7 +97,3 @@ def _described(piles: dict[Concentration, Mask]) -> str:
         for one, pile in piles.items()
     ]
     return listed(shown, 6)
-
-
-def span(values: Floats | float) -> str:
-    return " to ".join(dict.fromkeys(f"{end:g}" for end in (np.nanmin(values), np.nanmax(values))))

@@ -15,6 +15,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import BSpline, make_interp_spline
 from scipy.special import betaincinv, ndtr, ndtri, softmax
 
+from icc_core.ranks import midpoints
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
@@ -71,11 +72,6 @@ def fit_tail(values: Floats, below: Mask) -> Tail:
     depths = np.where(drawn == 0, np.nan, depth[drawn] * rng.lognormal(0, _MISFIT_SD, _DRAWS))
     lower = detected[score(detected) < ndtri(np.median(shapes.lower_share[drawn]))]
     return Tail(depths, lower[-1] if _FEWEST_IN_MODE <= len(lower) < len(detected) else np.inf)
-
-
-def midpoints(count: int) -> Floats:
-    """Of `count` equal parts of the range from 0 to 1."""
-    return (np.arange(count) + 0.5) / count
 
 
 def _edges(detected: Floats, score: Callable[[Floats], Floats], rows: int) -> Floats:

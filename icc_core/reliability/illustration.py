@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from icc_core.ranks import midpoints
 from icc_core.reliability.analysis import estimates
 from icc_core.tables.ratings.data import Facet, Ratings
 from icc_core.values import Floats, Interval
@@ -41,7 +42,7 @@ def exact_ratings(spread: float, noise: float, offset: float) -> Illustration:
     (0.9, 0.9)
     """
     n = len(_ERROR_RANKS)
-    shape = ndtri((np.arange(n) + 0.5) / n)
+    shape = ndtri(midpoints(n))
     shape /= shape.std(ddof=1)
     # Noise alone spreads the subjects' means and parts the raters' a little, and the ANOVA allows for both.
     means = _MEAN + shape * math.sqrt(spread**2 + noise**2 / 2)

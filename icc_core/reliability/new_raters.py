@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri
 
+from icc_core.ranks import midpoints
 from icc_core.reliability.forms import Recipe, reliability
 from icc_core.reliability.intervals import rater_variance
 from icc_core.values import Floats, Interval
@@ -51,4 +52,4 @@ def _inverse_chi_square(df: float, axis: int) -> Floats:
 
 @cache
 def _normal_scores() -> Floats:
-    return ndtri((np.arange(POINTS) + 0.5) / POINTS)
+    return ndtri(midpoints(POINTS))

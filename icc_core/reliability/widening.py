@@ -18,12 +18,11 @@ from scipy.special import gammainccinv, gammaincinv, ndtr, ndtri, stdtrit
 from icc_core.reliability.forms import INTRA, Recipe, reliability
 from icc_core.reliability.result import Reason
 from icc_core.values import Floats, Interval
-from icc_core.variance.jackknife import Jackknife, skewness_error
+from icc_core.variance.jackknife import EXCESS_SKEWNESS, Jackknife, further_pull, skewness_error
 from icc_core.variance.strata import Components
 
 FEWEST_GROUPS = 8  # fewer say nothing about shape
 MOST_GROUPS_COUNTED = 40  # more would detect departures that are too small to matter
-EXCESS_SKEWNESS = 1.5  # standard errors
 NOTABLE_WIDENING = 0.05  # short of this share of the width, matching other programs is worth more
 
 _FARTHEST = 50.0  # on the log scale
@@ -94,7 +93,8 @@ def widening(
     # A hint of skew says that the extreme subjects may be missing, which only the upper limit need fear.
     trust = 1.0 if jackknife.clustered else float(np.clip((max(errors, subjects) - 1) / 1.25, 0, 1))
     above, below = jackknife.pulls(upper), jackknife.pulls(lower)
-    extreme, largest = (_further_pull(above), float(below.max())) if long_tailed else (0.0, 0.0)
+    extreme = further_pull(float(above.max()), len(above)) if long_tailed else 0.0
+    largest = float(below.max()) if long_tailed else 0.0
     # Where a subject's mean is largely error, an extreme subject would add little to it.
     extreme *= float(np.clip(1.25 * (1 - chance / total), 0, 1))
     top = _gamma_reach(jackknife, upper, confidence, more=extreme)
@@ -136,12 +136,6 @@ def _excess(jackknife: Jackknife, weights: Floats) -> float:
         return 0.0
     ratio = math.sqrt(jackknife.variance(weights) / expected)
     return (ratio - 1) * math.sqrt(min(jackknife.groups, MOST_GROUPS_COUNTED))
-
-
-def _further_pull(pulls: Floats) -> float:
-    """The pull of a subject who lies one SD beyond the most extreme one."""
-    distance = math.sqrt(float(pulls.max()) * len(pulls) + 1)
-    return ((distance + 1) ** 2 - 1) / len(pulls)
 
 
 def _gamma_reach(jackknife: Jackknife, weights: Floats, confidence: float, *, more: float) -> Reach:

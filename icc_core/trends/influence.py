@@ -14,10 +14,8 @@ from icc_core.tables.formats.cells import Mask
 from icc_core.trends.likelihood import Whitened
 from icc_core.trends.lines import Lines
 from icc_core.values import Floats
-from icc_core.variance.jackknife import skewness, skewness_error
+from icc_core.variance.jackknife import EXCESS_SKEWNESS, further_pull, skewness, skewness_error
 
-# The signs of long tails, as for an ICC.
-_SKEWED = 1.5  # standard errors
 _LONG_TAILED = 1  # the standard error's relative excess, times the root of the number of units
 
 
@@ -63,9 +61,8 @@ class Influence:
         furthest = float((self.moves @ gradient).max()) * len(self.moves) / units
         level, covariance, slope, _ = gradient
         departures = [math.sqrt(level), math.copysign(math.sqrt(slope), covariance)] @ self.departures
-        if abs(skewness(departures)) > _SKEWED * skewness_error(units):
-            distance = math.sqrt(units * furthest + 1)  # a subject z SDs out moves a variance by (z² - 1) / n
-            return ((distance + 1) ** 2 - 1) / units
+        if abs(skewness(departures)) > EXCESS_SKEWNESS * skewness_error(units):
+            return further_pull(furthest, units)
         excess = math.sqrt(self.tail_effect(gradient, units)) - 1
         return furthest if excess * math.sqrt(units) > _LONG_TAILED else 0.0
 

@@ -10,7 +10,7 @@ from icc_core.tables.structure.table import Table
 from icc_core.tables.values.factor import Factor
 from icc_core.tables.values.labels import joint_codes
 from icc_core.trends.entries import Entries
-from icc_core.values import Codes, Floats
+from icc_core.values import Codes, Floats, span
 
 _VALUES, _TIMES = "one-scale", "one-clock"
 _CLEAR_GAP = 2  # SDs of the logarithms within the two bands
@@ -56,10 +56,6 @@ def _upper_band(numbers: Floats, subjects: int, fewest: int, ratio: float) -> Ma
     return np.log(numbers) > (low[-1] + high[0]) / 2 if is_clear else None
 
 
-def _span(numbers: Floats) -> str:
-    return " to ".join(dict.fromkeys(f"{end:.6g}" for end in (numbers.min(), numbers.max())))
-
-
 def _bands(table: Table, entries: Entries, group: Codes, subjects: int) -> str | None:
     value, time = entries.value, entries.time
     if (is_high := _upper_band(value, subjects, _FEWEST_VALUES, _UNIT_RATIO)) is None:
@@ -73,7 +69,7 @@ def _bands(table: Table, entries: Entries, group: Codes, subjects: int) -> str |
         return None
     row = entries.rows[is_high if len(high) < len(low) else ~is_high][0]
     return (
-        f"{len(low):,} values lie from {_span(low)}, and {len(high):,} from {_span(high)}, about "
+        f"{len(low):,} values lie from {span(low)}, and {len(high):,} from {span(high)}, about "
         f"{number(ratio, 2)} times as high, with none between (see {table.body.row_name(row)})."
     )
 
@@ -120,8 +116,8 @@ def _ask_about_times(table: Table, time: Floats, subject: Factor) -> None:
     is_odd = is_long if 2 * is_long.sum() < len(is_long) else ~is_long
     names = [subject.names[at] for at in followed[is_odd]]
     fact = (
-        f"Follow-up lasts {_span(lengths[is_odd])} for {counted(len(names), 'subject')} ({listed(names)}), "
-        f"and {_span(lengths[~is_odd])} for the others, over about as many visits."
+        f"Follow-up lasts {span(lengths[is_odd])} for {counted(len(names), 'subject')} ({listed(names)}), "
+        f"and {span(lengths[~is_odd])} for the others, over about as many visits."
     )
     table.findings.ask(
         _TIMES,

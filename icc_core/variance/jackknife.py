@@ -17,6 +17,8 @@ from icc_core.variance.anova import VarianceFit
 from icc_core.variance.cells import CellMeans
 from icc_core.variance.strata import Components, MeanSquare
 
+EXCESS_SKEWNESS = 1.5  # standard errors
+
 _MEANS, _RATERS, _ERRORS, _TRIALS = range(4)
 
 
@@ -141,6 +143,15 @@ def skewness(values: Floats) -> float:
 def skewness_error(n: int) -> float:
     """The standard error of the skewness in normal samples of this size."""
     return math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
+
+
+def further_pull(furthest: float, count: int) -> float:
+    """The pull of a subject who lies one SD beyond the one with the `furthest` pull, as shares of a variance.
+
+    Of n subjects, one who is z SDs out moves it by (z² - 1) / n.
+    """
+    distance = math.sqrt(furthest * count + 1)
+    return ((distance + 1) ** 2 - 1) / count
 
 
 def _subject_stratum(fit: VarianceFit, raters: Codes) -> tuple[_Stratum, float]:

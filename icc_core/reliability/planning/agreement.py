@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 from scipy.special import chdtri, ndtr, ndtri
 
+from icc_core.ranks import midpoints
 from icc_core.reliability.forms import Recipe
 from icc_core.reliability.intervals import infer_from_strata
 from icc_core.reliability.new_raters import GENERATOR, POINTS, new_rater_limits
@@ -19,7 +20,7 @@ from icc_core.values import Codes, Floats, Interval
 from icc_core.variance.strata import Effect, MeanSquare, Strata
 
 _AGREEMENT = Recipe("ICC(A,1)", 1, 1, 1)
-_LEVELS = (np.arange(512) + 0.5) / 512
+_LEVELS = midpoints(512)
 _SCALE = 20
 _REACH = 3.0  # of the grid, in normal scores
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from scipy.special import gammaln, log_ndtr
 
-from icc_core.ranks import normal_scores
+from icc_core.ranks import midpoints, normal_scores
 from icc_core.tables.formats.cells import Mask
 from icc_core.values import Floats
 
@@ -61,7 +61,7 @@ def _lies_above(one: Floats, other: Floats, whole: Floats) -> float:
 def _starts_too_steeply(values: Floats, gaps: int) -> bool:
     """Even if the logarithms may be skewed, or rounded, which also start steeply."""
     distinct, counts = np.unique(values, return_counts=True)
-    within_tie = np.concatenate([(np.arange(count) + 0.5) / count - 0.5 for count in counts])
+    within_tie = np.concatenate([midpoints(count) - 0.5 for count in counts])
     logs = np.log(np.sort(values) + within_tie * np.diff(distinct, prepend=0).min())
     shifted, shape = logs - logs[0] + logs.std() * np.geomspace(0.003, 2, 20)[:, None], _SKEWED_SHAPES
     gamma = (shape - 1) * np.log(shifted).mean(axis=1) - shape * np.log(shifted.mean(axis=1) * np.e / shape)
